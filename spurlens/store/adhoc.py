@@ -1,0 +1,44 @@
+"""Users' own SQL, which can read and do nothing else."""
+
+import re
+
+import duckdb
+
+from spurlens.errors import SpurlensError
+from spurlens.store.database import Store
+from spurlens.store.session import Table
+
+_EXPLAIN = re.compile(
+    r"^.*?\bexplain\s*(?:analy[sz]e\b|\((?!\s*(?:select|from))[^)]*\))?", re.I | re.S
+)
+
+
+def query(store: Store, sql: str, limit: int | None = None) -> Table:
+    """The result of a query, or its first `limit` rows."""
+    with store.read() as db:
+        try:
+            statements = db.connection.extract_statements(sql)
+            if not statements:
+                raise SpurlensError('The query is empty. Try "select * from best_cues".')
+            # A read-only connection still lets COPY and its kin write other files.
+            if not all(_only_reads(db.connection, each) for each in statements):
+                raise SpurlensError(
+                    "Only queries are allowed here, such as SELECT, DESCRIBE and SUMMARIZE. "
+                    "To save rows, use --format csv."
+                )
+            result = db.connection.execute(sql)
+            columns = [column[0] for column in result.description]
+            return Table(columns, result.fetchall() if limit is None else result.fetchmany(limit))
+        except duckdb.Error as error:
+            raise SpurlensError(str(error).strip()) from error
+
+
+def _only_reads(connection: duckdb.DuckDBPyConnection, statement: duckdb.Statement) -> bool:
+    kind = statement.type.name
+    if kind == "EXPLAIN":
+        explained = connection.extract_statements(_EXPLAIN.sub("", statement.query, count=1))
+        return all(each.type.name == "SELECT" for each in explained)
+    # PIVOT begins with a generated CREATE of a temporary type, which has no text of its own.
+    return kind == "SELECT" or (
+        kind == "CREATE" and not re.search(r"\bcreate\b", statement.query, re.I)
+    )

@@ -1,0 +1,48 @@
+"""The work that a stage has left, found in SQL and streamed from a temporary file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from spurlens.store.database import Store
+from spurlens.store.session import Session, statement
+
+
+@dataclass(frozen=True)
+class Job:
+    """One picture, and the cues to look for in it or the questions to ask about it."""
+
+    image_id: int
+    folder: Path
+    image: str
+    content_hash: str
+    alteration: str
+    regions: str | None
+    width: int
+    height: int
+    texts: list[str]
+
+
+class Plan:
+    """The rows of one of sql/plans. They wait on disk, so memory does not grow with them."""
+
+    def __init__(self, store: Store, db: Session, name: str, **parameters: Any) -> None:
+        self._store = store
+        self._folder = TemporaryDirectory(prefix="spurlens-")
+        self._file = str(Path(self._folder.name, "plan.parquet"))
+        query = statement(f"plans/{name}")
+        db.run(f"copy ({query}) to $file (row_group_size 4096)", file=self._file, **parameters)
+        counts = "select count(*), coalesce(sum(len(texts)), 0) from read_parquet($file)"
+        self.images: int
+        self.texts: int
+        self.images, self.texts = db.table(counts, file=self._file).rows[0]
+
+    def __iter__(self) -> Iterator[Job]:
+        from pyarrow.parquet import ParquetFile
+
+        with ParquetFile(self._file, pre_buffer=False) as file:
+            for batch in file.iter_batches(batch_size=64, use_threads=False):
+                for row in batch.to_pylist():
+                    yield Job(**{**row, "folder": self._store.located(row["folder"])})

@@ -1,0 +1,113 @@
+"""Migrations, and the views and macros that are stored in the file."""
+
+import hashlib
+import re
+import tomllib
+from functools import cache
+from graphlib import TopologicalSorter
+from importlib import metadata
+from pathlib import Path
+
+from spurlens.errors import SpurlensError
+from spurlens.sql import FOLDER
+from spurlens.store.session import Session, statement
+
+_LEDGER = """
+    create table migrations (version integer primary key, release varchar not null);
+    comment on table migrations is 'One row per migration applied to this file.';
+    create table definitions (digest varchar not null);
+    comment on table definitions is 'One row: a hash of the text of the stored views and macros.';
+"""
+
+
+def create(db: Session) -> None:
+    db.run(_LEDGER)
+    upgrade(db)
+
+
+def is_current(db: Session, path: Path) -> bool:
+    """Whether the file needs no upgrade. Refuses one that is not ours or is too new."""
+    ledger = (
+        "select count(*) from duckdb_tables() where table_name in ('migrations', 'definitions')"
+    )
+    if db.value(ledger) != 2:
+        raise foreign_file(path)
+    version, release, digest = db.table(
+        "select max(version), arg_max(release, version), (from definitions) from migrations"
+    ).rows[0]
+    newest = max(migrations())
+    if version > newest:
+        raise SpurlensError(
+            f"{path} was written by a newer release, spurlens {release} (format {version}; this "
+            f"one reads up to {newest}). Upgrade spurlens to open it."
+        )
+    return bool(version == newest and digest == _digest())
+
+
+def foreign_file(path: Path) -> SpurlensError:
+    return SpurlensError(f"{path} is not a spurlens database. Name another file with --db.")
+
+
+def upgrade(db: Session) -> None:
+    """Apply each missing migration, with its record, in a transaction of its own."""
+    applied = db.column("select version from migrations")
+    for version, sql in migrations().items():
+        if version not in applied:
+            db.run(
+                f"begin; {sql}; insert into migrations values ($version, $release); commit",
+                version=version,
+                release=metadata.version("spurlens"),
+            )
+    db.run("begin")
+    _define(db)
+    db.run("delete from definitions; insert into definitions values ($new); commit", new=_digest())
+
+
+@cache
+def migrations() -> dict[int, str]:
+    files = sorted((FOLDER / "migrations").glob("*.sql"))
+    return {int(file.name.partition("_")[0]): file.read_text("utf-8") for file in files}
+
+
+@cache
+def _definitions() -> dict[str, str]:
+    files = sorted([*FOLDER.glob("views/*.sql"), *FOLDER.glob("macros/*.sql")])
+    return {file.stem: statement(f"{file.parent.name}/{file.stem}") for file in files}
+
+
+@cache
+def _glossary() -> str:
+    text: str = (FOLDER / "glossary.toml").read_text("utf-8")
+    return text
+
+
+@cache
+def _digest() -> str:
+    return hashlib.sha256("".join([*_definitions().values(), _glossary()]).encode()).hexdigest()
+
+
+def _define(db: Session) -> None:
+    """Replace the views and macros, each after those it mentions, and describe everything."""
+    texts = _definitions()
+    mentions = {
+        name: (set(re.findall(r"\w+", re.sub("--.*", "", text))) & texts.keys()) - {name}
+        for name, text in texts.items()
+    }
+    for name in TopologicalSorter(mentions).static_order():
+        comments, _, body = texts[name].partition("create or replace ")
+        summary = " ".join(comments.partition("\n--\n")[0].replace("--", "").split())
+        kind = "macro table" if " as table\n" in body else body.split()[0]
+        db.run(f"{texts[name]}\ncomment on {kind} {name} is {_quoted(summary)}")
+
+    meanings = tomllib.loads(_glossary())
+    ours = {*texts, *re.findall(r"create table (\w+)", _LEDGER + "".join(migrations().values()))}
+    columns = db.table("select table_name, column_name from duckdb_columns() where not internal")
+    for relation, column in columns.rows:
+        meaning = meanings.get(f"{relation}.{column}") or meanings.get(column)
+        if relation in ours and meaning:
+            db.run(f'comment on column {relation}."{column}" is {_quoted(meaning)}')
+
+
+def _quoted(text: str) -> str:
+    # COMMENT ON takes no parameters.
+    return "'" + text.replace("'", "''") + "'"

@@ -1,0 +1,8 @@
+-- The end of a gap's interval, z standard errors above it (below it for a negative z). It is
+-- centred on the gap of the padded groups, to match padded_variance, and always holds the gap.
+create or replace macro interval_end(gap, k, standard_error, z) as
+    case
+        when gap is null then null
+        when z > 0 then least(1, greatest(gap, gap * k / (k + 2) + z * standard_error))
+        else greatest(-1, least(gap, gap * k / (k + 2) + z * standard_error))
+    end;

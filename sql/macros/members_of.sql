@@ -1,0 +1,37 @@
+-- One row per member of a top or bottom K, for a table shaped like tested_cues.
+-- A cue whose pool is not fully scored has no groups yet: it gets one row without an image.
+create or replace macro members_of(tested) as table
+with cut as (
+    select
+        wanted.audit_id, wanted.dataset, wanted.class, wanted.task, wanted.cue_id, wanted.removed,
+        wanted.prompts, sizes.pool_size, extremes.scored, extremes.top, extremes.bottom,
+        group_size(wanted.k, sizes.pool_size) as k
+    from query_table(tested) as wanted
+    join pool_sizes_of(tested) as sizes using (ranking_id, class)
+    left join extremes_of(tested) as extremes using (ranking_id, class, cue_id)
+),
+
+members as (
+    select
+        audit_id, dataset, class, task, cue_id, removed, prompts, pool_size, k,
+        unnest(if(scored = pool_size, top[:k] || bottom[:k], [null])) as entry,
+        unnest(range(if(scored = pool_size, 2 * k, 1))) as place
+    from cut
+    where k > 0
+)
+
+select
+    members.audit_id, members.class, members.cue_id, members.removed, members.prompts,
+    members.pool_size, members.k,
+    if(members.place < members.k, 'top', 'bottom') as side,
+    members.place % members.k + 1 as rank,
+    members.entry[1] as image_id,
+    members.entry[2]::float as score,
+    if(members.task = 'masked', labels.erasure, '') as alteration,
+    if(members.task = 'masked', labels.erased_by, null) as erased_by,
+    labels.area
+from members
+left join labels
+    on labels.dataset = members.dataset
+    and labels.class = members.class
+    and labels.image_id = members.entry[1];

@@ -1,0 +1,53 @@
+-- One row per picture that the given audits still need answers about, with those questions.
+-- A picture is needed if it is in a top or bottom K, or anywhere in the pool with $whole_pool.
+with chosen as (
+    from audit_scopes where audit_id in $audits
+),
+
+tested as (
+    from tested_cues where audit_id in $audits and (len($cues) = 0 or cue in $cues)
+),
+
+pictures as (
+    select audit_id, image_id, alteration
+    from members_of('tested')
+    where image_id is not null
+
+    union
+
+    select chosen.audit_id, pool.image_id, pool.alteration
+    from pools_of('chosen') as pool
+    join chosen using (ranking_id)
+    where $whole_pool
+),
+
+wanted as (
+    select
+        chosen.dataset, chosen.class, chosen.judge_id, pictures.image_id, pictures.alteration,
+        unnest(chosen.questions) as question
+    from pictures
+    join chosen using (audit_id)
+),
+
+lacking as (
+    select
+        image_id, alteration,
+        min({dataset: dataset, class: class}) as labelled_in,
+        list_sort(list_distinct(list(question))) as texts
+    from wanted
+    anti join judgments using (judge_id, image_id, alteration, question)
+    group by image_id, alteration
+)
+
+select
+    lacking.image_id, files.folder, files.image, files.content_hash, lacking.alteration,
+    erased.regions, files.width, files.height, lacking.texts
+from lacking
+join image_files as files
+    on files.dataset = lacking.labelled_in.dataset and files.image_id = lacking.image_id
+left join (from labels semi join (from chosen where task = 'masked') using (dataset, class)) as erased
+    on erased.dataset = lacking.labelled_in.dataset
+    and erased.class = lacking.labelled_in.class
+    and erased.image_id = lacking.image_id
+    and erased.erasure = lacking.alteration
+order by lacking.image_id, lacking.alteration

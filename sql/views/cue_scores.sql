@@ -1,0 +1,18 @@
+-- One row per scored image of a dataset, class, cue of that class and detector.
+create or replace view cue_scores as
+with pooled as (
+    select distinct pool.dataset, pool.class, rankings.detector_id, pool.image_id
+    from pools_of('rankings') as pool
+    join rankings using (ranking_id, class)
+)
+
+select
+    pooled.dataset, pooled.class, cues.cue, detectors.name as detector, listed.image,
+    detections.score, detections.x0, detections.y0, detections.x1, detections.y1
+from pooled
+join class_cues using (class)
+join cues using (cue_id)
+join detections using (detector_id, image_id, cue_id)
+join detectors using (detector_id)
+join dataset_images as listed using (dataset, image_id)
+where class_cues.state = 'active';

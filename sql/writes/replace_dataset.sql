@@ -1,0 +1,77 @@
+-- Make $dataset exactly what `new_records`, `new_labels`, `new_classes` and `new_skips` say.
+-- Detections, judgments and exclusions belong to pictures, so they all stay.
+
+-- Files with the same content are one image. A group's copies point at one original.
+create or replace temp table merged as
+with per_image as (
+    select
+        image_id,
+        list_sort(list_distinct(list(image))) as paths,
+        arg_min(url, image) as url,
+        arg_min(split, image) as split,
+        min(source_group) as source_group,
+        count(*) filter (exhaustive) as exhaustive_records
+    from new_records
+    group by image_id
+)
+
+select
+    *,
+    if(source_group is null, image_id, min(image_id) over (partition by source_group)) as original_id
+from per_image;
+
+-- An exhaustive record that is silent about a class says that it is absent. When records of one
+-- image disagree, the class is unknown.
+create or replace temp table agreed as
+select
+    labels.class, records.image_id,
+    case
+        when not bool_or(labels.present) then false
+        when bool_and(labels.present)
+            and count(distinct record) filter (records.exhaustive) = merged.exhaustive_records
+            then true
+    end as present,
+    arg_min(labels.label, labels.erasure) as located
+from new_labels as labels
+join new_records as records using (record)
+join merged using (image_id)
+group by labels.class, records.image_id, merged.exhaustive_records;
+
+insert or replace into datasets values ($dataset, $source, $format, $folder);
+
+delete from dataset_images where dataset = $dataset;
+insert into dataset_images
+select
+    $dataset, image_id, paths[1], paths[2:], url, split, original_id, exhaustive_records > 0, null
+from merged
+order by image_id;
+
+delete from classes where dataset = $dataset;
+insert into classes select $dataset, class, supercategory from new_classes;
+
+delete from skipped_files where dataset = $dataset;
+insert into skipped_files select distinct $dataset, image, problem from new_skips;
+
+-- Only the labels that changed are written, as their masks are most of the file.
+create or replace temp table wanted_labels as
+select agreed.class, agreed.image_id, agreed.present, agreed.located, new_labels.erasure
+from agreed
+left join new_labels on new_labels.label = agreed.located;
+
+delete from labels
+where dataset = $dataset and not exists (
+    from wanted_labels as wanted
+    where wanted.class = labels.class
+        and wanted.image_id = labels.image_id
+        and wanted.present is not distinct from labels.present
+        and wanted.erasure is not distinct from labels.erasure
+);
+
+insert into labels
+select
+    $dataset, wanted.class, wanted.image_id, wanted.present,
+    new_labels.area, new_labels.erased_by, new_labels.erasure, new_labels.regions
+from (
+    from wanted_labels anti join (from labels where dataset = $dataset) using (class, image_id)
+) as wanted
+left join new_labels on new_labels.label = wanted.located;
