@@ -1,0 +1,91 @@
+"""Turns pictures and questions into a model's inputs, by its own chat template and processor."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from PIL import Image
+
+from spurlens.errors import SpurlensError, first_line, unknown
+from spurlens.models.protocols import Request
+
+
+class ChatInputs:
+    def __init__(self, processor: Any, options: Mapping[str, Any]) -> None:
+        self._processor = processor
+        self._options = dict(options)
+        self.tokenizer = processor.tokenizer
+        self.tokenizer.padding_side = "left"
+        self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
+        known = [*processor.image_processor.valid_kwargs.__annotations__]
+        for key in options:
+            if key not in known:
+                raise unknown("option", key, [*known, "max_new_tokens"])
+        # A template that writes the first token itself must not get a second one.
+        opening = self.tokenizer.bos_token
+        self._add_opening = not (opening and self._prompt("?").startswith(opening))
+        try:
+            self.encode([Image.new("RGB", (64, 64))], ["?"])
+        except Exception as error:
+            if not options:
+                raise
+            raise SpurlensError(
+                f"The model's processor refuses the options {dict(options)}: {first_line(error)}"
+            ) from error
+
+    def encode(self, pictures: Sequence[Image.Image], questions: Sequence[str]) -> Any:
+        """One row per picture and its question, padded on the left."""
+        return self._processor(
+            text=[self._prompt(question) for question in questions],
+            images=[[picture] for picture in pictures],
+            add_special_tokens=self._add_opening,
+            padding=True,
+            return_tensors="pt",
+            **self._options,
+        )
+
+    def encode_shared(
+        self, requests: Sequence[Request], image_token: int
+    ) -> tuple[Any, list[list[list[int]]]] | None:
+        """The inputs for each picture's first question, and the token ids of all its questions.
+
+        A picture is processed once. None if the template does not put it before the question.
+        """
+        inputs = self.encode([r.picture for r in requests], [r.texts[0] for r in requests])
+        rows = []
+        for request, ids, kept in zip(
+            requests, inputs.input_ids, inputs.attention_mask, strict=True
+        ):
+            whole = ids[kept.bool()].tolist()
+            # Padded like `encode`: a tokenizer cannot change its settings under another thread.
+            bare = self.tokenizer(
+                [self._prompt(text) for text in request.texts],
+                add_special_tokens=False,
+                padding=True,
+            )
+            heads, tails = [], []
+            for padded, mask in zip(bare.input_ids, bare.attention_mask, strict=True):
+                tokens = padded[len(padded) - sum(mask) :]
+                if tokens.count(image_token) != 1:
+                    return None
+                cut = tokens.index(image_token) + 1
+                heads.append(tokens[:cut])
+                tails.append(tokens[cut:])
+            shared = len(whole) - len(tails[0])
+            if whole[shared:] != tails[0] or any(head != heads[0] for head in heads):
+                return None
+            rows.append([whole[:shared] + tail for tail in tails])
+        return inputs, rows
+
+    def spellings(self, word: str) -> list[int]:
+        """The tokens that spell a word whole, in any case, with or without a leading space."""
+        forms = [space + form for form in (word, word.title(), word.upper()) for space in ("", " ")]
+        encoded = self.tokenizer(forms, add_special_tokens=False, padding=True).input_ids
+        tokens = {ids[-1] for ids in encoded}
+        return sorted(
+            each for each in tokens if self.tokenizer.decode(each).strip().lower() == word
+        )
+
+    def _prompt(self, question: str) -> str:
+        content = [{"type": "image"}, {"type": "text", "text": question}]
+        chat = [{"role": "user", "content": content}]
+        return str(self._processor.apply_chat_template(chat, add_generation_prompt=True))

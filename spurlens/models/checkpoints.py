@@ -1,0 +1,143 @@
+"""Pins a Hub id or a folder to the exact weights that it names."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from spurlens.errors import SpurlensError, first_line, unknown
+from spurlens.identity import FINGERPRINT, IMPORTED, Identity
+
+DTYPES = ("bfloat16", "float16", "float32")
+
+# What a training run leaves beside the weights without changing the model.
+_MODEL_FILES = ("*.safetensors", "pytorch_model*.bin", "*.json", "*.jinja", "*.model", "merges.txt")
+
+
+def pin(
+    checkpoint: str,
+    options: Mapping[str, Any],
+    known: Sequence[Identity],
+    *,
+    revision: str | None = None,
+    dtype: str | None = None,
+    device: str | None = None,
+) -> Identity:
+    """The identity that these arguments name.
+
+    A revision or dtype that is left open is the one first used, so that neither an update on the
+    Hub nor other hardware makes anyone pay twice. That also needs no network and no torch.
+    """
+    if dtype not in (None, *DTYPES):
+        raise unknown("dtype", str(dtype), DTYPES)
+    folder = Path(checkpoint).expanduser()
+    if folder.is_dir():
+        if revision:
+            raise SpurlensError("A folder is known by its contents; leave out --revision.")
+        stamp = _stamp(folder)
+        unchanged = (each.revision for each in known if each.folder_stamp == stamp)
+        pinned = Identity(checkpoint, next(unchanged, None) or _fingerprint(folder))
+        pinned = replace(pinned, folder_stamp=stamp)
+    else:
+        used = [
+            each.revision
+            for each in known
+            if each.checkpoint == checkpoint and not each.folder_stamp
+            if each.dtype and each.revision != IMPORTED and revision in (None, each.revision)
+        ]
+        pinned = Identity(checkpoint, used[0] if used else _commit(checkpoint, revision, known))
+    pinned = replace(pinned, options=dict(options))
+    if dtype is None:
+        alike = (each for each in known if replace(pinned, dtype=each.dtype).digest == each.digest)
+        dtype = next((each.dtype for each in alike), None)
+    if dtype is None:
+        from spurlens.models import hardware
+
+        dtype = hardware.best_dtype(hardware.pick_device(device))
+    return replace(pinned, dtype=dtype)
+
+
+def location(identity: Identity) -> dict[str, Any]:
+    """The arguments with which `from_pretrained` finds the pinned files."""
+    if identity.revision.startswith(FINGERPRINT):
+        return {"pretrained_model_name_or_path": Path(identity.checkpoint).expanduser()}
+    return {"pretrained_model_name_or_path": identity.checkpoint, "revision": identity.revision}
+
+
+@contextmanager
+def loading(checkpoint: str, wanted: str) -> Iterator[None]:
+    """Keep transformers quiet, and turn whatever it raises into one message."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    from huggingface_hub.utils.tqdm import enable_progress_bars
+
+    enable_progress_bars()  # a download can take minutes
+    try:
+        yield
+    except SpurlensError:
+        raise
+    except Exception as error:
+        raise _gated(checkpoint, error) or SpurlensError(
+            f"Cannot load {checkpoint} as {wanted}: {first_line(error)[:300]}"
+        ) from error
+
+
+def _commit(checkpoint: str, revision: str | None, known: Sequence[Identity]) -> str:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(checkpoint, "config.json", revision=revision)).parent.name
+    except Exception as error:
+        if gated := _gated(checkpoint, error):
+            raise gated from error
+        from difflib import get_close_matches
+
+        close = get_close_matches(checkpoint, {each.checkpoint for each in known}, 1, 0.8)
+        hint = f" Did you mean '{close[0]}'?" if close and close != [checkpoint] else ""
+        at = f" at revision '{revision}'" if revision else ""
+        raise SpurlensError(
+            f"Cannot get the model '{checkpoint}'{at}: it is no folder here, and the Hugging Face "
+            f"Hub did not serve it ({first_line(error)[:150].rstrip('.')}).{hint} Check the name "
+            "and the network, or download it elsewhere and give its folder."
+        ) from error
+
+
+def _gated(checkpoint: str, error: BaseException | None) -> SpurlensError | None:
+    from huggingface_hub.errors import GatedRepoError
+
+    while error and not isinstance(error, GatedRepoError):
+        error = error.__cause__
+    if error is None:
+        return None
+    return SpurlensError(
+        f"{checkpoint} is gated. Ask for access at https://huggingface.co/{checkpoint}, then run "
+        "`hf auth login` or set HF_TOKEN."
+    )
+
+
+def _model_files(folder: Path) -> list[Path]:
+    if not (folder / "config.json").is_file():
+        raise SpurlensError(f"{folder} has no config.json. Give a folder made by save_pretrained.")
+    files = {file for pattern in _MODEL_FILES for file in folder.glob(pattern)}
+    return sorted(file for file in files if not file.stem.endswith(("_state", "_results")))
+
+
+def _stamp(folder: Path) -> str:
+    """Cheap to compute; while it stays the same, the weights need not be hashed again."""
+    files = [
+        (file.name, (s := file.stat()).st_size, s.st_ctime_ns) for file in _model_files(folder)
+    ]
+    return hashlib.sha256(json.dumps([str(folder.resolve()), files]).encode()).hexdigest()[:16]
+
+
+def _fingerprint(folder: Path) -> str:
+    whole = hashlib.sha256()
+    for file in _model_files(folder):
+        with file.open("rb") as stream:
+            whole.update(file.name.encode() + hashlib.file_digest(stream, "sha256").digest())
+    return FINGERPRINT + whole.hexdigest()[:32]

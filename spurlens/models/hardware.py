@@ -1,0 +1,59 @@
+"""Where a local model runs, and in what precision."""
+
+import threading
+from contextlib import AbstractContextManager, nullcontext
+
+import torch
+
+from spurlens.errors import SpurlensError, first_line
+from spurlens.models.protocols import Pace
+
+
+def pick_device(name: str | None) -> torch.device:
+    """The named device; else CUDA, then MPS, then the CPU."""
+    if name in (None, "auto"):
+        accelerator = "cuda" if torch.cuda.is_available() else "mps"
+        found = accelerator == "cuda" or torch.backends.mps.is_available()
+        return torch.device(accelerator if found else "cpu")
+    try:
+        return torch.empty(1, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise SpurlensError(
+            f"Cannot use the device '{name}': {first_line(error)[:120]}. Try --device cpu."
+        ) from error
+
+
+def best_dtype(device: torch.device) -> str:
+    """bfloat16 where the hardware has instructions for it; emulated, it is slower."""
+    if device.type == "cuda":
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    if device.type == "cpu":
+        native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+        return "bfloat16" if native else "float32"
+    return "bfloat16"
+
+
+class Workbench:
+    """Lets several threads use one model, so that decoding overlaps computing.
+
+    On an accelerator they prepare pictures side by side and take turns at the model. On a CPU two
+    threads compute at once with half the cores each, which wastes less than sharing every product.
+    """
+
+    def __init__(self, device: torch.device) -> None:
+        self._on_cpu = device.type == "cpu"
+        self._cores = torch.get_num_threads()
+        self._lock = threading.Lock()
+        if self._on_cpu:
+            self.pace = Pace(batch_size=2, threads=min(2, self._cores))
+        else:
+            self.pace = Pace(batch_size=8, threads=max(2, min(8, self._cores)))
+
+    def turn(self) -> AbstractContextManager[object]:
+        if not self._on_cpu:
+            return self._lock
+        share = max(1, self._cores // 2)
+        on_worker = threading.current_thread() is not threading.main_thread()
+        if on_worker and torch.get_num_threads() != share:
+            torch.set_num_threads(share)
+        return nullcontext()

@@ -1,0 +1,75 @@
+"""What a stage needs of a detector or a judge."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
+
+from spurlens.identity import Identity
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Model = TypeVar("Model", covariant=True)
+
+
+class Request(NamedTuple):
+    """An upright RGB picture, with the cues to look for or the questions to answer."""
+
+    picture: "Image"
+    texts: Sequence[str]
+
+
+class Detection(NamedTuple):
+    """A cue's score, and its best box as left, top, right, bottom in fractions of the picture."""
+
+    score: float
+    box: Sequence[float] | None = None
+
+
+class Reply(NamedTuple):
+    """What a judge said. The stage reads yes, no or unclear from `response`."""
+
+    response: str
+    p_yes: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class Failure(NamedTuple):
+    """No reply this time. The question is asked again on the next run."""
+
+    problem: str
+
+
+class Detector(Protocol):
+    @property
+    def identity(self) -> Identity: ...
+
+    def detect(self, requests: Sequence[Request]) -> Sequence[Sequence[Detection]]:
+        """For each request, one detection per cue."""
+
+
+class Judge(Protocol):
+    @property
+    def identity(self) -> Identity: ...
+
+    def ask(self, requests: Sequence[Request]) -> Sequence[Sequence[Reply | Failure]]:
+        """For each request, one reply per question."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How a model likes to be called. It says so in an optional `pace` attribute."""
+
+    batch_size: int = 1
+    threads: int = 1
+    # Set where each reply is paid for, so that each is kept as soon as it arrives.
+    one_text_at_a_time: bool = False
+
+
+@dataclass(frozen=True)
+class Unloaded(Generic[Model]):
+    """A model that is loaded only when there is work for it."""
+
+    identity: Identity
+    load: Callable[[], Model]

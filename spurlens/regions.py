@@ -1,0 +1,124 @@
+"""Where the instances of a class are in a picture, and how to black them out."""
+
+import hashlib
+import warnings
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from PIL import Image, ImageDraw
+
+from spurlens.pictures import UPRIGHT, load_picture
+
+
+class RunLengths(msgspec.Struct, gc=False):
+    """A mask in COCO's run-length encoding. `size` is height, then width."""
+
+    size: tuple[int, int]
+    counts: list[int] | str
+
+
+class MaskFile(msgspec.Struct, gc=False):
+    """A mask image, foreground above 0. `path` is relative to the dataset's image folder."""
+
+    path: str
+    content_hash: str
+
+
+class Instance(msgspec.Struct, omit_defaults=True, gc=False):
+    """One object: its box as x, y, width and height, and at most one kind of mask."""
+
+    box: tuple[float, float, float, float]
+    polygons: list[list[float]] | None = None
+    runs: RunLengths | None = None
+    mask_file: MaskFile | None = None
+
+    @property
+    def has_mask(self) -> bool:
+        return bool(self.polygons or self.runs or self.mask_file)
+
+
+class Regions(msgspec.Struct, gc=False):
+    """Every instance of a class in one picture.
+
+    Coordinates are in a `frame` of that width and height. It covers the picture once the EXIF
+    `orientation` has been applied to it.
+    """
+
+    frame: tuple[float, float]
+    orientation: int
+    instances: list[Instance]
+
+    @property
+    def area(self) -> float:
+        """The share of the picture that the boxes cover, overlaps counted twice."""
+        covered = sum(each.box[2] * each.box[3] for each in self.instances)
+        return min(1.0, covered / (self.frame[0] * self.frame[1]))
+
+    @property
+    def erased_by(self) -> str:
+        masked = {each.has_mask for each in self.instances}
+        return "mask and box" if len(masked) > 1 else "mask" if True in masked else "box"
+
+    def encoded(self) -> tuple[str, str]:
+        """The regions as JSON, and the hash that identifies blacking them out."""
+        # The order in which a file lists the instances must not make another alteration.
+        ordered = msgspec.structs.replace(self, instances=sorted(self.instances, key=_box))
+        text = msgspec.json.encode(ordered)
+        return text.decode(), hashlib.sha256(b"black:" + text).hexdigest()[:16]
+
+
+def black_out(picture: Image.Image, regions_json: str, folder: Path) -> Image.Image:
+    """The picture with every instance blacked out by its mask, or else by its box."""
+    regions = msgspec.json.decode(regions_json, type=Regions)
+    turn = UPRIGHT.get(regions.orientation)
+    size = picture.size if turn is None else picture.transpose(turn).size
+    across, down = size[0] / regions.frame[0], size[1] / regions.frame[1]
+    covered = Image.new("L", size)
+    pen = ImageDraw.Draw(covered)
+    for instance in regions.instances:
+        if instance.polygons:
+            for flat in instance.polygons:
+                corners = zip(flat[::2], flat[1::2], strict=True)
+                pen.polygon([(x * across, y * down) for x, y in corners], fill=255)
+        elif (mask := _raster(instance, folder)) is not None:
+            covered.paste(255, mask=mask.resize(size, Image.Resampling.NEAREST))
+        else:
+            x, y, width, height = instance.box
+            box = (x * across, y * down, (x + width) * across, (y + height) * down)
+            left, top, right, bottom = np.round(box, 6)
+            covered.paste(255, (int(left), int(top), int(np.ceil(right)), int(np.ceil(bottom))))
+    erased = picture.copy()
+    erased.paste((0, 0, 0), mask=covered if turn is None else covered.transpose(turn))
+    return erased
+
+
+def decoded(runs: RunLengths) -> Image.Image:
+    """A run-length mask as a picture. Raises ValueError if the runs do not fit their size."""
+    height, width = runs.size
+    if isinstance(runs.counts, str):
+        from pycocotools import mask
+
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            filled = mask.decode({"size": [height, width], "counts": runs.counts.encode()})
+    elif sum(runs.counts) != height * width:
+        raise ValueError("the run lengths do not add up to the mask's size")
+    else:
+        filled = np.repeat(np.arange(len(runs.counts)) % 2 == 1, runs.counts)
+        filled = filled.reshape(width, height).T
+    return Image.fromarray(filled > 0)
+
+
+def foreground(mask: Image.Image) -> Image.Image:
+    """The pixels of an RGB mask image that are above 0."""
+    return Image.fromarray(np.asarray(mask).any(axis=2))
+
+
+def _raster(instance: Instance, folder: Path) -> Image.Image | None:
+    if file := instance.mask_file:
+        return foreground(load_picture(folder / file.path, file.content_hash))
+    return decoded(instance.runs) if instance.runs else None
+
+
+def _box(instance: Instance) -> tuple[float, ...]:
+    return instance.box
