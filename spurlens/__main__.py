@@ -1,0 +1,3 @@
+from spurlens.cli import main
+
+main(prog_name="spurlens")

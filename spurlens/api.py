@@ -1,0 +1,41 @@
+"""The Python API, which `spurlens` re-exports."""
+
+from spurlens.errors import SpurlensError
+from spurlens.identity import Identity
+from spurlens.models.protocols import Detection, Detector, Failure, Judge, Pace, Reply, Request
+from spurlens.progress import Progress
+from spurlens.scope import Scope
+from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
+from spurlens.stages.ingest import ingest
+from spurlens.stages.judge import judge
+from spurlens.stages.models import open_detector, open_judge
+from spurlens.stages.score import score
+from spurlens.stages.summary import Summary
+from spurlens.store import Store
+from spurlens.verdicts import read_answer
+
+__all__ = [
+    "Detection",
+    "Detector",
+    "Failure",
+    "Identity",
+    "Judge",
+    "Pace",
+    "Progress",
+    "Reply",
+    "Request",
+    "Scope",
+    "SpurlensError",
+    "Store",
+    "Summary",
+    "add_cues",
+    "import_cues",
+    "ingest",
+    "judge",
+    "list_cues",
+    "open_detector",
+    "open_judge",
+    "read_answer",
+    "remove_cues",
+    "score",
+]

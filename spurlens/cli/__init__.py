@@ -1,0 +1,69 @@
+"""The command line. A command parses, calls the library and prints.
+
+Commands import what they need when they run, so that `--help` is quick.
+"""
+
+import os
+import sys
+import threading
+from typing import Any
+
+import click
+
+from spurlens.cli import cues, demo, gaps, ingest, sql, stages, status
+from spurlens.errors import SpurlensError
+from spurlens.names import printable
+
+
+class _Spurlens(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (SpurlensError, OSError) as error:
+            if isinstance(error, BrokenPipeError):
+                raise
+            _stop(1, f"Error: {printable(str(error))}")
+        except KeyboardInterrupt:
+            _stop(
+                130, "Interrupted. What was finished is saved; the same command goes on from there."
+            )
+        except RuntimeError as error:
+            # DuckDB reports Ctrl-C during a query in this way.
+            if str(error) != "Query interrupted":
+                raise
+            _stop(130, "Interrupted.")
+
+
+def _stop(code: int, message: str) -> None:
+    click.echo(message, err=True)
+    if any(thread.name == "spurlens-worker" for thread in threading.enumerate()):
+        # Python cannot shut down cleanly under a thread that is still inside a model.
+        sys.stdout.flush()
+        os._exit(code)
+    raise click.exceptions.Exit(code)
+
+
+@click.group(cls=_Spurlens, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="spurlens")
+def main() -> None:
+    """Find the context cues that a vision-language model leans on.
+
+    `ingest`, `score` and `judge`, in that order, are a whole audit; `gaps` shows the result.
+    """
+
+
+for command in (
+    demo.demo,
+    ingest.ingest,
+    cues.cues,
+    stages.score,
+    stages.judge,
+    stages.run,
+    gaps.gaps,
+    status.status,
+    sql.sql,
+):
+    main.add_command(command)

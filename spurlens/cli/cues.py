@@ -1,0 +1,72 @@
+"""`spurlens cues`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from spurlens.cli import options, progress
+from spurlens.cli.terminal import note, say, show_table
+from spurlens.names import counted
+from spurlens.scope import Scope
+
+if TYPE_CHECKING:
+    from spurlens.store import Store
+
+_class_and_cues = options.together(
+    click.argument("name", metavar="CLASS"),
+    click.argument("texts", metavar="CUE...", nargs=-1, required=True),
+)
+
+
+@click.group()
+def cues() -> None:
+    """Edit each class's list of cues."""
+
+
+@cues.command()
+@_class_and_cues
+@options.database
+def add(store: "Store", name: str, texts: tuple[str, ...]) -> None:
+    """Add cues to a class. This also overrules a rejection."""
+    from spurlens.stages.cues import add_cues, list_cues
+
+    added = add_cues(store, name, texts)
+    say(f"Added {counted(added, 'cue')}; {name} has {len(list_cues(store, Scope([name])))}.")
+
+
+@cues.command()
+@_class_and_cues
+@options.database
+def remove(store: "Store", name: str, texts: tuple[str, ...]) -> None:
+    """Take cues off a list. Judged ones stay in the correction for luck."""
+    from spurlens.stages.cues import remove_cues
+
+    say(f"Removed {counted(remove_cues(store, name, texts), 'cue')} from {name}.")
+
+
+@cues.command("list")
+@options.scope(tasks=False)
+@click.option("--rejected", is_flag=True, help="The proposals that were turned down, and why.")
+@options.output_format
+@options.database
+def list_(store: "Store", scope: Scope, rejected: bool, style: str) -> None:
+    """Show the cues and where each came from."""
+    from spurlens.stages.cues import list_cues
+    from spurlens.store import Table
+
+    rows = list_cues(store, scope, rejected=rejected)
+    columns = ["class", "cue", "origin"] + ["reason"] * rejected
+    show_table(Table(columns, [tuple(row.values()) for row in rows]), style)
+    if not rows and not rejected:
+        note("No cues yet. Run `spurlens cues add CLASS CUE...`.")
+
+
+@cues.command("import")
+@click.argument("file", type=options.PATH)
+@options.database
+def import_(store: "Store", file: Path) -> None:
+    """Add cues from a table of `class` and `cue`, or a JSON object of lists."""
+    from spurlens.stages.cues import import_cues
+
+    say(f"Added {counted(import_cues(store, file, progress.on_stderr()), 'cue')}.")

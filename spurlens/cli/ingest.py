@@ -1,0 +1,48 @@
+"""`spurlens ingest`."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spurlens.cli import options, progress
+from spurlens.cli.terminal import say
+from spurlens.errors import some_of
+from spurlens.names import counted
+
+if TYPE_CHECKING:
+    from spurlens.stages.ingest import Ingested
+    from spurlens.store import Store
+
+
+@click.command()
+@options.source
+@click.option("--format", help="The format of SOURCE.  [default: recognised]")
+@options.database
+def ingest(store: "Store", source: Path, images: Path | None, **settings: Any) -> None:
+    """Read a labelled dataset. Again, it updates the labels and keeps all results."""
+    from spurlens.stages.ingest import ingest
+
+    for line in described(ingest(store, source, images, progress.on_stderr(), **settings)):
+        say(line)
+
+
+def described(found: "Ingested") -> list[str]:
+    lines = [
+        f"{found.dataset} ({found.format}): {counted(found.images, 'image')}, "
+        f"{counted(found.classes, 'class')}, {found.present:,} present and {found.absent:,} absent "
+        f"labels; {counted(found.files_read, 'file')} read, {counted(found.duplicates, 'duplicate')}, "
+        f"{len(found.skipped):,} skipped."
+    ]
+    if found.splits:
+        lines.append("Splits: " + ", ".join(f"{s} {n:,}" for s, n in sorted(found.splits.items())))
+    if found.copies:
+        lines.append(f"Augmented copies, which count once with their original: {found.copies:,}.")
+    if found.contradictory:
+        lines.append(f"Labels that contradict each other, now unknown: {found.contradictory:,}.")
+    by_problem = defaultdict(list)
+    for image, problem in sorted(found.skipped.items()):
+        by_problem[problem].append(image)
+    lines += [f"Skipped, {problem}: {some_of(images, 3)}" for problem, images in by_problem.items()]
+    return lines + found.notes

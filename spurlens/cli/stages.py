@@ -1,0 +1,136 @@
+"""`spurlens score`, `judge` and `run`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spurlens.cli import options, progress
+from spurlens.cli.gaps import show_findings
+from spurlens.cli.ingest import described
+from spurlens.cli.terminal import note, say
+from spurlens.defaults import DEFAULT_DETECTOR
+from spurlens.names import counted
+from spurlens.scope import Scope
+
+if TYPE_CHECKING:
+    from spurlens.stages.summary import Summary
+    from spurlens.store import Store
+
+_detector = click.option(
+    "--detector",
+    default=DEFAULT_DETECTOR,
+    show_default=True,
+    metavar="ID",
+    help="An OWLv2 or OWL-ViT checkpoint: a Hub id or a folder.",
+)
+_model = click.option("--model", required=True, help="The model under test: a Hub id or a folder.")
+_QUESTIONS = ("k", "whole_pool", "prompts", "limit")
+
+
+@click.command()
+@options.scope()
+@_detector
+@options.query
+@click.option(
+    "--revision", help="The detector's revision.  [default: as first used, else the latest]"
+)
+@options.hardware
+@options.database
+def score(store: "Store", scope: Scope, detector: str, **settings: Any) -> None:
+    """Rank the images of each class by each of its cues."""
+    from spurlens.stages.models import open_detector
+    from spurlens.stages.score import score
+
+    store.require_writable()
+    summary = score(store, open_detector(store, detector, **settings), scope, progress.on_stderr())
+    say(outcome(summary, "score"))
+    conclude(summary)
+
+
+@click.command()
+@_model
+@options.scope()
+@click.option("--cue", "cues", multiple=True, metavar="CUE", help="Only this cue; repeat for more.")
+@options.questions
+@options.ranked_by
+@options.judge_settings
+@options.hardware
+@options.database
+def judge(store: "Store", scope: Scope, model: str, **settings: Any) -> None:
+    """Ask a model about the top and bottom K images of each cue."""
+    from spurlens.stages.judge import judge
+    from spurlens.stages.models import open_judge
+
+    store.require_writable()
+    order = {name: settings.pop(name) for name in (*_QUESTIONS, "cues", "detector")}
+    summary = judge(
+        store, open_judge(store, model, **settings), scope, progress.on_stderr(), **order
+    )
+    say(outcome(summary, "answer"))
+    conclude(summary)
+
+
+@click.command()
+@options.source
+@click.option("--format", help="The format of SOURCE.  [default: recognised]")
+@_model
+@options.scope()
+@_detector
+@options.query
+@options.questions
+@options.judge_settings
+@options.hardware
+@options.database
+def run(
+    store: "Store", source: Path, scope: Scope, model: str, detector: str, **settings: Any
+) -> None:
+    """Ingest, score and judge, then show the gaps."""
+    from spurlens.findings import findings
+    from spurlens.stages.ingest import ingest
+    from spurlens.stages.models import open_detector, open_judge
+    from spurlens.stages.run import audit
+
+    reading = {name: settings.pop(name) for name in ("images", "name", "format", "split")}
+    reading["name"] = reading["name"] or scope.dataset
+    order = {name: settings.pop(name) for name in _QUESTIONS}
+    hardware = {name: settings[name] for name in ("device", "dtype")}
+    ranker = open_detector(store, detector, query=settings.pop("query"), **hardware)
+    tested = open_judge(store, model, **settings)
+    shown = progress.on_stderr()
+    dataset = ingest(store, source, progress=shown, **reading)
+    for line in described(dataset):
+        note(line)
+    scope = replace(scope, dataset=dataset.dataset, tasks=scope.stage_tasks)
+    scored, judged = audit(store, ranker, tested, scope, shown, **order)
+    note(outcome(scored, "score"))
+    note(outcome(judged, "answer"))
+    show_findings(findings(store, scope))
+    conclude(judged)
+
+
+def outcome(summary: "Summary", result: str) -> str:
+    text = f"No new {result}s."
+    if summary.done:
+        text = (
+            f"{counted(summary.done, result)} for {counted(summary.images, 'image')} in "
+            f"{summary.seconds:,.1f} s ({summary.seconds / summary.images:.2f} s an image)."
+        )
+    elif summary.finished and not summary.unreadable:
+        text = f"Nothing to do: all {result}s in scope are there."
+    if summary.unreadable:
+        text += f" Skipped {counted(summary.unreadable, 'image')}, missing, changed or damaged."
+    if summary.failed:
+        text += f" {counted(summary.failed, 'question')} failed and will be asked again."
+    return text + " `spurlens status` lists them." * bool(summary.unreadable or summary.failed)
+
+
+def conclude(summary: "Summary") -> None:
+    """Exit 1 if work was left undone, with the commands that do it."""
+    if summary.left:
+        note("To finish, run:")
+    for line in summary.left:
+        note(f"  {line}")
+    if not summary.finished:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,62 @@
+"""Prints results on stdout and everything else on stderr. Users' text is never markup."""
+
+import io
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spurlens.names import printable
+
+if TYPE_CHECKING:
+    from spurlens.store import Table
+
+
+def say(line: str = "", *, bold: bool = False) -> None:
+    click.secho(printable(line), bold=bold or None)
+
+
+def note(message: str) -> None:
+    # Not click.echo, which would go round a progress bar's hold on stderr.
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def show_grid(
+    headings: Sequence[str], rows: Iterable[Sequence[Any]], numeric: Collection[int] = ()
+) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, heading in enumerate(headings):
+        grid.add_column(
+            Text(printable(heading)),
+            justify="right" if place in numeric else "left",
+            overflow="fold",
+        )
+    for row in rows:
+        grid.add_row(*(Text(printable(_cell(value))) for value in row))
+    # In a pipe or a log there is no edge to wrap at.
+    Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
+
+
+def show_table(table: "Table", style: str) -> None:
+    from spurlens.formats import as_json, write_csv
+
+    if style == "json":
+        click.echo(as_json(table.records()))
+    elif style == "csv":
+        write_csv(table, text := io.StringIO())
+        sys.stdout.write(printable(text.getvalue()) if sys.stdout.isatty() else text.getvalue())
+    else:
+        numeric = {n for row in table.rows for n, v in enumerate(row) if type(v) in (int, float)}
+        show_grid(table.columns, table.rows, numeric)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1000 else f"{value:.1f}"
+    return "" if value is None else str(value)

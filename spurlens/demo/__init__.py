@@ -1,0 +1,30 @@
+"""A whole audit with small real models, on scenes that are drawn on the spot."""
+
+from pathlib import Path
+
+from spurlens.demo.scenes import SCENES, draw_dataset
+from spurlens.progress import Progress
+from spurlens.scope import Scope
+from spurlens.stages.cues import add_cues
+from spurlens.stages.ingest import ingest
+from spurlens.stages.models import open_detector, open_judge
+from spurlens.stages.run import audit
+from spurlens.stages.summary import Summary
+from spurlens.store import Store
+
+DETECTOR = "google/owlvit-base-patch32"
+MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
+CUES = ("lake", "grass", "sand", "road", "tree", "sun", "cloud", "mountain")
+SCOPE = Scope(classes=["boat"], dataset="drawn-boats")
+
+
+def run_demo(store: Store, folder: Path, progress: Progress) -> Summary:
+    progress.note(
+        f"Drawing {SCENES} scenes in {folder}. Each has a boat: does {MODEL} see it everywhere? "
+        "The first run downloads 1.6 GB of models."
+    )
+    ingest(store, draw_dataset(folder), name=SCOPE.dataset)
+    add_cues(store, "boat", CUES)
+    detector = open_detector(store, DETECTOR)
+    model = open_judge(store, MODEL, options={"do_image_splitting": False})
+    return audit(store, detector, model, SCOPE, progress, k=25)[1]

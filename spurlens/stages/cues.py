@@ -1,0 +1,97 @@
+"""Edits the cue lists."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from spurlens.errors import SpurlensError, some_of, unknown
+from spurlens.names import class_name, cue_name
+from spurlens.progress import SILENT, Progress
+from spurlens.scope import EVERYTHING, Scope, listed
+from spurlens.store import Row, Session, Store, cues, datasets
+from spurlens.vocabulary import BUILT_IN, builtin_classes, builtin_cues
+
+
+def add_cues(store: Store, name: str, texts: Sequence[str]) -> int:
+    """Add cues to a class, also ones that were removed or rejected. Returns how many are new."""
+    pairs = [checked_pair(name, text) for text in listed(texts)]
+    with store.write(create=True) as db:
+        _require_class(db, class_name(name))
+        return cues.enlist(db, pairs, "user", overrule=True)
+
+
+def remove_cues(store: Store, name: str, texts: Sequence[str]) -> int:
+    """Take cues off a list. One that has been judged stays in the correction for luck."""
+    name, wanted = class_name(name), {cue_name(text) for text in listed(texts)}
+    with store.write() as db:
+        _require_class(db, name)
+        adopt_builtin(db, [name])
+        ever = db.column(
+            "select cue from class_cues join cues using (cue_id) where class = $name", name=name
+        )
+        for cue in sorted(wanted - set(ever)):
+            raise unknown(f"cue of {name}", cue, ever)
+        in_use = wanted & set(cues.active(db).get(name, ()))
+        if in_use:
+            cues.remove(db, name, sorted(in_use))
+    return len(in_use)
+
+
+def import_cues(store: Store, file: str | Path, progress: Progress = SILENT) -> int:
+    """Add the cues in a table with the columns `class` and `cue`, or a JSON object of lists."""
+    from spurlens.datasets.cue_files import read_cue_file
+
+    pairs = read_cue_file(Path(file), checked_pair)
+    with store.write(create=True) as db:
+        known = set(db.column("select class from classes"))
+        strangers = sorted({name for name, _ in pairs} - known) if known else []
+        if strangers and not known & {name for name, _ in pairs}:
+            raise unknown("class", strangers[0], known)
+        added = cues.enlist(db, pairs, f"file {Path(file).name}", overrule=True)
+    if strangers:
+        progress.note(f"Warning: kept, but in no dataset so far: {some_of(strangers)}.")
+    return added
+
+
+def list_cues(store: Store, scope: Scope = EVERYTHING, *, rejected: bool = False) -> list[Row]:
+    """The cues in use, with the built-in ones for a class that has no list; or the rejected."""
+    stored: list[Row] = []
+    names = list(scope.classes)
+    if store.exists:
+        with store.read() as db:
+            stored = db.rows("from class_cues join cues using (cue_id) order by class, cue")
+            names = names or sorted({row["class"] for row in stored})
+            if db.value("select count(*) from datasets"):
+                names = sorted({row["class"] for row in datasets.classes_in(db, scope)})
+    rows = []
+    for name in names or builtin_classes():
+        own = [row for row in stored if row["class"] == name]
+        if all(row["state"] == "rejected" for row in own):
+            default = {"class": name, "origin": BUILT_IN, "state": "active"}
+            own += [{**default, "cue": cue} for cue in sorted(builtin_cues(name))]
+        rows += [row for row in own if row["state"] == ("rejected" if rejected else "active")]
+    columns = ("class", "cue", "origin", "reason")[: 4 if rejected else 3]
+    return [{column: row[column] for column in columns} for row in rows]
+
+
+def adopt_builtin(db: Session, names: Sequence[str]) -> list[str]:
+    """Give the built-in list to each class that has never had one, and name those classes."""
+    lists = cues.active(db)
+    pairs = [(name, cue) for name in names if name not in lists for cue in builtin_cues(name)]
+    cues.enlist(db, pairs, BUILT_IN)
+    return sorted({name for name, _ in pairs})
+
+
+def checked_pair(name: str, text: str) -> tuple[str, str]:
+    name, cue = class_name(name), cue_name(text)
+    if not name:
+        raise SpurlensError("A class name cannot be empty.")
+    if class_name(cue) == name:
+        raise SpurlensError(f"'{cue}' is the class itself. A cue is something seen beside it.")
+    return name, cue
+
+
+def _require_class(db: Session, name: str) -> None:
+    # Before the first ingest any name goes, so that lists can be made ready for `run`.
+    known = db.column("select class from classes")
+    if known and name not in known:
+        raise unknown("class", name, known)

@@ -1,0 +1,88 @@
+"""Hashes and checks a dataset's image files, each once."""
+
+import os
+import stat
+from collections.abc import Collection
+from functools import partial
+from pathlib import Path
+
+from spurlens import pictures
+from spurlens.errors import SpurlensError, UnreadableImage
+from spurlens.progress import Progress
+from spurlens.stages.execution import in_threads
+from spurlens.store import Store, datasets
+from spurlens.store.datasets import KnownFile, ReadFile
+from spurlens.store.runs import Run
+
+INGEST_CLAIM = "ingest"
+
+
+def check_files(
+    store: Store, folder: Path, images: Collection[str], dataset: str, progress: Progress
+) -> tuple[dict[str, KnownFile], dict[str, str], int]:
+    """The usable files, the reason for each of the others, and how many had to be read."""
+    problems: dict[str, str] = {}
+    stamps: dict[str, tuple[int, int]] = {}
+    for image in images:
+        try:
+            found = (folder / image).stat()
+        except OSError as error:
+            problems[image] = str(pictures.unreachable(error))
+        except ValueError:
+            problems[image] = "not a valid path"
+        else:
+            if stat.S_ISREG(found.st_mode):
+                stamps[image] = (found.st_size, found.st_mtime_ns)
+            else:
+                problems[image] = "not a file"
+    _require_some(folder, images, problems)
+
+    recorded = store.portable(folder)
+    known: dict[str, KnownFile] = {}
+    hashes: set[str] = set()
+    if store.exists:
+        with store.read() as db:
+            known = datasets.known_files(db, recorded)
+            hashes = set(db.column("select content_hash from images"))
+    unread = [i for i, stamp in stamps.items() if i not in known or known[i][:2] != stamp]
+    if unread:
+        save = partial(datasets.save_files, folder=recorded)
+        run = Run(
+            store, save, stage="ingest", subject=dataset, claim=INGEST_CLAIM, total=len(unread)
+        )
+
+        def read(image: str) -> None:
+            try:
+                run.add(_read(folder, image, stamps[image], hashes), done=1)
+            except UnreadableImage as error:
+                problems[image] = str(error)
+            progress.advance(1)
+
+        progress.start("ingest", len(unread), "file")
+        try:
+            with run:
+                in_threads(read, unread, min(8, os.cpu_count() or 1))
+        finally:
+            progress.finish()
+        _require_some(folder, images, problems)
+        with store.read() as db:
+            known = datasets.known_files(db, recorded)
+    return {image: known[image] for image in images if image not in problems}, problems, len(unread)
+
+
+def _read(folder: Path, image: str, stamp: tuple[int, int], hashes: set[str]) -> ReadFile:
+    data, content_hash = pictures.read_file(folder / image)
+    if content_hash in hashes:
+        return ReadFile(image, *stamp, content_hash)
+    seen = pictures.examine(data)
+    facts = (seen.width, seen.height, seen.orientation, seen.perceptual_hash)
+    return ReadFile(image, *stamp, content_hash, *facts)
+
+
+def _require_some(folder: Path, images: Collection[str], problems: dict[str, str]) -> None:
+    if len(problems) == len(images):
+        image = next(iter(images))
+        raise SpurlensError(
+            f"None of the {len(images):,} listed images can be used. For example, {folder / image} "
+            f"is {problems[image]}. Give the folder that holds them with --images."
+        )

@@ -1,0 +1,134 @@
+"""Asks the model under test about the top and bottom K images of each cue."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spurlens.commands import Commands
+from spurlens.defaults import DEFAULT_K
+from spurlens.errors import SpurlensError, some_of, unknown
+from spurlens.identity import Identity
+from spurlens.models.protocols import Judge, Unloaded
+from spurlens.names import cue_name
+from spurlens.progress import SILENT, Progress
+from spurlens.prompts import PromptSet
+from spurlens.scope import EVERYTHING, Scope, listed
+from spurlens.stages import pools
+from spurlens.stages.asking import ask, claim_of
+from spurlens.stages.execution import loaded
+from spurlens.stages.rankings import scored_rankings
+from spurlens.stages.recording import readmit_images
+from spurlens.stages.summary import Summary
+from spurlens.store import Row, Session, Store, audits, identities
+from spurlens.store import cues as cue_lists
+from spurlens.store.plans import Plan
+from spurlens.store.session import statement
+
+
+@dataclass
+class Order:
+    """The audits that one call asks for."""
+
+    store: Store
+    identity: Identity
+    scope: Scope
+    k: int
+    cues: Sequence[str]
+    whole_pool: bool
+    prompts: Sequence[str]
+    detector: str | None
+
+    def __post_init__(self) -> None:
+        if self.k < 1:
+            raise SpurlensError("K must be at least 1.")
+        self.cues = [cue_name(cue) for cue in listed(self.cues)]
+        self._prompts = PromptSet.of(listed(self.prompts))
+
+    def place(self, db: Session) -> tuple[int, list[Row], list[int]]:
+        """Record the judge, its rankings and its audits, and return them."""
+        rankings = scored_rankings(self.store, db, self.scope, self.detector)
+        if self.cues:
+            lists = cue_lists.active(db)
+            known = {cue for row in rankings for cue in lists.get(row["class"], ())}
+            for cue in set(self.cues) - known:
+                raise unknown("cue", cue, known, "A new one needs `cues add`, then `score`.")
+            rankings = [r for r in rankings if {*self.cues} & {*lists.get(r["class"], ())}]
+        judge_id = identities.register(db, "judge", self.identity)
+        made = audits.open_audits(db, rankings, judge_id, self._prompts, self.k, self.cues)
+        return judge_id, rankings, made
+
+    def plan(self, db: Session, audit_ids: list[int]) -> Plan:
+        narrowed = {"cues": self.cues, "whole_pool": self.whole_pool}
+        return Plan(self.store, db, "unjudged", audits=audit_ids, **narrowed)
+
+    def rehearse(self) -> Plan:
+        """The work that the order would take, found without keeping anything."""
+        with self.store.write() as db:
+            _, rankings, audit_ids = self.place(db)
+            todo = self.plan(db, audit_ids)
+            if todo.images:
+                pools.require_folders(self.store, db, rankings)
+            db.discard()
+        return todo
+
+
+def judge(
+    store: Store,
+    model: Judge | Unloaded[Judge],
+    scope: Scope = EVERYTHING,
+    progress: Progress = SILENT,
+    *,
+    k: int = DEFAULT_K,
+    cues: Sequence[str] = (),
+    whole_pool: bool = False,
+    prompts: Sequence[str] = (),
+    detector: str | None = None,
+    limit: int | None = None,
+) -> Summary:
+    """Ask every question that the audits in scope still lack, or the first `limit` of them."""
+    identity = model.identity
+    order = Order(store, identity, scope, k, cues, whole_pool, prompts, detector)
+    summary = Summary()
+    store.require_writable()
+    with store.claim(claim_of(identity), identity.checkpoint):
+        readmit_images(store)
+        todo = order.rehearse()
+        ready = loaded(model) if todo.texts and limit != 0 else None
+        with store.write() as db:
+            judge_id, rankings, audit_ids = order.place(db)
+            skipped = pools.without_cues(db, rankings)
+            notes = pools.cautions(db, rankings)
+        for note in notes + [f"Skipped, having no cues: {some_of(skipped)}."] * bool(skipped):
+            progress.note(note)
+
+        unasked = todo.texts
+        while ready and todo.texts:
+            allowed = todo.texts if limit is None else min(todo.texts, limit - summary.done)
+            unasked, lost = todo.texts - allowed, summary.unreadable
+            try:
+                ask(store, ready, judge_id, todo, allowed, summary, progress)
+            except SpurlensError:
+                if not summary.done:
+                    with store.write() as db:
+                        audits.forget_unheard(db, identity.digest)
+                raise
+            if summary.unreadable == lost or summary.failed:
+                break
+            # Images left the pools, so others have moved up into the groups.
+            with store.read() as db:
+                todo = order.plan(db, audit_ids)
+
+        with store.write() as db:
+            cue_lists.mark_judged(db, [row["class"] for row in rankings])
+            summary.left = _left(store, db, order, audit_ids, bool(unasked or summary.failed))
+    summary.left += pools.add_cues_commands(store, skipped)
+    return summary
+
+
+def _left(store: Store, db: Session, order: Order, audit_ids: list[int], cut: bool) -> list[str]:
+    """The commands that would complete the cues which were asked for."""
+    pending = db.rows(statement("reads/pending_audits"), audits=audit_ids, cues=order.cues)
+    commands = Commands(store, db)
+    if cut and not pending:
+        whole = db.rows("from audit_scopes where audit_id in $audits", audits=audit_ids)
+        return [f"{line} --all" for line in commands.judge(whole)]
+    return commands.score(row for row in pending if row["unscored"]) + commands.judge(pending)

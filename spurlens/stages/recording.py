@@ -1,0 +1,90 @@
+"""What `score` and `judge` share: a run that saves outcomes, counts them and shows progress."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from spurlens.errors import UnreadableImage
+from spurlens.models.protocols import Failure
+from spurlens.progress import Progress
+from spurlens.stages.execution import Outcome
+from spurlens.stages.summary import Summary
+from spurlens.store import Session, Store, datasets
+from spurlens.store.runs import Run
+
+
+@contextmanager
+def recording(
+    store: Store,
+    save: Callable[[Session, list[Outcome]], None],
+    summary: Summary,
+    progress: Progress,
+    *,
+    stage: str,
+    subject: str,
+    claim: str,
+    total: int,
+) -> Iterator[Callable[[Outcome], None]]:
+    """Yields the function to deliver outcomes to. `score` counts images, `judge` questions."""
+
+    def save_all(db: Session, outcomes: list[Outcome]) -> None:
+        lost = [(o.job.image, o.job.image_id, o.problem) for o in outcomes if o.problem]
+        datasets.set_problems(db, lost)
+        save(db, [outcome for outcome in outcomes if not outcome.problem])
+
+    counting = threading.Lock()
+    seen: dict[bool, set[int]] = {True: set(), False: set()}
+    before = (summary.images, summary.unreadable)
+
+    def deliver(outcome: Outcome) -> None:
+        units = 1 if stage == "score" else len(outcome.job.texts)
+        failures = sum(isinstance(result, Failure) for result in outcome.results)
+        failed = units if outcome.problem else failures
+        run.add(outcome, units - failed, failed)
+        with counting:
+            seen[outcome.problem is None].add(outcome.job.image_id)
+            summary.images = before[0] + len(seen[True])
+            summary.unreadable = before[1] + len(seen[False])
+            summary.done += len(outcome.results) - failures
+            summary.failed += failures
+            progress.advance(units)
+
+    began = time.perf_counter()
+    run = Run(store, save_all, stage=stage, subject=subject, claim=claim, total=total)
+    progress.start(stage, total, "image" if stage == "score" else "question")
+    try:
+        with run:
+            yield deliver
+    finally:
+        progress.finish()
+        summary.seconds += time.perf_counter() - began
+        summary.seconds_saving += run.seconds_saving
+
+
+def readmit_images(store: Store) -> None:
+    """Put back into the pools every skipped image whose file is whole again."""
+    skipped = store.query(
+        """
+        select folder, image, image_id, content_hash
+        from dataset_images join datasets using (dataset) join images using (image_id)
+        where problem is not null
+        """
+    )
+    back = [
+        (row["image"], row["image_id"], None)
+        for row in skipped
+        if _hash_of(store, row["folder"], row["image"]) == row["content_hash"]
+    ]
+    if back:
+        with store.write() as db:
+            datasets.set_problems(db, back)
+
+
+def _hash_of(store: Store, folder: str, image: str) -> str | None:
+    from spurlens.pictures import read_file
+
+    try:
+        return read_file(store.located(folder) / image)[1]
+    except UnreadableImage:
+        return None

@@ -1,0 +1,61 @@
+"""Every stage in turn, after checking what could stop a later one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from spurlens.defaults import DEFAULT_K
+from spurlens.errors import SpurlensError, some_of
+from spurlens.models.protocols import Detector, Judge, Unloaded
+from spurlens.progress import SILENT, Progress
+from spurlens.prompts import PromptSet
+from spurlens.scope import EVERYTHING, Scope
+from spurlens.stages.cues import list_cues
+from spurlens.stages.execution import loaded
+from spurlens.stages.judge import judge
+from spurlens.stages.score import score
+from spurlens.stages.summary import Summary
+from spurlens.store import Store, identities
+
+
+def audit(
+    store: Store,
+    detector: Detector | Unloaded[Detector],
+    model: Judge | Unloaded[Judge],
+    scope: Scope = EVERYTHING,
+    progress: Progress = SILENT,
+    *,
+    k: int = DEFAULT_K,
+    prompts: Sequence[str] = (),
+    whole_pool: bool = False,
+    limit: int | None = None,
+) -> tuple[Summary, Summary]:
+    """Score, then judge, an ingested dataset."""
+    PromptSet.of(prompts)
+    listed = {row["class"] for row in list_cues(store, scope)}
+    bare = [name for name in scope.classes if name not in listed]
+    if bare or not listed:
+        raise SpurlensError(
+            f"There are no cues for {some_of(bare) or 'any class'}. Add some with `spurlens cues "
+            "add CLASS CUE...`, or let a language model propose them with --llm."
+        )
+    if model.identity.digest not in {each.digest for each in identities.known(store, "judge")}:
+        # A judge that has never run here is tried now, not after hours of scoring.
+        model = loaded(model)
+
+    scope = replace(scope, negatives=scope.negatives or "all")
+    scored = score(store, detector, scope, progress)
+    [ranked_by] = store.query(
+        "select name from detectors where digest = $digest", digest=detector.identity.digest
+    )
+    judged = judge(
+        store,
+        model,
+        scope,
+        progress,
+        k=k,
+        prompts=prompts,
+        whole_pool=whole_pool,
+        limit=limit,
+        detector=ranked_by["name"],
+    )
+    return scored, judged

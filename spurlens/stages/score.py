@@ -1,0 +1,109 @@
+"""Ranks the images of each pool by each cue."""
+
+import math
+from functools import partial
+
+from spurlens.errors import SpurlensError, some_of
+from spurlens.models.protocols import Detector, Unloaded
+from spurlens.progress import SILENT, Progress
+from spurlens.scope import EVERYTHING, Scope
+from spurlens.stages import pools
+from spurlens.stages.cues import adopt_builtin
+from spurlens.stages.execution import Outcome, execute, loaded, pace_of
+from spurlens.stages.recording import readmit_images, recording
+from spurlens.stages.summary import Summary
+from spurlens.store import Row, Session, Store, audits, cues, datasets, identities, results
+from spurlens.store.plans import Plan
+
+
+def score(
+    store: Store,
+    detector: Detector | Unloaded[Detector],
+    scope: Scope = EVERYTHING,
+    progress: Progress = SILENT,
+) -> Summary:
+    """Score every image in scope for the cues that it still lacks."""
+    identity = detector.identity
+    claim = f"score-{identity.digest}"
+    store.require_writable()
+    with store.claim(claim, identity.checkpoint):
+        readmit_images(store)
+        # A rehearsal: nothing is kept until the detector has loaded and accepted the cues.
+        with store.write() as db:
+            detector_id, rankings, _ = _prepare(db, detector, scope)
+            ids = [ranking["ranking_id"] for ranking in rankings]
+            todo = Plan(store, db, "unscored", rankings=ids, detector=detector_id)
+            if todo.images:
+                pools.require_folders(store, db, rankings)
+            lists = cues.active(db)
+            db.discard()
+        if todo.images:
+            model = loaded(detector)
+            _refuse_long_cues(
+                model, {row["class"]: lists.get(row["class"], []) for row in rankings}
+            )
+
+        with store.write() as db:
+            detector_id, rankings, notes = _prepare(db, detector, scope)
+            skipped = pools.without_cues(db, rankings)
+            notes += pools.cautions(db, rankings)
+        if skipped:
+            notes.append(f"Skipped, having no cues and no built-in list: {some_of(skipped)}.")
+        for note in notes:
+            progress.note(note)
+
+        summary = Summary(left=pools.add_cues_commands(store, skipped))
+        if todo.images:
+            with recording(
+                store,
+                partial(_save, detector_id),
+                summary,
+                progress,
+                stage="score",
+                subject=identity.checkpoint,
+                claim=claim,
+                total=todo.images,
+            ) as deliver:
+                execute(model.detect, pace_of(model), todo, deliver)
+        return summary
+
+
+def _prepare(
+    db: Session, detector: Detector | Unloaded[Detector], scope: Scope
+) -> tuple[int, list[Row], list[str]]:
+    """Record what is wanted: the detector, its rankings, and a cue list for every class."""
+    classes = datasets.classes_in(db, scope)
+    if scope.negatives == "related" and not any(row["supercategory"] for row in classes):
+        raise SpurlensError(
+            "--negatives related needs supercategories, and these classes have none. "
+            "Use --negatives all."
+        )
+    names = sorted({row["class"] for row in classes})
+    adopted = adopt_builtin(db, names)
+    cues.intern(db, names)
+    detector_id = identities.register(db, "detector", detector.identity)
+    wanted = [(row["dataset"], row["class"], task) for row in classes for task in scope.stage_tasks]
+    rankings = audits.open_rankings(db, wanted, scope.negatives or "all", detector_id)
+    notes = [f"Using the built-in, model-written cues for {some_of(adopted)}."] if adopted else []
+    return detector_id, rankings, notes
+
+
+def _refuse_long_cues(model: Detector, lists: dict[str, list[str]]) -> None:
+    too_long = getattr(model, "too_long", lambda texts: [])
+    for name, listed in lists.items():
+        if listed and (refused := too_long(listed)):
+            raise SpurlensError(
+                f"The cue '{refused[0]}' of {name} is too long for this detector and query. Take "
+                "it out with `spurlens cues remove` and add a shorter one."
+            )
+
+
+def _save(detector_id: int, db: Session, outcomes: list[Outcome]) -> None:
+    rows = [
+        (outcome.job.image_id, cue, float(found.score), *(found.box or [None] * 4))
+        for outcome in outcomes
+        for cue, found in zip(outcome.job.texts, outcome.results, strict=True)
+    ]
+    if not all(math.isfinite(row[2]) for row in rows):
+        raise SpurlensError("The detector gave a score that is no number. Try --dtype float32.")
+    results.save_detections(db, detector_id, rows)

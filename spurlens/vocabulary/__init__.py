@@ -1,0 +1,23 @@
+"""The built-in cue lists."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+BUILT_IN = "built-in (model-written)"
+
+
+def builtin_cues(name: str) -> list[str]:
+    """The built-in list for a class; empty if there is none."""
+    lists = _lists()
+    return list(lists["cues"].get(lists["aliases"].get(name, name), []))
+
+
+def builtin_classes() -> list[str]:
+    return list(_lists()["cues"])
+
+
+@cache
+def _lists() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("builtin_cues.toml").read_text("utf-8"))
