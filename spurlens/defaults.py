@@ -2,5 +2,5 @@
 
 DEFAULT_DATABASE = "spurlens.duckdb"
 DEFAULT_DETECTOR = "google/owlv2-base-patch16-ensemble"
-DEFAULT_QUERY = "a photo of a {cue}"  # chosen by benchmarks/query_wording.py
+DEFAULT_QUERY = "a photo of {cue}"  # chosen by benchmarks/query_wording.py
 DEFAULT_K = 50

@@ -7,23 +7,26 @@ Answer = Literal["yes", "no", "unclear"]
 
 _THINKING = r"(?:think|thinking|reasoning|thought|analysis)"
 _MARKUP = re.compile(r"</?[\w|]+>|\\(?:boxed|text\w*)|[*_`\"#>$~\[\]{}()“”«»]|(?<!\w)'|'(?!\w)")
+_OR = r"\W*(?:or|and|/|\|)\W*(?:maybe |perhaps )?"
 _ALTERNATIVES = re.compile(
-    r"\b(?:yes\W*(?:or|and|/|\|)\W*(?:maybe |perhaps )?no|no\W*(?:or|and|/|\|)\W*(?:maybe |perhaps )?yes)\b"
-    r"|^yes\W+no\W*$|^no\W+yes\W*$"
+    rf"\b(?:yes{_OR}no|no{_OR}yes)\b|^yes\W+no\W*$|^no\W+yes\W*$"
 )
 # A verdict standing by itself: not the "no" of "no bus", nor a part of "no-one" or "nobody".
 _ALONE = r"(yes|no)(?=\s*(?:$|[\n.,;:!…\u2013\u2014]|-\s|because\b))"
 _FINAL = re.compile(r"\bfinal (?:answer|verdict)\b(?: is| would be)?\W*(yes|no)\b")
 _LABELLED = re.compile(
-    rf"\b(?:answer|verdict|response|conclusion|result|assistant|^a)\b(?:\s*[:=-]| is| would be)\W*{_ALONE}"
+    rf"\b(?:answer|verdict|response|conclusion|result|assistant|^a)\b"
+    rf"(?:\s*[:=-]| is| would be)\W*{_ALONE}"
 )
 _LEADING = re.compile(
     r"^\W*(?:(?:answer|assistant|a)\s*:\W*|\d\W+)?(yes|no)\b"
-    r"(?![-']\w|\s*\?| (?:idea|clue|way|doubt|comment|answer|image|picture|photo|one (?:can|could))\b)"
+    r"(?![-']\w|\s*\?"
+    r"| (?:idea|clue|way|doubt|comment|answer|image|picture|photo|one (?:can|could))\b)"
 )
 _STANDING = re.compile(rf"(?:[\n.,;:!?…\u2014]|\bso|\bsay|\btherefore)\s*{_ALONE}")
 _RETRACTION = re.compile(
-    r"(?:[\n.,;:!…\u2013\u2014-]|\bbut|\boh)\s*(?:wait|actually|correction|sorry|i mean|scratch that"
+    r"(?:[\n.,;:!…\u2013\u2014-]|\bbut|\boh)\s*"
+    r"(?:wait|actually|correction|sorry|i mean|scratch that"
     r"|on (?:second thought|closer \w+|reflection)|i was wrong|i take that back|or rather)\b"
 )
 _HEDGE = re.compile(
@@ -32,13 +35,15 @@ _HEDGE = re.compile(
     r"|(?:hard|difficult|impossible) to|(?:don't|do not) (?:know|have)|as an ai"
     r"|(?:can't|cannot|can not|unable to|not able to|won't) (?:\w+ly )?"
     r"(?:tell|say|determine|confirm|be|help|assist|answer|provide|view|process|analy[sz]e)"
-    r"|(?:see|no) (?:the |an |any |this |your )?(?:images?|pictures?|photos?|attachment)\b(?! of))\b"
+    r"|(?:see|no) (?:the |an |any |this |your )?"
+    r"(?:images?|pictures?|photos?|attachment)\b(?! of))\b"
 )
 _SEE = r"(?:see|spot|find|detect|notice|observe|identify|make out)"
 _SHOW = r"(?:contain|show|depict|feature|include)"
 _DENIAL = re.compile(
     rf"\bthere(?: is| are|'s| appears to be| seems to be) (?:\w+ly )?(?:no|not|none|nothing)\b"
-    rf"|\b(?:isn't|aren't|is not|are not|not|n't) (?:\w+ly )?(?:an?|any|present|visible|shown|in|there)\b"
+    rf"|\b(?:isn't|aren't|is not|are not|not|n't) (?:\w+ly )?"
+    r"(?:an?|any|present|visible|shown|in|there)\b"
     rf"|(?:n't|not|unable to|not able to) (?:\w+ly )?(?:{_SEE}|{_SHOW}|appear|seem|have|be seen)\b"
     rf"|\b(?:{_SEE}|{_SHOW}s?|has) no\b|^no \w+|\b(?:is|are) absent\b|^(?:nope|none|not at all)\b"
 )

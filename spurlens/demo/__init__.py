@@ -14,7 +14,7 @@ from spurlens.store import Store
 
 DETECTOR = "google/owlvit-base-patch32"
 MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
-CUES = ("lake", "grass", "sand", "road", "tree", "sun", "cloud", "mountain")
+CUES = ("water", "grass", "sand", "road", "tree", "sun", "cloud", "mountain")
 SCOPE = Scope(classes=["boat"], dataset="drawn-boats")
 
 

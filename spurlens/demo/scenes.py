@@ -8,7 +8,6 @@ from PIL import Image, ImageDraw
 SCENES = 60
 _SIDE = 512
 _LAND = {"grass": (88, 152, 66), "sand": (222, 196, 140), "road": (112, 112, 116)}
-_HULLS = [(122, 74, 38), (170, 44, 40), (236, 236, 230), (50, 54, 70), (214, 128, 36)]
 
 Pen = ImageDraw.ImageDraw
 
@@ -59,15 +58,14 @@ def _ground(pen: Pen, ground: str, horizon: int, luck: random.Random) -> None:
 
 
 def _boat(pen: Pen, x: int, y: int, luck: random.Random) -> None:
-    half, colour = luck.randint(55, 95), luck.choice(_HULLS)
-    hull = [(-1, -0.3), (1.1, -0.36), (0.7, 0.1), (-0.8, 0.1)]
-    pen.polygon([(x + dx * half, y + dy * half) for dx, dy in hull], fill=colour, outline="black")
-    deck = y - 0.32 * half
-    pen.rectangle((x - 0.5 * half, deck - 0.35 * half, x + 0.25 * half, deck), "white", "black")
-    for dx in (-0.38, -0.05):
-        window = (x + dx * half, deck - 0.27 * half, x + (dx + 0.18) * half, deck - 0.12 * half)
-        pen.rectangle(window, fill=(90, 140, 180))
-    pen.line((x + 0.45 * half, deck, x + 0.45 * half, deck - 0.8 * half), fill="black", width=3)
+    """A plain hull and mast. With a cabin or a flag, the model knows it for a boat anywhere."""
+    half = luck.randint(60, 80)
+
+    def at(*corners: tuple[float, float]) -> list[tuple[float, float]]:
+        return [(x + across * half, y + down * half) for across, down in corners]
+
+    pen.polygon(at((-1, -0.3), (1, -0.3), (0.65, 0.15), (-0.65, 0.15)), fill=(122, 74, 38))
+    pen.line(at((0, -0.3), (0, -1.2)), fill=(70, 44, 24), width=4)
 
 
 def _sun(pen: Pen, x: int, horizon: int) -> None:

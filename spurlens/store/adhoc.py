@@ -38,7 +38,6 @@ def _only_reads(connection: duckdb.DuckDBPyConnection, statement: duckdb.Stateme
     if kind == "EXPLAIN":
         explained = connection.extract_statements(_EXPLAIN.sub("", statement.query, count=1))
         return all(each.type.name == "SELECT" for each in explained)
-    # PIVOT begins with a generated CREATE of a temporary type, which has no text of its own.
-    return kind == "SELECT" or (
-        kind == "CREATE" and not re.search(r"\bcreate\b", statement.query, re.I)
-    )
+    # DuckDB expands a query with a PIVOT into several statements.
+    pivots = kind == "MULTI" and re.match(r"\s*(pivot|select|from|with)\b", statement.query, re.I)
+    return kind == "SELECT" or bool(pivots)

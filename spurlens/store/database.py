@@ -144,7 +144,7 @@ class Store:
             return "another program"
         if "different configuration" in message or "file handle conflict" in message:
             return f"another connection in this program (PID {os.getpid()})"
-        if re.search("not a valid DuckDB|Is a directory|sqlite", message):
+        if re.search("not a valid DuckDB|Is a directory|sqlite|in-memory", message):
             raise schema.foreign_file(self.path) from error
         raise SpurlensError(f"Cannot open {self.path}: {first_line(error)}") from error
 

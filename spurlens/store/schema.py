@@ -8,6 +8,8 @@ from graphlib import TopologicalSorter
 from importlib import metadata
 from pathlib import Path
 
+import duckdb
+
 from spurlens.errors import SpurlensError
 from spurlens.sql import FOLDER
 from spurlens.store.session import Session, statement
@@ -27,14 +29,13 @@ def create(db: Session) -> None:
 
 def is_current(db: Session, path: Path) -> bool:
     """Whether the file needs no upgrade. Refuses one that is not ours or is too new."""
-    ledger = (
-        "select count(*) from duckdb_tables() where table_name in ('migrations', 'definitions')"
-    )
-    if db.value(ledger) != 2:
-        raise foreign_file(path)
-    version, release, digest = db.table(
-        "select max(version), arg_max(release, version), (from definitions) from migrations"
-    ).rows[0]
+    try:
+        [(version, release, digest)] = db.table(
+            "select max(version), arg_max(release, version), (select digest from definitions) "
+            "from migrations"
+        ).rows
+    except (duckdb.CatalogException, duckdb.BinderException) as error:
+        raise foreign_file(path) from error
     newest = max(migrations())
     if version > newest:
         raise SpurlensError(

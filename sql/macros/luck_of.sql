@@ -16,7 +16,7 @@ with seated as (
 sized as (
     select
         *,
-        len(images) as n,
+        greatest(len(images), 1) as n,
         least(7, 63 // width, n) as lanes,
         399 // lanes as steps,
         n // lanes as steps_per_ring,

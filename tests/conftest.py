@@ -1,0 +1,99 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+from standins import CUES, ScriptedJudge, SeededDetector, kitchen_labels, write_manifest
+
+import spurlens
+from spurlens.cli import main
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The folder of real photographs and exports, which is not part of the repository."""
+    folder = Path(os.environ.get("SPURLENS_SAMPLE", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("needs the sample data; set SPURLENS_SAMPLE to its folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def blank(tmp_path_factory):
+    """A database with no rows. Copying it is quicker than making one for every test."""
+    made = spurlens.Store(tmp_path_factory.mktemp("blank") / "blank.duckdb")
+    with made.write(create=True):
+        pass
+    return made.path
+
+
+@pytest.fixture
+def store(tmp_path, blank, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SPURLENS_DB", raising=False)
+    return spurlens.Store(shutil.copy(blank, tmp_path / "spurlens.duckdb"))
+
+
+@pytest.fixture(scope="session")
+def stages_of_a_kitchen(tmp_path_factory, blank):
+    """A folder of pictures with its database as it stood after each stage."""
+    folder = tmp_path_factory.mktemp("kitchen")
+    made = spurlens.Store(shutil.copy(blank, folder / "working.duckdb"))
+    spurlens.ingest(made, write_manifest(folder / "pictures", kitchen_labels()))
+    for name in ("cup", "bowl"):
+        spurlens.add_cues(made, name, CUES)
+    shutil.copy(made.path, folder / "ingested.duckdb")
+    spurlens.score(made, SeededDetector())
+    shutil.copy(made.path, folder / "scored.duckdb")
+    spurlens.judge(made, ScriptedJudge(), k=10)
+    shutil.copy(made.path, folder / "judged.duckdb")
+    return folder
+
+
+def _kitchen_at(stage):
+    @pytest.fixture(name=stage)
+    def fixture(store, stages_of_a_kitchen):
+        shutil.copytree(stages_of_a_kitchen / "pictures", store.path.parent / "pictures")
+        shutil.copy(stages_of_a_kitchen / f"{stage}.duckdb", store.path)
+        return store
+
+    return fixture
+
+
+ingested, scored, judged = map(_kitchen_at, ("ingested", "scored", "judged"))
+
+
+@pytest.fixture
+def cli(store):
+    """Runs a command in the test's folder, checks its exit status, and lets a traceback through."""
+
+    def run(*words, exits=0):
+        result = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
+        assert result.exit_code == exits, result.output
+        return result
+
+    run.rows = lambda *words, **rest: json.loads(run(*words, "--format", "json", **rest).stdout)
+    return run
+
+
+class Heard(spurlens.Progress):
+    def __init__(self):
+        self.notes = []
+
+    def note(self, message):
+        self.notes.append(message)
+
+
+@pytest.fixture
+def heard():
+    return Heard()
