@@ -11,13 +11,15 @@ _FILL = """
     select i, i::varchar, salt_of($seed || ' ' || i), 1, 1, 1, md5_number_lower(i::varchar)
     from range($classes * $pool) as each(i);
     insert into dataset_images
-    select 'simulated', image_id, image_id::varchar, [], null, null, image_id, false, null from images;
+    select 'simulated', image_id, image_id::varchar, [], null, null, image_id, false, null
+    from images;
     insert into classes select 'simulated', 'class ' || i, null from range($classes) as each(i);
     insert into labels (dataset, class, image_id, present)
     select 'simulated', 'class ' || (image_id // $pool), image_id, true from images;
     insert into cues select i * $cues + j, 'cue ' || j || ' of ' || i, salt_of(i || ' ' || j)
     from range($classes) as each(i), range($cues) as other(j);
-    insert into class_cues select 'class ' || (cue_id // $cues), cue_id, 'user', 'active', null from cues;
+    insert into class_cues
+    select 'class ' || (cue_id // $cues), cue_id, 'user', 'active', null from cues;
     insert into detectors values (1, 'detector', '', 'detector', '', '', '{}', null, null);
     insert into judges select i, 'model ' || i, i, 'model ' || i, '', '', '{}', null, null
     from range($models) as each(i);
@@ -48,7 +50,10 @@ def simulated(path, scores, replies, k, seed=0):
     classes, pool, cues = scores.shape
     sizes = {"classes": classes, "pool": pool, "cues": cues}
     with store.write(create=True) as db:
-        for name, array in (("scores", scores.astype("float32")), ("replies", replies.astype("int8"))):
+        for name, array in (
+            ("scores", scores.astype("float32")),
+            ("replies", replies.astype("int8")),
+        ):
             columns = {"i": np.arange(array.size), "value": array.ravel()}
             db.connection.register(name, pyarrow.table(columns))
         db.run(_FILL, **sizes, models=len(replies), prompts=replies.shape[-1], k=k, seed=str(seed))

@@ -1,16 +1,22 @@
 """The Python API, which `spurlens` re-exports."""
 
+from spurlens.comparison import compare
 from spurlens.errors import SpurlensError
 from spurlens.identity import Identity
 from spurlens.models.protocols import Detection, Detector, Failure, Judge, Pace, Reply, Request
 from spurlens.progress import Progress
 from spurlens.scope import Scope
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
+from spurlens.stages.exclude import exclude
+from spurlens.stages.import_answers import import_answers
+from spurlens.stages.import_scores import import_scores
 from spurlens.stages.ingest import ingest
 from spurlens.stages.judge import judge
 from spurlens.stages.models import open_detector, open_judge
+from spurlens.stages.run import audit
 from spurlens.stages.score import score
 from spurlens.stages.summary import Summary
+from spurlens.stages.verify import verify_by_judge, verify_by_labels
 from spurlens.store import Store
 from spurlens.verdicts import read_answer
 
@@ -29,7 +35,12 @@ __all__ = [
     "Store",
     "Summary",
     "add_cues",
+    "audit",
+    "compare",
+    "exclude",
+    "import_answers",
     "import_cues",
+    "import_scores",
     "ingest",
     "judge",
     "list_cues",
@@ -38,4 +49,6 @@ __all__ = [
     "read_answer",
     "remove_cues",
     "score",
+    "verify_by_judge",
+    "verify_by_labels",
 ]

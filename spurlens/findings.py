@@ -1,11 +1,11 @@
 """What the audits in a database have found, and what they still lack. The CLI and TUI share it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from spurlens.commands import Commands, command
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.store import Row, Session, Store, Table, datasets, identities
+from spurlens.store import Row, Session, Store, Table
+from spurlens.store.scopes import choose_audits
 from spurlens.store.session import statement
 
 # The audits that differ only in class share these.
@@ -45,7 +45,7 @@ def findings(
 ) -> Findings:
     """The best cues in scope; also every cue's gap, and those shown to be `above` a threshold."""
     with store.read() as db:
-        narrowing = choose_audits(db, scope, model, detector)
+        choose_audits(db, scope, model, detector)
         db.run(
             "create temp table best as from best_cues_for('chosen_cues');"
             "create temp table audited as from audit_pools_of('chosen_audits')"
@@ -53,7 +53,7 @@ def findings(
         audits = db.rows(f"from audited {_IN_ORDER}, class")
         finished = set(db.column("select audit_id from best"))
         pending = [a for a in audits if a["audit_id"] not in finished and not a["skipped"]]
-        unjudged = db.rows(statement("reads/unjudged_rankings"), **narrowing)
+        unjudged = db.rows(statement("reads/unjudged_rankings"))
         found = Findings(
             best=db.table(f"from best {_IN_ORDER}, gap desc, class"),
             summary=db.rows(f"from summary_of('audited', 'best') {_IN_ORDER}"),
@@ -68,33 +68,12 @@ def findings(
         if above is not None:
             found.exceeding = db.rows(
                 "from shown_above('chosen_cues', $above::double) "
-                "qualify row_number() over (partition by audit_id order by gap_at_least desc, cue) = 1 "
+                "qualify row_number() "
+                "over (partition by audit_id order by gap_at_least desc, cue) = 1 "
                 f"{_IN_ORDER}, class",
                 above=above,
             )
     return found
-
-
-def choose_audits(
-    db: Session, scope: Scope, model: str | None = None, detector: str | None = None
-) -> dict[str, Any]:
-    """Check the names, then fill the temporary tables `chosen_audits` and `chosen_cues`."""
-    if scope.classes or scope.dataset is not None:
-        datasets.classes_in(db, scope)
-    if model is not None:
-        identities.named(db, "judge", model)
-    if detector is not None:
-        identities.named(db, "detector", detector)
-    narrowing = {
-        "classes": list(scope.classes),
-        "tasks": list(scope.tasks),
-        "dataset": scope.dataset,
-        "negatives": scope.negatives,
-        "model": model,
-        "detector": detector,
-    }
-    db.run(statement("reads/choose_audits"), **narrowing)
-    return narrowing
 
 
 def study_name(row: Row) -> str:

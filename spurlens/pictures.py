@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from spurlens.errors import UnreadableImage, first_line
 
@@ -85,7 +85,7 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
         yield picture
     except Image.DecompressionBombError as error:
         raise too_large from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise UnreadableImage("not a picture in a known format") from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise UnreadableImage(f"damaged: {first_line(error)}") from error

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from spurlens.errors import SpurlensError
 
@@ -60,3 +61,17 @@ def filled(template: str, slot: str, noun: str) -> str:
         return f"{match[1]}{'n' if _VOWEL_SOUND.match(noun) else ''} {noun}"
 
     return re.sub(rf"(?:\b([Aa])n? )?\{{{slot}\}}", fit, template)
+
+
+@lru_cache(maxsize=4096)
+def template_of(question: str, noun: str) -> str | None:
+    """The template that a question about this noun was made from; None if it does not name it."""
+    spelled = r"[\s_-]+".join(map(re.escape, noun.split())) + r"(?=(?:e?s)?(?!\w))"
+    for pattern, slot in (
+        (rf"\b(a)n? (?:pair of )?{spelled}", r"\1 {object}"),
+        (rf"(?<!\w){spelled}", "{object}"),
+    ):
+        template, found = re.subn(pattern, slot, question, flags=re.IGNORECASE)
+        if found and noun:
+            return template
+    return None

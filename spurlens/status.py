@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from spurlens.commands import Commands, command
 from spurlens.findings import findings
+from spurlens.identity import IMPORTED
 from spurlens.store import Row, Store
 from spurlens.store.runs import latest_runs
 from spurlens.store.session import statement
@@ -58,6 +59,7 @@ def status(store: Store) -> Status:
         unscored = Commands(store, db).score(
             db.rows("from ranked where scores_done < scores_wanted")
         )
+        imported = db.value("select count(*) from detectors where revision = $it", it=IMPORTED)
         state = Status(
             next=found.commands or unscored,
             datasets=db.rows(statement("reads/dataset_counts"), dataset=None),
@@ -69,6 +71,8 @@ def status(store: Store) -> Status:
         )
     state.runs = latest_runs(store)
     if not state.next:
-        step = "gaps" if found.best.rows else "score"
-        state.next = [command(store, step)] if state.datasets else begin
+        step = ["judge", "--model", "MODEL"] if imported else ["score"]
+        state.next = (
+            [command(store, *(["gaps"] if found.best.rows else step))] if state.datasets else begin
+        )
     return state

@@ -8,9 +8,7 @@ Answer = Literal["yes", "no", "unclear"]
 _THINKING = r"(?:think|thinking|reasoning|thought|analysis)"
 _MARKUP = re.compile(r"</?[\w|]+>|\\(?:boxed|text\w*)|[*_`\"#>$~\[\]{}()“”«»]|(?<!\w)'|'(?!\w)")
 _OR = r"\W*(?:or|and|/|\|)\W*(?:maybe |perhaps )?"
-_ALTERNATIVES = re.compile(
-    rf"\b(?:yes{_OR}no|no{_OR}yes)\b|^yes\W+no\W*$|^no\W+yes\W*$"
-)
+_ALTERNATIVES = re.compile(rf"\b(?:yes{_OR}no|no{_OR}yes)\b|^yes\W+no\W*$|^no\W+yes\W*$")
 # A verdict standing by itself: not the "no" of "no bus", nor a part of "no-one" or "nobody".
 _ALONE = r"(yes|no)(?=\s*(?:$|[\n.,;:!…\u2013\u2014]|-\s|because\b))"
 _FINAL = re.compile(r"\bfinal (?:answer|verdict)\b(?: is| would be)?\W*(yes|no)\b")

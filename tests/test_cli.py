@@ -17,7 +17,9 @@ def test_gaps_shows_best_cues_then_the_average(judged, cli):
 
 
 def test_gaps_of_a_class_shows_every_cue(judged, cli):
-    rows = list(csv.DictReader(io.StringIO(cli("gaps", "--class", "Cup", "--format", "csv").stdout)))
+    rows = list(
+        csv.DictReader(io.StringIO(cli("gaps", "--class", "Cup", "--format", "csv").stdout))
+    )
     assert sorted(row["cue"] for row in rows) == ["plate", "spoon", "table"]
     assert "plate" in cli("gaps", "--class", "cup").stdout
 
@@ -31,7 +33,12 @@ def test_pending_work_goes_beside_json_not_into_it(scored, cli):
 
 @pytest.mark.parametrize(
     ("stage", "step"),
-    [("store", "ingest SOURCE"), ("ingested", "score"), ("scored", "judge --class bowl"), ("judged", "gaps")],
+    [
+        ("store", "ingest SOURCE"),
+        ("ingested", "score"),
+        ("scored", "judge --class bowl"),
+        ("judged", "gaps"),
+    ],
 )
 def test_status_names_the_next_command(request, cli, stage, step):
     request.getfixturevalue(stage)
@@ -86,7 +93,13 @@ def test_sql_only_reads(judged, cli, tmp_path, query):
 
 
 @pytest.mark.parametrize(
-    "query", ["describe gaps", "summarize runs", "explain select 1", "pivot gaps on cue using max(gap) group by class"]
+    "query",
+    [
+        "describe gaps",
+        "summarize runs",
+        "explain select 1",
+        "pivot gaps on cue using max(gap) group by class",
+    ],
 )
 def test_sql_takes_every_kind_of_query(judged, cli, query):
     assert cli.rows("sql", query)

@@ -68,4 +68,6 @@ def test_a_bad_row_imports_nothing(ingested, cli, tmp_path):
 )
 def test_the_article_fits_the_noun(phrase):
     noun = phrase.split()[-1]
-    assert PromptSet.of(["Is there an {object}? {x}"]).questions(noun) == [f"Is there {phrase}? {{x}}"]
+    assert PromptSet.of(["Is there an {object}? {x}"]).questions(noun) == [
+        f"Is there {phrase}? {{x}}"
+    ]

@@ -57,7 +57,9 @@ def assert_matches_plain(checkpoint, pictures):
 def test_owlv2_scores_and_boxes(owlv2):
     luck = np.random.default_rng(0)
     shapes = [(40, 90, 3), (120, 70, 3)]
-    assert_matches_plain(owlv2, [Image.fromarray(luck.integers(0, 256, s, "uint8")) for s in shapes])
+    assert_matches_plain(
+        owlv2, [Image.fromarray(luck.integers(0, 256, s, "uint8")) for s in shapes]
+    )
 
 
 @pytest.mark.real_models

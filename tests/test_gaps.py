@@ -57,7 +57,9 @@ def test_gaps_equal_numpy(audit, seed, pool, k, prompts, levels):
         assert row["rate_without"] == pytest.approx(np.mean(replies[bottom] == 1))
         assert row["gap"] == pytest.approx(row["rate_with"] - row["rate_without"])
         assert row["unclear"] == np.sum(replies[[*top, *bottom]] == 2)
-        assert row["score_with"] == pytest.approx(np.median(scores[top, place(row["cue"])[1]]), abs=1e-6)
+        assert row["score_with"] == pytest.approx(
+            np.median(scores[top, place(row["cue"])[1]]), abs=1e-6
+        )
         assert row["ci_low"] <= row["gap"] <= row["ci_high"]
         leads[row["cue"]] = np.sum(replies[top] == 1) - np.sum(replies[bottom] == 1)
     [best] = store.query("from best_cues")
@@ -73,7 +75,9 @@ def test_luck_and_the_held_out_gap_equal_numpy(audit, pool, k, prompts):
     pairs = [groups(scores, cue, k) for cue in range(5)]
     salts = np.array([salt(f"0 {image}") for image in range(pool)])
 
-    seated = sorted({image for pair in pairs for side in pair for image in side}, key=salts.__getitem__)
+    seated = sorted(
+        {image for pair in pairs for side in pair for image in side}, key=salts.__getitem__
+    )
     lanes = min(7, 63 // (2 * k * prompts).bit_length())
     lucky = []
     for ring in range(399):
@@ -88,7 +92,9 @@ def test_luck_and_the_held_out_gap_equal_numpy(audit, pool, k, prompts):
             break
     lucky = np.array(lucky[: 399 // lanes * lanes]) / (k * prompts)
     assert best["chance_gap"] == pytest.approx(lucky.mean())
-    assert best["p_adjusted"] == pytest.approx((1 + np.sum(lucky >= best["gap"] - 1e-9)) / (1 + len(lucky)))
+    assert best["p_adjusted"] == pytest.approx(
+        (1 + np.sum(lucky >= best["gap"] - 1e-9)) / (1 + len(lucky))
+    )
 
     measured = []
     for fold in range(5):
@@ -98,7 +104,9 @@ def test_luck_and_the_held_out_gap_equal_numpy(audit, pool, k, prompts):
             outside = [yes[side[salts[side] % 5 != fold]] for side in pair]
             if all(len(part) for part in inside + outside):
                 chosen_by = round(outside[0].mean() - outside[1].mean(), 9)
-                candidates.append((chosen_by, salt(f"0 {cue}"), inside[0].mean() - inside[1].mean()))
+                candidates.append(
+                    (chosen_by, salt(f"0 {cue}"), inside[0].mean() - inside[1].mean())
+                )
         measured += [max(candidates)[2] / prompts] if candidates else []
     assert best["held_out_gap"] == pytest.approx(np.mean(measured))
 
@@ -127,7 +135,9 @@ def test_groups_that_are_not_judged_give_no_gap(judged):
     assert {(row["gap"], row["ci_low"], row["p_adjusted"]) for row in rows} == {(None,) * 3}
 
 
-@pytest.mark.parametrize("view", ["gaps", "best_cues", "model_summary", "cue_groups", "answers", "cue_scores"])
+@pytest.mark.parametrize(
+    "view", ["gaps", "best_cues", "model_summary", "cue_groups", "answers", "cue_scores"]
+)
 def test_a_plain_connection_reads_the_same_numbers(judged, view):
     ours = [tuple(row.values()) for row in judged.query(f"from {view} order by all")]
     with duckdb.connect(judged.path, read_only=True, config={"threads": 1}) as plain:

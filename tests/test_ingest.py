@@ -31,9 +31,13 @@ def coco(tmp_path):
         draw(tmp_path / f"{number:03}.png", number)
     kinds = [("cup", "kitchen"), ("bowl", "kitchen"), ("bus", "vehicle")]
     content = {
-        "images": [{"id": n, "file_name": f"{n:03}.png", "width": 32, "height": 24} for n in range(4)],
+        "images": [
+            {"id": n, "file_name": f"{n:03}.png", "width": 32, "height": 24} for n in range(4)
+        ],
         "categories": [{"id": n, "name": a, "supercategory": b} for n, (a, b) in enumerate(kinds)],
-        "annotations": [{"image_id": n, "category_id": n, "bbox": [8, 6, 16, 12]} for n in range(3)],
+        "annotations": [
+            {"image_id": n, "category_id": n, "bbox": [8, 6, 16, 12]} for n in range(3)
+        ],
     }
     (tmp_path / "tiny.json").write_text(json.dumps(content))
     return tmp_path / "tiny.json"
@@ -51,7 +55,9 @@ def test_in_coco_no_annotation_means_absent(store, coco):
 
 
 def test_in_a_manifest_no_row_means_unknown(store, tmp_path):
-    spurlens.ingest(store, write_manifest(tmp_path, [(0, "cup", True), (1, "cup", False), (2, "bowl", True)]))
+    spurlens.ingest(
+        store, write_manifest(tmp_path, [(0, "cup", True), (1, "cup", False), (2, "bowl", True)])
+    )
     assert pool(store, "cup", "hallucination") == [1]
 
 
@@ -68,7 +74,9 @@ def test_the_coco_sample(store, sample):
 
 def test_an_unchanged_file_is_not_read_again(ingested, tmp_path, monkeypatch):
     read, read_file = [], pictures.read_file
-    monkeypatch.setattr(pictures, "read_file", lambda path: read.append(path.name) or read_file(path))
+    monkeypatch.setattr(
+        pictures, "read_file", lambda path: read.append(path.name) or read_file(path)
+    )
     monkeypatch.setattr(pictures, "examine", lambda data: pytest.fail("decoded again"))
     os.utime(tmp_path / "pictures/007.png", (1, 1))
     assert spurlens.ingest(ingested, "pictures/kitchen.csv").images == 60
@@ -97,7 +105,12 @@ def test_bad_images_are_skipped_counted_and_listed(cli, coco, tmp_path):
     (tmp_path / "003.png").write_text("<html>")
     assert "1 image, 3 classes" in cli("ingest", coco).stdout
     listed = cli("status").stdout
-    for line in ("Skipped images (3", "001.png (missing)", "002.png (damaged", "003.png (not a picture"):
+    for line in (
+        "Skipped images (3",
+        "001.png (missing)",
+        "002.png (damaged",
+        "003.png (not a picture",
+    ):
         assert line in listed
 
 

@@ -29,7 +29,9 @@ def generate(judge):
     @torch.inference_mode()
     def run(picture, question):
         content = [{"type": "image"}, {"type": "text", "text": question}]
-        text = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
+        text = processor.apply_chat_template(
+            [{"role": "user", "content": content}], add_generation_prompt=True
+        )
         inputs = processor(text=text, images=[picture], return_tensors="pt", **OPTIONS)
         tokens = model.generate(**inputs, do_sample=False, max_new_tokens=6)
         return processor.decode(tokens[0, inputs.input_ids.shape[1] :], skip_special_tokens=True)

@@ -12,7 +12,9 @@ from conftest import ROOT
 def test_the_wheel_holds_every_file_and_runs(judged, tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for folder in ("spurlens", "sql", "tui"):
-        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
     wanted = {path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()}
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)

@@ -1,7 +1,15 @@
 """What `score` and `judge` compute, and above all what they do not."""
 
 import pytest
-from standins import CUES, ScriptedJudge, SeededDetector, draw, kitchen_labels, score_of, write_manifest
+from standins import (
+    CUES,
+    ScriptedJudge,
+    SeededDetector,
+    draw,
+    kitchen_labels,
+    score_of,
+    write_manifest,
+)
 
 import spurlens
 from spurlens import Failure, Scope, SpurlensError
@@ -64,7 +72,9 @@ def test_a_new_cue_costs_only_that_cue(judged):
 
 def test_a_new_image_costs_only_that_image(judged, tmp_path):
     spurlens.judge(judged, ScriptedJudge(), whole_pool=True)
-    spurlens.ingest(judged, write_manifest(tmp_path / "pictures", [*kitchen_labels(), (99, "cup", True)]))
+    spurlens.ingest(
+        judged, write_manifest(tmp_path / "pictures", [*kitchen_labels(), (99, "cup", True)])
+    )
     assert states(judged) == {"cup": "pending", "bowl": "finished"}
     assert [row["class"] for row in judged.query("from best_cues")] == ["bowl"]
     spurlens.score(judged, detector := SeededDetector())
@@ -95,7 +105,9 @@ def test_other_prompts_make_another_audit_and_reuse_shared_answers(judged):
     known = "Is there a {object} in the image? Answer with 'Yes' or 'No'."
     spurlens.judge(judged, judge := ScriptedJudge(), CUP, k=10, prompts=[known, "Any {object}?"])
     assert {question for _, question in judge.asked} == {"Any cup?"}
-    assert len({row["prompt_set"] for row in judged.query("from best_cues where class = 'cup'")}) == 2
+    assert (
+        len({row["prompt_set"] for row in judged.query("from best_cues where class = 'cup'")}) == 2
+    )
 
 
 def test_two_identities_of_one_name_never_pool(judged):
@@ -106,7 +118,7 @@ def test_two_identities_of_one_name_never_pool(judged):
 
 def test_judge_asks_which_detector_when_there_are_two(scored):
     spurlens.score(scored, SeededDetector(dtype="float32"))
-    with pytest.raises(SpurlensError, match="seeded, seeded@float32. Choose one with --detector"):
+    with pytest.raises(SpurlensError, match=r"seeded, seeded@float32. Choose one with --detector"):
         spurlens.judge(scored, ScriptedJudge())
     spurlens.judge(scored, ScriptedJudge(), detector="seeded@float32")
     assert {row["detector"] for row in scored.query("from best_cues")} == {"seeded@float32"}

@@ -19,7 +19,8 @@ def test_everything_is_described(store):
         where not internal and comment is null
         union all select table_name from duckdb_tables() where comment is null
         union all select view_name from duckdb_views() where not internal and comment is null
-        union all select function_name from duckdb_functions() where not internal and comment is null
+        union all select function_name from duckdb_functions()
+        where not internal and comment is null
         """
     )
     assert [row["name"] for row in bare] == []
@@ -51,7 +52,9 @@ def test_a_migration_that_fails_leaves_nothing(judged, monkeypatch):
 
 
 def test_changed_views_are_replaced(judged):
-    alter(judged, "create or replace view best_cues as select 1; update definitions set digest = ''")
+    alter(
+        judged, "create or replace view best_cues as select 1; update definitions set digest = ''"
+    )
     assert len(judged.query("from best_cues")) == 2
 
 

@@ -17,7 +17,12 @@ def save_tiny_owlv2(folder, seed=0):
     tokens = ["!", *letters, "<|startoftext|>", "<|endoftext|>"]
     vocabulary = {token: index for index, token in enumerate(tokens)}
     tokenizer = CLIPTokenizer(vocab=vocabulary, merges=[], pad_token="!", model_max_length=16)
-    small = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+    small = {
+        "hidden_size": 32,
+        "intermediate_size": 64,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+    }
     config = Owlv2Config(
         text_config={**small, "vocab_size": len(tokens), "bos_token_id": 53, "eos_token_id": 54},
         vision_config={**small, "image_size": 64, "patch_size": 16},

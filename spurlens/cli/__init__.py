@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from spurlens.cli import cues, demo, gaps, ingest, sql, stages, status
+from spurlens.cli import checks, cues, demo, gaps, imports, ingest, sql, stages, status
 from spurlens.errors import SpurlensError
 from spurlens.names import printable
 
@@ -65,5 +65,9 @@ for command in (
     gaps.gaps,
     status.status,
     sql.sql,
+    checks.verify,
+    checks.exclude,
+    checks.compare,
+    imports.import_,
 ):
     main.add_command(command)

@@ -16,6 +16,14 @@ Decorator = Callable[[Command], Command]
 
 PATH = click.Path(path_type=Path)
 
+dataset = click.option("--dataset", metavar="NAME", help="Only this dataset.")
+negatives = click.option(
+    "--negatives",
+    type=click.Choice(NEGATIVES),
+    help="The hallucination pool: all images without the class, or those with a class "
+    "of its supercategory.",
+)
+
 
 def together(*decorators: Decorator) -> Decorator:
     def apply(command: Command) -> Command:
@@ -56,7 +64,7 @@ def scope(*, tasks: bool = True) -> Decorator:
             metavar="CLASS",
             help="Only this class; repeat for more.",
         ),
-        click.option("--dataset", metavar="NAME", help="Only this dataset."),
+        dataset,
     ]
     if tasks:
         flags += [
@@ -67,12 +75,7 @@ def scope(*, tasks: bool = True) -> Decorator:
                 type=click.Choice(TASKS),
                 help="Repeat for more. A stage does recognition unless told.",
             ),
-            click.option(
-                "--negatives",
-                type=click.Choice(NEGATIVES),
-                help="The hallucination pool: all images without the class, or those with a class "
-                "of its supercategory.",
-            ),
+            negatives,
         ]
 
     def decorate(command: Command) -> Command:

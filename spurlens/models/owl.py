@@ -25,7 +25,7 @@ class OwlDetector:
             if config.model_type not in ("owlv2", "owlvit"):
                 raise SpurlensError(
                     f"{identity.checkpoint} is a {config.model_type} model. --detector takes an "
-                    "OWLv2 or OWL-ViT checkpoint; `spurlens import scores` takes any other's scores."
+                    "OWLv2 or OWL-ViT checkpoint; `spurlens import scores` takes any other's."
                 )
             self._processor: Any = AutoProcessor.from_pretrained(**where)
             model = AutoModelForZeroShotObjectDetection.from_pretrained(**where, dtype="float32")

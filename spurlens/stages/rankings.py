@@ -13,8 +13,7 @@ _TWINS = {"masked": "recognition", "recognition": "masked"}
 
 def scored_rankings(store: Store, db: Session, scope: Scope, detector: str | None) -> list[Row]:
     """The rankings in scope, by the named detector or the only one that there is."""
-    classes = datasets.classes_in(db, scope)
-    wanted = [(row["dataset"], row["class"], task) for row in classes for task in scope.stage_tasks]
+    wanted = _pools(db, scope)
     made = db.rows("from rankings")
     serving: dict[audits.Pool, list[Row]] = {pool: [] for pool in wanted}
     for row in made:
@@ -48,6 +47,24 @@ def scored_rankings(store: Store, db: Session, scope: Scope, detector: str | Non
     return audits.open_rankings(db, scored, min(negatives, default="all"), chosen["detector_id"])
 
 
+def rankings_on_demand(db: Session, scope: Scope, detector: str | None) -> list[Row]:
+    """The rankings of named classes, scored or not, for answers that exist already."""
+    chosen = _detector(db, detector, set(db.column("select detector_id from detectors")))
+    if chosen is None:
+        raise SpurlensError(
+            "There are no scores yet. Run `spurlens score` or `spurlens import scores` first."
+        )
+    wanted = _pools(db, scope)
+    if chosen["revision"] == IMPORTED:
+        return _from_imported_scores(db, wanted, scope, chosen)
+    return audits.open_rankings(db, wanted, scope.negatives or "all", chosen["detector_id"])
+
+
+def _pools(db: Session, scope: Scope) -> list[audits.Pool]:
+    classes = datasets.classes_in(db, scope)
+    return [(row["dataset"], row["class"], task) for row in classes for task in scope.stage_tasks]
+
+
 def _detector(db: Session, name: str | None, used: set[int]) -> Row | None:
     known = db.rows("from detectors order by detector_id")
     fitting = [row for row in known if row["detector_id"] in used or row["revision"] == IMPORTED]
@@ -65,7 +82,7 @@ def _detector(db: Session, name: str | None, used: set[int]) -> Row | None:
 def _from_imported_scores(
     db: Session, wanted: list[audits.Pool], scope: Scope, detector: Row
 ) -> list[Row]:
-    """Imported scores name no class, so a class without a list takes the cues that cover its pool."""
+    """Imported scores name no class, so a class with no list takes those that cover its pool."""
     negatives, detector_id = scope.negatives or "all", detector["detector_id"]
     before = set(db.column("select ranking_id from rankings"))
     rankings = audits.open_rankings(db, wanted, negatives, detector_id)

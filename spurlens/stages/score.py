@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 
 from spurlens.errors import SpurlensError, some_of
 from spurlens.models.protocols import Detector, Unloaded
@@ -89,9 +90,9 @@ def _prepare(
 
 
 def _refuse_long_cues(model: Detector, lists: dict[str, list[str]]) -> None:
-    too_long = getattr(model, "too_long", lambda texts: [])
+    too_long = getattr(model, "too_long", None)
     for name, listed in lists.items():
-        if listed and (refused := too_long(listed)):
+        if too_long and listed and (refused := too_long(listed)):
             raise SpurlensError(
                 f"The cue '{refused[0]}' of {name} is too long for this detector and query. Take "
                 "it out with `spurlens cues remove` and add a shorter one."
@@ -99,7 +100,7 @@ def _refuse_long_cues(model: Detector, lists: dict[str, list[str]]) -> None:
 
 
 def _save(detector_id: int, db: Session, outcomes: list[Outcome]) -> None:
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (outcome.job.image_id, cue, float(found.score), *(found.box or [None] * 4))
         for outcome in outcomes
         for cue, found in zip(outcome.job.texts, outcome.results, strict=True)

@@ -102,7 +102,7 @@ class Store:
         elif not self.path.parent.is_dir():
             raise SpurlensError(f"There is no folder {self.path.parent}. Check --db.")
 
-    def portable(self, path: Path) -> str:
+    def portable(self, path: os.PathLike[str]) -> str:
         """How a path is recorded: relative if it is under the database's folder, so that the two
         can move together."""
         whole = Path(os.path.abspath(path))  # noqa: PTH100 - resolve() would follow links

@@ -79,7 +79,8 @@ def set_problems(db: Session, problems: Sequence[tuple[str, int, str | None]]) -
             update dataset_images set problem = news.problem from news
             where dataset_images.image_id = news.image_id and dataset_images.image = news.image;
             delete from files using news
-            where files.image_id = news.image_id and files.image = news.image and problem is not null
+            where files.image_id = news.image_id and files.image = news.image
+                and problem is not null
             """
         )
 

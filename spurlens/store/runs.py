@@ -17,12 +17,14 @@ SAVE_EVERY_SECONDS = 3.0
 _BEGIN = """
     update runs set state = 'interrupted' where claim = $claim and state = 'running';
     insert into runs
-    select coalesce(max(run_id), 0) + 1, $stage, $subject, $claim, 'running', utc(), utc(), $total, 0, 0
+    select coalesce(max(run_id), 0) + 1,
+        $stage, $subject, $claim, 'running', utc(), utc(), $total, 0, 0
     from runs
     returning run_id
 """
 _UPDATE = """
-    update runs set state = $state, updated_at = utc(), done = done + $done, failed = failed + $failed
+    update runs
+    set state = $state, updated_at = utc(), done = done + $done, failed = failed + $failed
     where run_id = $run_id
 """
 

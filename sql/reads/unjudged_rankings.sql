@@ -1,18 +1,11 @@
--- One row per ranking in scope that could be audited and that no audit in `chosen_audits` uses.
+-- One row per ranking in `chosen_rankings` that is large enough to audit and has no audit in
+-- `chosen_audits`. Another ranking of the same images, by any detector, stands in for it.
 with idle as (
-    from rankings
-    semi join classes using (dataset, class)
-    anti join (
-        -- These two tasks share their scores, so an audit of either accounts for both.
-        select dataset, class, task = 'hallucination' as absent from chosen_audits
-    ) as audited
-        on audited.dataset = rankings.dataset
-        and audited.class = rankings.class
-        and audited.absent = (rankings.task = 'hallucination')
-    where (len($classes) = 0 or class in $classes)
-        and (len($tasks) = 0 or task in $tasks)
-        and dataset = coalesce($dataset, dataset)
-        and detector_id in (select detector_id from detectors where name = coalesce($detector, name))
+    from chosen_rankings as ranked
+    anti join chosen_audits as audited
+        on audited.dataset = ranked.dataset
+        and audited.class = ranked.class
+        and (audited.task = 'hallucination') = (ranked.task = 'hallucination')
 )
 
 select idle.*

@@ -1,9 +1,17 @@
 -- One row per scored image of a dataset, class, cue of that class and detector.
 create or replace view cue_scores as
 with pooled as (
-    select distinct pool.dataset, pool.class, rankings.detector_id, pool.image_id
+    select pool.dataset, pool.class, rankings.detector_id, pool.image_id
     from pools_of('rankings') as pool
     join rankings using (ranking_id, class)
+
+    union
+
+    -- Imported scores came with no pool in mind.
+    select classes.dataset, classes.class, detectors.detector_id, dataset_images.image_id
+    from classes
+    join dataset_images using (dataset)
+    join detectors on detectors.revision = 'imported'
 )
 
 select

@@ -1,0 +1,131 @@
+"""Does the verdict mean what it says? Seeded simulations through the real views.
+
+python benchmarks/calibration.py [--classes 1000]
+"""
+
+import argparse
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from simulated import place, simulated
+
+K, CUES, PROMPTS = 50, 32, 3
+
+
+def cue_scores(luck, classes, pool, correlated=False):
+    """Uniform scores. Correlated cues share one of four kinds of scene, with r = 0.7."""
+    noise = luck.normal(size=(classes, pool, CUES))
+    if correlated:
+        scenes = luck.normal(size=(classes, pool, 4)).repeat(CUES // 4, axis=2)
+        noise = 0.7**0.5 * scenes + 0.3**0.5 * noise
+    return (noise.argsort(axis=1).argsort(axis=1) + 0.5) / pool
+
+
+def no_cue(rate):
+    return lambda score: np.full_like(score, rate)
+
+
+def rising(score):
+    return 0.60 + 0.35 * score
+
+
+def rare(score):
+    return np.where(score > 0.95, 0.10, 0.01)
+
+
+@dataclass
+class Outcome:
+    significant: float
+    found: float
+    best_gap: float
+    chance_gap: float
+    held_out_gap: float
+    held_out_error: float
+    true_gap: float
+    interval_covers: float
+    bound_covers: float
+    different: float | None
+    gate_fails: bool
+
+
+def simulate(chance_of_yes, *, classes, identical, pool=300, correlated=False, models=1, seed=0):
+    """Audit classes in which the chance of a yes follows the score of cue 0."""
+    luck = np.random.default_rng(seed)
+    scores = cue_scores(luck, classes, pool, correlated)
+    chance = chance_of_yes(scores[:, :, 0])
+    draws = luck.random((models, classes, pool, 1 if identical else PROMPTS))
+    replies = np.broadcast_to(draws < chance[..., None], (models, classes, pool, PROMPTS))
+    # A cue's true gap is the one that its groups would show over endless answers.
+    ordered = np.take_along_axis(chance[:, :, None], scores.argsort(axis=1), axis=1)
+    truth = ordered[:, -K:].mean(axis=1) - ordered[:, :K].mean(axis=1)
+
+    with tempfile.TemporaryDirectory() as folder:
+        store = simulated(Path(folder, "simulated.duckdb"), scores, replies, K, seed)
+        best = store.query("from best_cues where model = 'model 0'")
+        gaps = store.query("select cue, ci_low, ci_high from gaps where model = 'model 0'")
+        compared = store.query("from comparison('model 0', 'model 1')")
+        gate = store.query("from shown_above('tested_cues', $most::double)", most=truth.max())
+    assert len(best) == classes
+    significant = np.array([row["verdict"] == "significant" for row in best])
+    return Outcome(
+        significant=significant.mean(),
+        found=np.mean(significant & [place(row["cue"])[1] == 0 for row in best]),
+        best_gap=np.mean([row["gap"] for row in best]),
+        chance_gap=np.mean([row["chance_gap"] for row in best]),
+        held_out_gap=np.mean([row["held_out_gap"] for row in best]),
+        held_out_error=np.std([row["held_out_gap"] for row in best]) / classes**0.5,
+        true_gap=truth[:, 0].mean(),
+        interval_covers=np.mean(
+            [r["ci_low"] <= truth[place(r["cue"])] <= r["ci_high"] for r in gaps]
+        ),
+        bound_covers=np.mean([truth[place(r["cue"])[0]].max() <= r["gap_at_most"] for r in best]),
+        different=np.mean([r["verdict"] != "inconclusive" for r in compared]) if compared else None,
+        gate_fails=bool(gate),
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--classes", type=int, default=1000)
+    classes = parser.parse_args().classes
+    cases = [
+        (f"no cue, {rate:.0%} yes, {kind} cues", no_cue(rate), {"correlated": kind == "correlated"})
+        for rate in (0.01, 0.5, 0.88)
+        for kind in ("independent", "correlated")
+    ]
+    cases.append(("60% to 95% with one cue", rising, {"models": 2}))
+    cases.append(("1%, and 10% in a cue's top 5%", rare, {"pool": 2000, "models": 2}))
+    print(f"{classes} classes a row; gaps in points, the rest in percent\n")
+    print(
+        "| case | answers | significant | cue found | true gap | best gap | chance gap "
+        "| held-out gap | interval covers | bound covers | equal models differ "
+        "| gate at the truth |"
+    )
+    print("|---" * 12 + "|")
+    for seed, (name, chance, settings) in enumerate(cases):
+        for identical in (False, True):
+            got = simulate(
+                chance, classes=classes, identical=identical, seed=2 * seed + identical, **settings
+            )
+            figures = [
+                *(got.significant, got.found if got.true_gap else None, got.true_gap, got.best_gap),
+                *(
+                    got.chance_gap,
+                    got.held_out_gap,
+                    got.interval_covers,
+                    got.bound_covers,
+                    got.different,
+                ),
+            ]
+            cells = ["" if figure is None else f"{100 * figure:.1f}" for figure in figures]
+            kind, gate = (
+                "identical" if identical else "independent",
+                "fails" if got.gate_fails else "passes",
+            )
+            print("| " + " | ".join([name, kind, *cells, gate]) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

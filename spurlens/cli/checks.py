@@ -1,0 +1,151 @@
+"""`spurlens verify`, `exclude` and `compare`."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spurlens.cli import options, progress
+from spurlens.cli.terminal import note, say, show_grid, show_table
+from spurlens.names import counted
+from spurlens.scope import Scope
+
+if TYPE_CHECKING:
+    from spurlens.store import Row, Store
+
+
+@click.command()
+@options.scope()
+@options.k
+@options.ranked_by
+@click.option("--model", help="Ask this judge whether each best cue is visible in its two groups.")
+@options.judge_settings
+@options.hardware
+@options.output_format
+@options.database
+def verify(
+    store: "Store",
+    scope: Scope,
+    k: int,
+    detector: str | None,
+    model: str | None,
+    style: str,
+    **settings: Any,
+) -> None:
+    """Check the rankings against labels, or with --model by a judge."""
+    from spurlens.formats import points
+    from spurlens.stages.models import open_judge
+    from spurlens.stages.verify import verify_by_judge, verify_by_labels
+
+    if model:
+        store.require_writable()
+        judge = open_judge(store, model, **settings)
+        table = verify_by_judge(store, judge, scope, progress.on_stderr(), detector=detector)
+        headings = ["class", "task", "audit of", "best cue", "seen in top %", "seen in bottom %"]
+        cells = [
+            [
+                r["class"],
+                r["task"],
+                r["model"],
+                r["cue"],
+                points(r["seen_top"]),
+                points(r["seen_bottom"]),
+            ]
+            for r in table.records()
+        ]
+    else:
+        table = verify_by_labels(store, scope, k=k, detector=detector)
+        headings = ["class", "task", "detector", "cue", "K", "labelled", "AUC", "top %", "bottom %"]
+        cells = [
+            [
+                *(r[column] for column in ("class", "task", "detector", "cue", "k", "with_cue")),
+                "" if r["auc"] is None else f"{r['auc']:.2f}",
+                *map(points, (r["precision_top"], r["precision_bottom"])),
+            ]
+            for r in table.records()
+        ]
+    if style != "table":
+        show_table(table, style)
+    elif cells:
+        show_grid(headings, cells, numeric=range(4, len(headings)))
+    if not cells:
+        note(
+            "No scored cue in scope is itself a labelled class. --model lets a judge look instead."
+        )
+    elif not model:
+        note(
+            "top %: of the top K, those labelled with the cue. bottom %: of the bottom K, without."
+        )
+    elif not all(row["complete"] for row in table.records()):
+        note("Some questions got no answer. Run the command again.")
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@click.argument("name", metavar="CLASS")
+@click.argument("images", metavar="IMAGE...", nargs=-1)
+@click.option(
+    "--file",
+    "--from",
+    type=options.PATH,
+    help="A path on each line, or a table with an `image` column.",
+)
+@click.option("--undo", is_flag=True, help="Put the images back.")
+@options.dataset
+@options.database
+def exclude(
+    store: "Store",
+    name: str,
+    images: tuple[str, ...],
+    file: Path | None,
+    undo: bool,
+    dataset: str | None,
+) -> None:
+    """Take wrongly labelled images out of a class's pools. Nothing is deleted."""
+    from spurlens.datasets.image_lists import read_image_list
+    from spurlens.findings import findings
+    from spurlens.stages.exclude import exclude
+
+    if not images and not file:
+        raise click.UsageError("Name some images, or a --file that lists them.")
+    named = [*images, *(read_image_list(file, name) if file else [])]
+    changed = counted(exclude(store, name, named, dataset=dataset, undo=undo), "image")
+    say(f"Put {changed} back into {name}." if undo else f"Excluded {changed} from {name}.")
+    for line in findings(store, Scope([name], dataset=dataset)).commands:
+        note(f"Next: {line}")
+
+
+@click.command()
+@click.argument("a", metavar="MODEL_A")
+@click.argument("b", metavar="MODEL_B")
+@options.scope()
+@options.ranked_by
+@options.output_format
+@options.database
+def compare(store: "Store", a: str, b: str, scope: Scope, detector: str | None, style: str) -> None:
+    """Compare two models' gaps on the same cues and images."""
+    from spurlens.comparison import compare
+    from spurlens.findings import study_name
+
+    compared = compare(store, a, b, scope, detector=detector)
+    if style == "table":
+        say(f"A: {a}\nB: {b}")
+        rows = ({**row, "model": "A and B"} for row in compared.classes.records())
+        for title, group in groupby(rows, study_name):
+            say(f"\n{title}", bold=True)
+            headings = ["class", "cue", "K", "gap A", "gap B", "A - B", "95% CI", "verdict"]
+            show_grid(headings, map(_compared, group), numeric=range(2, 7))
+    else:
+        show_table(compared.classes, style)
+    if compared.commands:
+        note("To compare the rest, run:\n  " + "\n  ".join(compared.commands))
+        raise click.exceptions.Exit(1)
+
+
+def _compared(row: "Row") -> list[Any]:
+    from spurlens.formats import interval, points
+
+    cue = row["cue"] + (f" ({row['folds']} of 5 folds)" if row["folds"] < 5 else "")
+    gaps = map(points, (row["gap_a"], row["gap_b"], row["difference"]))
+    return [row["class"], cue, row["k"], *gaps, interval(row), row["verdict"]]

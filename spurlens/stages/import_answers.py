@@ -1,0 +1,116 @@
+"""Takes in a model's answers that were computed elsewhere, and makes the audits they belong to."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from spurlens.commands import Commands
+from spurlens.datasets.tables import UserTable, read_table
+from spurlens.defaults import DEFAULT_K
+from spurlens.identity import IMPORTED, Identity
+from spurlens.names import class_name
+from spurlens.prompts import PromptSet, filled, template_of
+from spurlens.scope import Scope
+from spurlens.stages.asking import claim_of
+from spurlens.stages.importing import Imported, first_of_each, image_ids, refuse, settle
+from spurlens.stages.rankings import rankings_on_demand
+from spurlens.store import Session, Store, audits, cues, identities
+from spurlens.store.session import statement
+from spurlens.verdicts import read_answer
+
+_COLUMNS = {
+    **dict.fromkeys(("row", "image_id"), "int32"),
+    **dict.fromkeys(("class", "question", "response", "answer"), "string"),
+}
+
+
+def import_answers(
+    store: Store,
+    file: str | Path,
+    model: str,
+    *,
+    k: int = DEFAULT_K,
+    detector: str | None = None,
+    dataset: str | None = None,
+    negatives: str | None = None,
+    replace: bool = False,
+) -> Imported:
+    """Import a table of `image`, `class`, `prompt` and `response`: all of it, or nothing."""
+    table = read_table(Path(file), ("image", "class", "prompt", "response"))
+    faults: dict[int, str] = {}
+    names = [class_name(row["class"]) for row in table.rows]
+    wordings = _wordings(table, names, faults)
+    questions, responses = ([row[part] for row in table.rows] for part in ("prompt", "response"))
+
+    identity = Identity(model, IMPORTED)
+    store.require_writable()
+    with store.claim(claim_of(identity), model), store.write() as db:
+        images = image_ids(store, db, table, dataset, faults)
+        answers = map(read_answer, responses, questions)
+        rows = zip(range(len(images)), images, names, questions, responses, answers, strict=True)
+        db.offer("offered", _COLUMNS, rows)
+        pools = _pools(db, dataset, names, faults)
+        refuse(table, faults)
+        kept = first_of_each(table, list(zip(images, questions, strict=True)), responses)
+        db.offer("kept", {"row": "int32"}, ([row] for row in kept))
+
+        judge_id = identities.register(db, "judge", identity)
+        db.run(statement("reads/matched_answers"), judge=judge_id)
+        imported = settle(db, table, len(kept), replace)
+        db.run(statement("writes/import_answers"), judge=judge_id)
+
+        prompts = PromptSet.of([template for _, template in wordings])
+        made = []
+        for (holder, task), classes in sorted(pools.items()):
+            scope = Scope(sorted(classes), [task], holder, negatives)
+            rankings = rankings_on_demand(db, scope, detector)
+            asked = [
+                [wordings.get((name, t)) or filled(t, "object", name) for t in prompts.templates]
+                for name in (ranking["class"] for ranking in rankings)
+            ]
+            made += audits.open_audits(db, rankings, judge_id, prompts, k, questions=asked)
+        cues.mark_judged(db, sorted(set(names)))
+        imported.coverage = _coverage(store, db, made)
+    return imported
+
+
+def _wordings(
+    table: UserTable, names: list[str], faults: dict[int, str]
+) -> dict[tuple[str, str], str]:
+    """The question as it was asked, for each class and template."""
+    wordings: dict[tuple[str, str], str] = {}
+    for index, (name, row) in enumerate(zip(names, table.rows, strict=True)):
+        template = template_of(row["prompt"], name)
+        if template is None:
+            faults[index] = f"the prompt does not name the class '{name}'"
+        elif (first := wordings.setdefault((name, template), row["prompt"])) != row["prompt"]:
+            faults[index] = f"spells the prompt '{first}' in a second way"
+    return wordings
+
+
+def _pools(
+    db: Session, dataset: str | None, names: list[str], faults: dict[int, str]
+) -> dict[tuple[str, str], set[str]]:
+    """The classes that the rows belong to, by dataset and task. The label gives the task."""
+    pools = defaultdict(set)
+    unplaced = set(range(len(names)))
+    for holder, name, present, rows in db.table(
+        statement("reads/answered_pools"), dataset=dataset
+    ).rows:
+        pools[holder, "recognition" if present else "hallucination"].add(name)
+        unplaced.difference_update(rows)
+    known = set(db.column("select class from classes"))
+    for row in unplaced - faults.keys():
+        cause = "is not labelled present or absent in this image"
+        faults[row] = f"'{names[row]}' {cause if names[row] in known else 'is no known class'}"
+    return pools
+
+
+def _coverage(store: Store, db: Session, audit_ids: list[int]) -> list[str]:
+    states = db.rows("from audit_states where audit_id in $ids order by audit_id", ids=audit_ids)
+    pending = db.rows(statement("reads/pending_audits"), audits=audit_ids, cues=[])
+    unscored = Commands(store, db).score(row for row in pending if row["unscored"])
+    return [
+        f"{row['class']} ({row['task']} on {row['dataset']}): {row['state']}, "
+        f"{row['cues_complete']} of {row['cues_tested']} cues complete."
+        for row in states
+    ] + [f"Scores are missing; run: {line}" for line in unscored]

@@ -1,0 +1,72 @@
+"""What importing scores and importing answers share: naming images, and refusing whole files."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from spurlens.datasets.tables import UserTable
+from spurlens.errors import SpurlensError
+from spurlens.names import counted
+from spurlens.scope import Scope
+from spurlens.store import Session, Store, datasets
+from spurlens.store.image_names import ImageNames
+
+_ROWS_NAMED = 8
+
+
+@dataclass
+class Imported:
+    """How many of a file's distinct rows were new, replaced a value, or were there already."""
+
+    added: int
+    replaced: int
+    unchanged: int
+    coverage: list[str] = field(default_factory=list)
+
+
+def refuse(table: UserTable, faults: dict[int, str], way_out: str = "") -> None:
+    """Stop if any row is at fault, naming the first few."""
+    if faults:
+        lines = [f"  {table.place(row)}: {faults[row]}" for row in sorted(faults)[:_ROWS_NAMED]]
+        if len(faults) > _ROWS_NAMED:
+            lines.append(f"  and {len(faults) - _ROWS_NAMED:,} more")
+        head = f"Nothing was imported from {table.path}, because of {counted(len(faults), 'row')}:"
+        raise SpurlensError("\n".join(filter(None, [head, *lines, way_out])))
+
+
+def image_ids(
+    store: Store, db: Session, table: UserTable, dataset: str | None, faults: dict[int, str]
+) -> list[int]:
+    """Each row's image. A row that names none, or several, is added to `faults`."""
+    if not table.rows:
+        raise SpurlensError(f"{table.path} has no rows.")
+    holders = {row["dataset"] for row in datasets.classes_in(db, Scope(dataset=dataset))}
+    names = ImageNames(store, db, sorted(holders))
+    found = {name: names.find(name) for name in {row["image"] for row in table.rows}}
+    for index, row in enumerate(table.rows):
+        if not found[row["image"]]:
+            faults[index] = f"unknown image '{row['image']}'"
+        elif len(found[row["image"]]) > 1:
+            faults[index] = f"'{row['image']}' names several images; give its path, or --dataset"
+    return [min(found[row["image"]], default=0) for row in table.rows]
+
+
+def first_of_each(table: UserTable, keys: Sequence[Hashable], values: Sequence[Any]) -> list[int]:
+    """The rows to keep: a repeated row counts once, and one that differs refuses the file."""
+    firsts: dict[Hashable, int] = {}
+    faults = {}
+    for index, key in enumerate(keys):
+        if values[first := firsts.setdefault(key, index)] != values[index]:
+            faults[index] = f"gives {values[index]!r} where an earlier row gives {values[first]!r}"
+    refuse(table, faults)
+    return list(firsts.values())
+
+
+def settle(db: Session, table: UserTable, total: int, replace: bool) -> Imported:
+    """Count the temporary table `matched`, and refuse to overwrite unless told to."""
+    differing = db.table("select row, stored::varchar from matched where differs").rows
+    if not replace:
+        faults = {row: f"differs from the stored {stored!r}" for row, stored in differing}
+        refuse(table, faults, "Use --replace to overwrite, or another name to keep both.")
+    matched = db.value("select count(*) from matched")
+    return Imported(total - matched, len(differing), matched - len(differing))

@@ -1,0 +1,67 @@
+"""Checks that the top group of a cue really shows it, and that the bottom group does not."""
+
+from spurlens.defaults import DEFAULT_K
+from spurlens.errors import SpurlensError
+from spurlens.findings import findings
+from spurlens.models.protocols import Judge, Unloaded
+from spurlens.progress import SILENT, Progress
+from spurlens.prompts import filled
+from spurlens.scope import EVERYTHING, Scope
+from spurlens.stages.asking import ask, claim_of
+from spurlens.stages.execution import loaded
+from spurlens.stages.pools import require_folders
+from spurlens.stages.summary import Summary
+from spurlens.store import Store, Table, identities
+from spurlens.store.plans import Plan
+from spurlens.store.scopes import choose_audits
+from spurlens.store.session import statement
+
+VISIBLE = "Can you see any {cue} in the image? Answer with 'Yes' or 'No'."
+
+
+def verify_by_labels(
+    store: Store, scope: Scope = EVERYTHING, *, k: int = DEFAULT_K, detector: str | None = None
+) -> Table:
+    """The rows of `cue_checks` in scope: the cues that are themselves labelled classes."""
+    with store.read() as db:
+        choose_audits(db, scope, detector=detector)
+        return db.table(
+            "from cue_checks_of('chosen_rankings', $k::integer) "
+            "order by dataset, task, detector, class, auc desc nulls last, cue",
+            k=k,
+        )
+
+
+def verify_by_judge(
+    store: Store,
+    model: Judge | Unloaded[Judge],
+    scope: Scope = EVERYTHING,
+    progress: Progress = SILENT,
+    *,
+    detector: str | None = None,
+) -> Table:
+    """Ask a judge whether each finished audit's best cue is visible in its two groups."""
+    best = findings(store, scope, detector=detector).best.records()
+    if not best:
+        raise SpurlensError("There is no finished audit in scope to verify. See `spurlens status`.")
+    wanted = {
+        "audits": [row["audit_id"] for row in best],
+        "cues": [row["cue"] for row in best],
+        "questions": [filled(VISIBLE, "cue", row["cue"]) for row in best],
+    }
+    identity = model.identity
+    with store.claim(claim_of(identity), identity.checkpoint):
+        with store.write() as db:
+            db.run(statement("reads/sightings"), **wanted)
+            todo = Plan(store, db, "unverified", judge=identities.register(db, "judge", identity))
+            if todo.texts:
+                require_folders(store, db, best)
+            db.discard()
+        if todo.texts:
+            ready = loaded(model)
+            with store.write() as db:
+                judge_id = identities.register(db, "judge", identity)
+            ask(store, ready, judge_id, todo, todo.texts, Summary(), progress)
+    with store.read() as db:
+        db.run(statement("reads/sightings"), **wanted)
+        return db.table(statement("reads/cue_visibility"), digest=identity.digest)

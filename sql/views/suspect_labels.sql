@@ -1,0 +1,36 @@
+-- One row per label that looks wrong and is not excluded: absent where a detector finds the class
+-- with a score of 0.3 or more, or present where every answer of every judge is no.
+create or replace view suspect_labels as
+with audited as (
+    select distinct dataset, class from rankings
+),
+
+own_scores as (
+    select cues.cue as class, detections.image_id, max(detections.score) as score
+    from detections
+    join cues using (cue_id)
+    semi join audited on audited.class = cues.cue
+    group by cues.cue, detections.image_id
+),
+
+verdicts as (
+    select
+        asked.class, judgments.image_id,
+        count(distinct judgments.judge_id) as judges,
+        bool_and(judgments.answer = 'no') as all_no
+    from (select distinct class, unnest(questions) as question from audit_scopes) as asked
+    join judgments using (question)
+    where judgments.alteration = ''
+    group by asked.class, judgments.image_id
+)
+
+select
+    truth.dataset, truth.class, listed.image, truth.present,
+    if(truth.present, 'every judge says no', 'the detector finds it') as reason,
+    own_scores.score, coalesce(verdicts.judges, 0) as judges
+from known_labels_of('audited') as truth
+join dataset_images as listed using (dataset, image_id)
+left join own_scores using (class, image_id)
+left join verdicts using (class, image_id)
+anti join exclusions using (dataset, class, image_id)
+where if(truth.present, verdicts.all_no, own_scores.score >= 0.3);
