@@ -27,7 +27,7 @@ _FILL = """
     from range($classes) as each(i);
     insert into audits
     select ranking_id * $models + judge_id, ranking_id, judge_id, 'default', [],
-        ['question ' || i for i in range($prompts)], $k
+        [class || ', question ' || i for i in range($prompts)], $k
     from rankings, judges;
     insert into audit_cues
     select audit_id, cue_id, true from audits join cues on cue_id // $cues = ranking_id;
@@ -35,7 +35,8 @@ _FILL = """
     select 1, i // $cues, i // ($pool * $cues) * $cues + i % $cues, value from scores;
     insert into judgments (judge_id, image_id, alteration, question, response, answer)
     select i // ($classes * $pool * $prompts), i // $prompts % ($classes * $pool), '',
-        'question ' || (i % $prompts), '', ['no', 'yes', 'unclear'][value + 1]
+        'class ' || (i // ($pool * $prompts) % $classes) || ', question ' || (i % $prompts),
+        '', ['no', 'yes', 'unclear'][value + 1]
     from replies;
 """
 

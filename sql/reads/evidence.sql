@@ -1,0 +1,40 @@
+-- One row per member of the groups of the pairs in $audits and $cues, with all that is known of it.
+with tested as (
+    from tested_cues
+    semi join (select unnest($audits::integer[]) as audit_id, unnest($cues::varchar[]) as cue)
+        using (audit_id, cue)
+),
+
+members as materialized (
+    select
+        members.audit_id, members.cue_id, members.side, members.rank, members.image_id,
+        members.score, members.alteration, scopes.dataset, scopes.class, scopes.task,
+        scopes.detector_id, scopes.judge_id, scopes.questions
+    from members_of('tested') as members
+    join audit_scopes as scopes using (audit_id)
+    where members.image_id is not null
+),
+
+replies as (
+    select
+        audit_id, cue_id, image_id,
+        list((question, response, answer, p_yes) order by question) as replies
+    from (select *, unnest(questions) as question from members)
+    join judgments using (judge_id, image_id, alteration, question)
+    group by audit_id, cue_id, image_id
+)
+
+select
+    members.audit_id, cues.cue, members.task, members.side, members.rank, members.score,
+    datasets.folder, listed.image, listed.url, images.content_hash,
+    if(found.x0 is null, null, [found.x0, found.y0, found.x1, found.y1]) as box,
+    if(members.task = 'masked', labels.regions, null) as regions,
+    coalesce(replies.replies, []) as replies
+from members
+join cues using (cue_id)
+join datasets using (dataset)
+join dataset_images as listed using (dataset, image_id)
+join images using (image_id)
+join detections as found using (detector_id, image_id, cue_id)
+left join labels using (dataset, class, image_id)
+left join replies using (audit_id, cue_id, image_id);
