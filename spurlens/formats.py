@@ -9,6 +9,8 @@ from typing import Any, TextIO
 
 from spurlens.store import Row, Table
 
+PUBLIC_VIEWS = ("best_cues", "gaps", "model_summary", "cue_groups", "answers", "cue_scores")
+
 # A spreadsheet runs a cell that begins like this, unless an apostrophe comes first.
 FORMULA = r"^(\s*[=+@-]|[\t\r])"
 
@@ -39,6 +41,20 @@ def open_question(best: Row) -> str:
     needed = 2 * best["k_to_settle"]
     short = f" ({needed:,} images; the pool has {best['pool_size']:,})"
     return f"{text} would settle it{short if needed > best['pool_size'] else ''}"
+
+
+def remarks(best: Row) -> list[str]:
+    """What belongs beside a best cue, other than its warnings."""
+    said = [open_question(best)] if best["verdict"] == "inconclusive" else []
+    said += [f"{best['excluded']:,} excluded"] if best["excluded"] else []
+    return said + ([f"blacked out by {best['erased_by']}"] if best["erased_by"] else [])
+
+
+def shown(value: Any) -> str:
+    """Any cell of a query's result."""
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1000 else f"{value:.1f}"
+    return "" if value is None else str(value)
 
 
 def _csv_cell(value: Any) -> Any:

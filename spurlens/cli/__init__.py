@@ -3,14 +3,12 @@
 Commands import what they need when they run, so that `--help` is quick.
 """
 
-import os
-import sys
-import threading
 from typing import Any
 
 import click
 
-from spurlens.cli import checks, cues, demo, gaps, imports, ingest, sql, stages, status
+from spurlens.cli import checks, cues, demo, gaps, imports, ingest, share, sql, stages, status, tui
+from spurlens.cli.terminal import leave
 from spurlens.errors import SpurlensError
 from spurlens.names import printable
 
@@ -39,11 +37,7 @@ class _Spurlens(click.Group):
 
 def _stop(code: int, message: str) -> None:
     click.echo(message, err=True)
-    if any(thread.name == "spurlens-worker" for thread in threading.enumerate()):
-        # Python cannot shut down cleanly under a thread that is still inside a model.
-        sys.stdout.flush()
-        os._exit(code)
-    raise click.exceptions.Exit(code)
+    leave(code)
 
 
 @click.group(cls=_Spurlens, context_settings={"help_option_names": ["-h", "--help"]})
@@ -64,7 +58,10 @@ for command in (
     stages.run,
     gaps.gaps,
     status.status,
+    tui.tui,
     sql.sql,
+    share.report,
+    share.export,
     checks.verify,
     checks.exclude,
     checks.compare,

@@ -78,7 +78,7 @@ def show_findings(found: "Findings") -> None:
 
 
 def _show_best(rows: "list[Row]") -> None:
-    from spurlens.formats import interval, open_question, points
+    from spurlens.formats import interval, points, remarks
 
     show_grid(
         ["class", "cue", "K", "Acc_s", "Acc_c", "Gap", "95% CI", "chance", "held-out", "verdict"],
@@ -95,11 +95,8 @@ def _show_best(rows: "list[Row]") -> None:
         numeric=range(2, 9),
     )
     for row in rows:
-        remarks = [open_question(row)] if row["verdict"] == "inconclusive" else []
-        remarks += [f"{row['excluded']:,} excluded"] if row["excluded"] else []
-        remarks += [f"blacked out by {row['erased_by']}"] if row["erased_by"] else []
-        if remarks:
-            say(f"  {row['class']}: {'; '.join(remarks)}")
+        if said := remarks(row):
+            say(f"  {row['class']}: {'; '.join(said)}")
         if row["warnings"]:
             say(f"! {row['class']}: {'; '.join(row['warnings'])}")
     say()

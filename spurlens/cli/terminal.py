@@ -1,9 +1,11 @@
 """Prints results on stdout and everything else on stderr. Users' text is never markup."""
 
 import io
+import os
 import sys
+import threading
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
@@ -30,6 +32,8 @@ def show_grid(
     from rich.table import Table
     from rich.text import Text
 
+    from spurlens.formats import shown
+
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, heading in enumerate(headings):
         grid.add_column(
@@ -38,7 +42,7 @@ def show_grid(
             overflow="fold",
         )
     for row in rows:
-        grid.add_row(*(Text(printable(_cell(value))) for value in row))
+        grid.add_row(*(Text(printable(shown(value))) for value in row))
     # In a pipe or a log there is no edge to wrap at.
     Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
 
@@ -56,7 +60,9 @@ def show_table(table: "Table", style: str) -> None:
         show_grid(table.columns, table.rows, numeric)
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.4g}" if abs(value) < 1000 else f"{value:.1f}"
-    return "" if value is None else str(value)
+def leave(code: int) -> NoReturn:
+    if any(thread.name == "spurlens-worker" for thread in threading.enumerate()):
+        # Python cannot shut down cleanly under a thread that is still inside a model or a query.
+        sys.stdout.flush()
+        os._exit(code)
+    raise click.exceptions.Exit(code)

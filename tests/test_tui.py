@@ -1,0 +1,208 @@
+"""Each screen, driven by Textual's pilot and checked by what is on the display."""
+
+import asyncio
+import functools
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+import textual_image.widget
+from conftest import ROOT
+from stage_process import start
+from standins import ScriptedJudge, SeededDetector, score_of
+
+import spurlens
+from spurlens import Scope
+
+# What a terminal without graphics gets; with no terminal at all it would be shades of grey.
+textual_image.widget.Image = textual_image.widget.HalfcellImage
+
+from spurlens.tui.app import Browser  # noqa: E402
+
+SIZES = pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+
+
+def piloted(test):
+    @functools.wraps(test)
+    def run(*arguments, **named):
+        asyncio.run(test(*arguments, **named))
+
+    return run
+
+
+def display(pilot):
+    lines = pilot.app.screen._compositor.render_strips()
+    return "\n".join(" ".join(line.text.split()) for line in lines)
+
+
+async def sees(pilot, *texts, gone=None):
+    deadline = time.monotonic() + 30
+    while True:
+        await pilot.pause(0.02)
+        shown = display(pilot)
+        if all(text in shown for text in texts) and not (gone and gone in shown):
+            return shown
+        assert time.monotonic() < deadline, f"no {texts} in\n{shown}"
+
+
+async def to_evidence(pilot):
+    await sees(pilot, "average")
+    await pilot.press("enter")
+    await sees(pilot, "p adj")
+    await pilot.press("enter")
+    return await sees(pilot, "top 10", "bottom 10", "Is there a")
+
+
+@SIZES
+@piloted
+async def test_from_a_class_to_its_pictures_and_back(judged, size):
+    async with Browser(judged.path).run_test(size=size) as pilot:
+        await sees(pilot, "average of 2 100.0 0.0 100.0 █", "cup spoon 100.0 0.0", "▲ chance")
+        await sees(pilot, "100.0 significant")
+        await pilot.press("down", "enter")
+        await sees(pilot, "spoon: significant at K=10", "spoon: median score", "plate", "●", "┊")
+        await pilot.press("enter")
+        await sees(pilot, "top 10, with spoon: 100% yes", "without spoon: 0% yes", "✗ 0/3 yes", "▀")
+        await sees(pilot, "Is there a cup in the image? Yes", "Is there a cup in the image? No")
+        await pilot.press("right", "z")
+        await sees(pilot, "bottom 10", gone="top 10")
+        await pilot.press("question_mark")
+        await sees(pilot, "x Exclude", "The group without it")
+        await pilot.press("escape", "escape", "escape")
+        await sees(pilot, "average of 2")
+
+
+@piloted
+async def test_sort_filter_switch_and_mouse(judged):
+    spurlens.judge(judged, ScriptedJudge("other", lambda *_: "Yes"), Scope(["cup"]), k=10)
+    spurlens.judge(judged, ScriptedJudge("other"), Scope(["bowl"]), k=10, limit=0)
+    async with Browser(judged.path).run_test() as pilot:
+        shown = await sees(pilot, "m other", "bowl pending", "inconclusive", "no cue above")
+        assert shown.index("cup plate") < shown.index("bowl pending")
+        await pilot.click("DataTable", offset=(2, 0))
+        shown = await sees(pilot, "class▾")
+        assert shown.index("cup plate") > shown.index("bowl pending")
+        await pilot.press("up")
+        await sees(pilot, "spurlens judge --class bowl")
+        await pilot.press("m", "o")
+        await sees(pilot, "m scripted", "cue▾", "bowl spoon")
+        await pilot.press("slash", "c", "u", "enter")
+        await sees(pilot, "cup spoon", gone="bowl spoon")
+        await pilot.press("escape")
+        await sees(pilot, "bowl spoon")
+        await pilot.click("#title", offset=(40, 0))
+        await sees(pilot, "m other")
+
+
+@piloted
+async def test_mistakes_come_first_and_can_be_excluded_opened_and_put_back(scored, monkeypatch):
+    missed = sorted(range(0, 60, 2), key=lambda n: -score_of(n, "spoon"))[7]
+    say = ScriptedJudge().say
+    judge = ScriptedJudge(say=lambda n, question: "No" if n == missed else say(n, question))
+    spurlens.judge(scored, judge, Scope(["bowl"]), k=10, cues=["spoon"])
+    opened = []
+    monkeypatch.setattr("click.launch", lambda path: opened.append(path) or 0)
+    async with Browser(scored.path).run_test(size=(120, 50)) as pilot:
+        first_line = (await to_evidence(pilot)).splitlines()[2]
+        assert f"✗ 0/3 yes {score_of(missed, 'spoon'):.3f} {missed:03}.png" in first_line
+        await pilot.press("o", "x")
+        await sees(pilot, "with spoon: 100% yes", gone=f"{missed:03}.png")
+        assert [row["image"] for row in scored.query("from excluded_images")] == [
+            f"{missed:03}.png"
+        ]
+        await pilot.press("u")
+        await sees(pilot, "with spoon: 90% yes")
+    assert scored.query("from exclusions") == []
+    assert opened == [str(scored.path.parent / f"pictures/{missed:03}.png")]
+
+
+@piloted
+async def test_a_moved_folder(judged, tmp_path):
+    (tmp_path / "pictures").rename(tmp_path / "moved")
+    async with Browser(judged.path).run_test(size=(250, 50)) as pilot:
+        await to_evidence(pilot)
+        await sees(pilot, "No picture: missing", f"{tmp_path}/pictures/", gone="▀")
+    async with Browser(judged.path, tmp_path / "moved").run_test() as pilot:
+        await to_evidence(pilot)
+        await sees(pilot, "▀", gone="No picture")
+
+
+@piloted
+async def test_hostile_text_is_shown_as_text(ingested):
+    spurlens.remove_cues(ingested, "cup", ["plate", "spoon", "table"])
+    spurlens.add_cues(ingested, "cup", ["[/bold"])
+    spurlens.score(ingested, SeededDetector(), Scope(["cup"]))
+    spurlens.judge(ingested, ScriptedJudge("[/m", lambda *_: "Yes [/\x1b[2J"), k=10)
+    async with Browser(ingested.path).run_test(size=(160, 40)) as pilot:
+        await sees(pilot, "cup [/bold", "m [/m")
+        shown = await to_evidence(pilot)
+        assert "with [/bold" in shown
+        assert "Yes [/\\x1b[2J" in shown
+        await pilot.press("p")
+        await sees(pilot, "judge [/m")
+
+
+@SIZES
+@piloted
+async def test_sql(judged, size):
+    async with Browser(judged.path).run_test(size=size) as pilot:
+        await sees(pilot, "average")
+        await pilot.press("s", "enter")
+        await sees(pilot, "cup recognition spoon 1 significant", "One row per finished audit")
+        pilot.app.screen.query_one("Input").value = "delete from judgments"
+        await pilot.press("enter")
+        await sees(pilot, "Only queries are allowed")
+        await pilot.press("tab", "down", "enter")
+        await sees(pilot, "6 rows", "One row per cue of an audit")
+
+
+@piloted
+async def test_an_empty_database_names_the_next_command(store, tmp_path):
+    for path in (store.path, tmp_path / "none.duckdb"):
+        async with Browser(path).run_test() as pilot:
+            await sees(pilot, "spurlens ingest SOURCE", "judge not run")
+    assert not (tmp_path / "none.duckdb").exists()
+
+
+@piloted
+async def test_progress_follows_a_judge_in_another_process(scored):
+    async with Browser(scored.path).run_test() as pilot:
+        await sees(pilot, "score seeded done 50 0 0", "--model MODEL")
+        judge = start("judge", "--model", "slow", delay=0.2)
+        await sees(pilot, "judge slow running", "0:00:0")
+        await sees(pilot, "judge slow done 210 0 0")
+        await pilot.press("escape")
+        await sees(pilot, "cup spoon")
+    judge.communicate()
+    assert judge.returncode == 0
+
+
+@piloted
+async def test_keys_answer_while_the_file_is_held(judged):
+    hold = "import duckdb, sys; db = duckdb.connect(sys.argv[1]); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", hold, judged.path], **pipes) as holder:
+        holder.stdout.readline()
+        async with Browser(judged.path).run_test() as pilot:
+            await pilot.press("question_mark")
+            await sees(pilot, "Next dataset")
+            await pilot.press("escape")
+            holder.communicate(b"\n")
+            await sees(pilot, "cup spoon")
+
+
+@piloted
+async def test_browsing_the_example_never_changes_it(tmp_path):
+    example = shutil.copy(ROOT / "spurlens.duckdb.example", tmp_path)
+    async with Browser(example).run_test(size=(200, 50), notifications=True) as pilot:
+        await sees(pilot, "average of 8")
+        await pilot.press("enter")
+        await sees(pilot, "p adj")
+        await pilot.press("enter")
+        await sees(pilot, "No picture: missing", "http://images.cocodataset.org/")
+        await pilot.press("x")
+        await sees(pilot, "is only for browsing")
+    unchanged = (ROOT / "spurlens.duckdb.example").read_bytes()
+    assert (tmp_path / "spurlens.duckdb.example").read_bytes() == unchanged

@@ -1,0 +1,55 @@
+"""The application: what every screen shares."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+
+from spurlens.names import printable
+from spurlens.store import Store
+
+from .classes import ClassesScreen
+from .keys import KeysScreen
+from .page import Page
+from .progress import ProgressScreen
+from .query import QueryScreen
+
+
+class Browser(App[None]):
+    TITLE = "spurlens"
+    CSS_PATH = "spurlens.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (130, "wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("p", "progress", "Progress", show=False),
+        Binding("s", "sql", "SQL", show=False),
+        Binding("question_mark", "keys", "Keys"),
+        Binding("q", "quit", "Quit"),
+    ]
+
+    def __init__(self, database: Path, images: Path | None = None) -> None:
+        super().__init__()
+        self.store = Store(database, on_wait=self._say_waiting)
+        self.images = images
+
+    def on_mount(self) -> None:
+        self.push_screen(ClassesScreen(self.store, self.images))
+
+    def action_progress(self) -> None:
+        self._visit(ProgressScreen)
+
+    def action_sql(self) -> None:
+        self._visit(QueryScreen)
+
+    def action_keys(self) -> None:
+        if not isinstance(self.screen, KeysScreen):
+            self.push_screen(KeysScreen([*self.screen.BINDINGS, *self.BINDINGS]))
+
+    def _visit(self, page: type[Page]) -> None:
+        if not isinstance(self.screen, page):
+            self.push_screen(page(self.store, self.images))
+
+    def _say_waiting(self, message: str) -> None:
+        self.notify(printable(message), severity="warning", markup=False)

@@ -1,0 +1,106 @@
+"""The top K beside the bottom K of one cue, the model's mistakes first."""
+
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+import click
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import DataTable, Footer, Static
+
+from spurlens.errors import SpurlensError
+from spurlens.evidence import Member, evidence
+from spurlens.findings import study_name
+from spurlens.names import printable
+from spurlens.stages.exclude import exclude
+from spurlens.store import Row, Store
+
+from .group import Group
+from .page import Page, cell, plain
+
+
+class EvidenceScreen(Page):
+    AUTO_FOCUS = "#top DataTable"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *Page.BINDINGS,
+        Binding("left", "side('top')", "The group with the cue", show=False, priority=True),
+        Binding("right", "side('bottom')", "The group without it", show=False, priority=True),
+        Binding("z", "zoom", "Zoom"),
+        Binding("o", "open", "Open file"),
+        Binding("x", "exclude", "Exclude"),
+        Binding("u", "undo", "Undo"),
+    ]
+
+    def __init__(self, store: Store, images: Path | None, gap: Row) -> None:
+        super().__init__(store, images)
+        self._gap = gap
+        self._excluded: list[str] = []
+
+    def compose(self) -> ComposeResult:
+        title = cell(f"{self._gap['class']} / {self._gap['cue']}", style="bold")
+        yield Static(title + plain(f"  {study_name(self._gap)}"), id="title")
+        with Horizontal():
+            yield Group("top", f"with {self._gap['cue']}")
+            yield Group("bottom", f"without {self._gap['cue']}")
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._reload()
+
+    def action_side(self, side: str) -> None:
+        for group in self.query(Group):
+            group.set_class(group.id != side and self.has_class("zoomed"), "hidden")
+        self.query_one(f"#{side} DataTable", DataTable).focus()
+
+    def action_zoom(self) -> None:
+        self.toggle_class("zoomed")
+        self.action_side(str(self._group().id))
+
+    def action_open(self) -> None:
+        if member := self._group().chosen:
+            self.fetch(partial(_launch, member.path), lambda _: None, group="viewer")
+
+    def action_exclude(self) -> None:
+        if member := self._group().chosen:
+            self._change(member.image, undo=False)
+
+    def action_undo(self) -> None:
+        if self._excluded:
+            self._change(self._excluded[-1], undo=True)
+        else:
+            self.notify("Nothing to undo here. `spurlens exclude --undo` puts back earlier ones.")
+
+    def _change(self, image: str, undo: bool) -> None:
+        def done(_: int) -> None:
+            self._excluded = [each for each in self._excluded if each != image] + [image] * (
+                not undo
+            )
+            then = "Press u to undo. `spurlens judge` asks about the image that moved up."
+            message = f"Put {image} back." if undo else f"Excluded {image}. {then}"
+            self.app.clear_notifications()
+            self.notify(printable(message), markup=False)
+            self._reload()
+
+        name, dataset = self._gap["class"], self._gap["dataset"]
+        change = partial(exclude, self.store, name, [image], dataset=dataset, undo=undo)
+        self.fetch(change, done, group=f"exclusion of {image}")
+
+    def _reload(self) -> None:
+        key = (self._gap["audit_id"], self._gap["cue"])
+
+        def show(members: list[Member]) -> None:
+            for group in self.query(Group):
+                group.show([member for member in members if member.side == group.id])
+
+        self.fetch(lambda: evidence(self.store, [key], self.images)[key], show)
+
+    def _group(self) -> Group:
+        groups = list(self.query(Group))
+        return next((group for group in groups if group.has_focus_within), groups[0])
+
+
+def _launch(path: Path) -> None:
+    if not path.is_file() or click.launch(str(path.absolute())):
+        raise SpurlensError(f"Could not open {path} in a viewer.")

@@ -1,0 +1,100 @@
+"""What the screens have in common: slow work runs off the interface's thread."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.widgets import DataTable, Static
+
+from spurlens.errors import SpurlensError
+from spurlens.names import printable
+from spurlens.store import Store
+
+Result = TypeVar("Result")
+
+
+def plain(value: object, style: str = "") -> Text:
+    """Users' text as it is: never markup, never a terminal escape."""
+    return Text.assemble((printable("" if value is None else str(value)), style))
+
+
+def cell(value: object, width: int | None = None, style: str = "") -> Text:
+    """Users' text on one line, cut short if need be."""
+    text = plain(value, style)
+    text.plain = text.plain.replace("\n", " ")
+    if width:
+        text.truncate(width, overflow="ellipsis")
+    return text
+
+
+def figure(value: object, style: str = "") -> Text:
+    return Text(str(value), style, justify="right")
+
+
+def fetch(
+    node: DOMNode,
+    work: Callable[[], Result],
+    show: Callable[[Result], object],
+    fail: Callable[[str], object],
+    group: str,
+) -> None:
+    """Do the work on a thread and show its result. A later fetch of the group replaces it.
+
+    The thread is a daemon, so quitting never waits for a query or for a lock.
+    """
+
+    def compute(future: Future[Result]) -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+    async def wait() -> None:
+        future: Future[Result] = Future()
+        threading.Thread(None, compute, "spurlens-worker", (future,), daemon=True).start()
+        try:
+            result = await asyncio.wrap_future(future)
+        except (SpurlensError, OSError) as error:
+            fail(printable(str(error)))
+        else:
+            show(result)
+
+    node.run_worker(wait, group=group, exclusive=True)  # type: ignore[arg-type]
+
+
+class Page(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "back", "Back")]
+
+    def __init__(self, store: Store, images: Path | None) -> None:
+        super().__init__()
+        self.store = store
+        self.images = images
+
+    def fetch(
+        self, work: Callable[[], Result], show: Callable[[Result], Any], group: str = "rows"
+    ) -> None:
+        fetch(self, work, show, self.complain, group)
+
+    def complain(self, message: str) -> None:
+        self.notify(message, severity="error", timeout=10, markup=False)
+
+    def write(self, selector: str, text: Text) -> None:
+        self.query_one(selector, Static).update(text)
+
+    def action_choose(self) -> None:
+        """Open the table's row, or from elsewhere go to the table."""
+        table = self.query_one(DataTable)
+        if table.has_focus:
+            table.action_select_cursor()
+        table.focus()
+
+    def action_back(self) -> None:
+        self.app.pop_screen()

@@ -1,0 +1,74 @@
+"""How far each stage is, live while it runs in another terminal."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.widgets import DataTable, Footer, Static
+
+from spurlens.status import Status, status
+from spurlens.store import Row, Store
+from spurlens.store.runs import latest_runs
+
+from . import charts
+from .page import Page, cell, figure, plain
+
+POLL_SECONDS = 1.0
+_STAGES = ("ingest", "score", "judge")
+
+
+class ProgressScreen(Page):
+    def __init__(self, store: Store, images: Path | None) -> None:
+        super().__init__(store, images)
+        self._states: list[tuple[int, str]] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Static(Text("Progress  ", "bold") + plain(self.store.path.name), id="title")
+        yield DataTable(cursor_type="none")
+        yield Static(id="next")
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._poll()
+
+    def _poll(self) -> None:
+        self.fetch(lambda: latest_runs(self.store) if self.store.exists else [], self._show)
+
+    def _show(self, runs: list[Row]) -> None:
+        self.set_timer(POLL_SECONDS, self._poll)
+        room = self.size.width - 58
+        table = self.query_one(DataTable).clear(columns=True)
+        table.add_columns(
+            "stage", "state", *map(figure, ("done", "to do", "failed", "a second", "left"))
+        )
+        for stage in _STAGES:
+            own = [run for run in runs if run["stage"] == stage]
+            if not own:
+                table.add_row(Text(stage, "bold"), Text("not run", "dim"), *[""] * 5, height=2)
+            for run in own:
+                table.add_row(*_cells(run, min(room, 80)), height=3)
+        # The next command takes more than `runs` to find, so it is sought only when a run ends.
+        states = [(run["run_id"], run["state"]) for run in runs]
+        if any(state == "running" for _, state in states):
+            self.write("#next", Text())
+        elif states != self._states:
+            self.fetch(lambda: status(self.store), self._show_next, group="next")
+        self._states = states
+
+    def _show_next(self, state: Status) -> None:
+        self.write("#next", Text("Next\n", "bold") + plain("\n".join(state.next[:4])))
+
+
+def _cells(run: Row, width: int) -> list[Text]:
+    left = run["total"] - run["done"] - run["failed"]
+    live = run["state"] == "running" and run["rate"]
+    subject = run["subject"] if len(run["subject"]) < width else run["subject"].split("/")[-1]
+    bar = charts.bar(run["done"], max(1, run["total"]), width).replace(" ", "·")
+    return [
+        Text.assemble((f"{run['stage']} ", "bold"), cell(subject, width - 7), "\n", (bar, "cyan")),
+        Text(run["state"]),
+        *(figure(f"{count:,}") for count in (run["done"], left, run["failed"])),
+        figure(f"{run['rate']:,.1f}" if run["rate"] else ""),
+        figure(timedelta(seconds=round(left / run["rate"])) if live else ""),
+    ]

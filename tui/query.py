@@ -1,0 +1,99 @@
+"""A read-only query and its table, with the views and their comments at hand."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import DataTable, Footer, Input, OptionList, Static
+
+from spurlens.formats import PUBLIC_VIEWS, shown
+from spurlens.names import counted
+from spurlens.store import Row, Store, Table, adhoc
+
+from .page import Page, cell, fetch, figure, plain
+
+_MOST_ROWS = 500
+_VIEWS = """
+    select
+        view_name as name, views.comment,
+        list((column_name, columns.comment) order by column_index) as columns
+    from duckdb_views() as views
+    join duckdb_columns() as columns on columns.table_oid = views.view_oid
+    where not views.internal
+    group by view_name, views.comment
+    order by list_position($first, view_name) nulls last, view_name
+"""
+
+
+class QueryScreen(Page):
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *Page.BINDINGS,
+        Binding("tab", "app.focus_next", "Query, views, rows"),
+    ]
+
+    def __init__(self, store: Store, images: Path | None) -> None:
+        super().__init__(store, images)
+        self._views: list[Row] = []
+
+    def compose(self) -> ComposeResult:
+        yield Input("select class, task, cue, gap, verdict from best_cues order by gap desc")
+        with Horizontal():
+            yield OptionList(compact=True)
+            with Vertical():
+                yield Static("Enter runs the query, or shows the chosen view.", id="outcome")
+                yield DataTable(zebra_stripes=True)
+                with VerticalScroll(id="about"):
+                    yield Static(id="columns")
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        def show(views: list[Row]) -> None:
+            self._views = views
+            self.query_one(OptionList).add_options(
+                [cell(view["name"]) for view in views]
+            ).highlighted = 0
+
+        self.fetch(lambda: self.store.query(_VIEWS, first=list(PUBLIC_VIEWS)), show, group="views")
+
+    @on(OptionList.OptionHighlighted)
+    def _describe(self, event: OptionList.OptionHighlighted) -> None:
+        view = self._views[event.option_index]
+        about = plain(view["name"], "bold") + plain(f"  {view['comment'] or ''}")
+        for name, comment in view["columns"]:
+            about += plain(f"\n{name}", "cyan") + plain(f"  {comment or ''}")
+        self.write("#columns", about)
+
+    @on(OptionList.OptionSelected)
+    def _select_all(self, event: OptionList.OptionSelected) -> None:
+        name = self._views[event.option_index]["name"].replace('"', '""')
+        self.query_one(Input).value = f'from "{name}"'
+        self._run()
+
+    @on(Input.Submitted)
+    def _run(self) -> None:
+        def fail(message: str) -> None:
+            self.query_one(DataTable).clear(columns=True)
+            self.write("#outcome", plain(message, "red"))
+
+        sql = self.query_one(Input).value
+        self.write("#outcome", plain("Running..."))
+        fetch(self, lambda: adhoc.query(self.store, sql, _MOST_ROWS + 1), self._show, fail, "rows")
+
+    def _show(self, result: Table) -> None:
+        rows = result.rows[:_MOST_ROWS]
+        table = self.query_one(DataTable).clear(columns=True)
+        table.add_columns(*map(cell, result.columns))
+        table.add_rows(map(_value, row) for row in rows)
+        self.write(
+            "#outcome",
+            plain("The first " * (len(result.rows) > len(rows)) + counted(len(rows), "row")),
+        )
+
+
+def _value(value: Any) -> Text:
+    return figure(shown(value)) if type(value) in (int, float) else cell(shown(value), 60)
