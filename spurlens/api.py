@@ -2,9 +2,11 @@
 
 from spurlens.comparison import compare
 from spurlens.errors import SpurlensError
+from spurlens.export import export_results
 from spurlens.identity import Identity
 from spurlens.models.protocols import Detection, Detector, Failure, Judge, Pace, Reply, Request
 from spurlens.progress import Progress
+from spurlens.report import write_report
 from spurlens.scope import Scope
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
 from spurlens.stages.exclude import exclude
@@ -38,6 +40,7 @@ __all__ = [
     "audit",
     "compare",
     "exclude",
+    "export_results",
     "import_answers",
     "import_cues",
     "import_scores",
@@ -51,4 +54,5 @@ __all__ = [
     "score",
     "verify_by_judge",
     "verify_by_labels",
+    "write_report",
 ]

@@ -1,0 +1,78 @@
+"""`spurlens report` and `spurlens export`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from spurlens.cli import options
+from spurlens.cli.terminal import note, say
+from spurlens.names import counted
+from spurlens.scope import Scope
+
+if TYPE_CHECKING:
+    from spurlens.store import Store
+
+
+@click.command()
+@click.argument("out", type=options.PATH, metavar="OUT.html")
+@options.scope()
+@click.option("--model", help="Only this model, named as in the results.")
+@click.option("--detector", metavar="NAME", help="Only this detector.")
+@click.option(
+    "--images",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Where the pictures are, if their folder has moved.",
+)
+@options.database
+def report(
+    store: "Store",
+    out: Path,
+    scope: Scope,
+    model: str | None,
+    detector: str | None,
+    images: Path | None,
+) -> None:
+    """Write the results and their pictures as one HTML file."""
+    from spurlens.report import write_report
+
+    written = write_report(store, out, scope, model=model, detector=detector, images=images)
+    say(
+        f"Wrote {out}: {counted(written.audits, 'finished audit')}, "
+        f"{counted(written.pictures, 'picture')}, {written.size / 1e6:.1f} MB."
+    )
+    if written.missing:
+        note(
+            f"{counted(written.missing, 'picture')} could not be read. If their folder has moved, "
+            "name it with --images DIR."
+        )
+    if written.without_gallery:
+        note(
+            f"To keep the file small, the pictures of {counted(written.without_gallery, 'audit')} "
+            "are left out. Narrow it with --class, --task or --model to see them."
+        )
+    if not written.whole:
+        note("Not everything in scope is audited. See `spurlens status`.")
+
+
+@click.command()
+@click.argument("folder", type=options.PATH, metavar="DIR")
+@click.option(
+    "--format", "style", type=click.Choice(["parquet", "csv"]), default="parquet", show_default=True
+)
+@options.database
+def export(store: "Store", folder: Path, style: str) -> None:
+    """Write the public views, and a question set for the next model."""
+    from spurlens.export import QUESTIONS, export_results
+
+    exported = export_results(store, folder, style)
+    for name, rows in exported.rows.items():
+        say(f"{folder / name}: {counted(rows, 'row')}")
+    if exported.masked_cues:
+        note(
+            f"{QUESTIONS} leaves out {counted(exported.masked_cues, 'significant cue')} of the "
+            "masked task, whose blacked-out pictures are not files. Use `spurlens judge --task "
+            "masked` for those."
+        )
+    elif not exported.rows[QUESTIONS]:
+        note(f"{QUESTIONS} is empty, because no finished audit has a significant cue.")

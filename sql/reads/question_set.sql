@@ -1,0 +1,39 @@
+-- One row per image and question in the groups of the cues in the temporary table `shortcuts`.
+-- An image is often in several groups, and is asked about once: `groups` lists them all, and
+-- `cue` and `side` are those of the largest gap.
+with tested as (
+    from tested_cues semi join shortcuts using (audit_id, cue) where task <> 'masked'
+),
+
+members as (
+    select
+        scopes.dataset, scopes.class, scopes.task, members.image_id, cues.cue, members.side,
+        shortcuts.gap, unnest(scopes.questions) as prompt
+    from members_of('tested') as members
+    join audit_scopes as scopes using (audit_id)
+    join cues using (cue_id)
+    join shortcuts on shortcuts.audit_id = members.audit_id and shortcuts.cue = cues.cue
+),
+
+memberships as (
+    select dataset, class, task, image_id, prompt, cue, side, max(gap) as gap
+    from members
+    group by dataset, class, task, image_id, prompt, cue, side
+),
+
+questions as (
+    select
+        dataset, class, task, image_id, prompt,
+        list({cue: cue, side: side} order by gap desc, cue, side) as groups
+    from memberships
+    group by dataset, class, task, image_id, prompt
+)
+
+select
+    listed.image, questions.class, questions.prompt,
+    if(questions.task = 'recognition', 'yes', 'no') as expected,
+    dataset, questions.task, questions.groups[1].cue as cue, questions.groups[1].side as side,
+    questions.groups, listed.url
+from questions
+join dataset_images as listed using (dataset, image_id)
+order by dataset, questions.class, questions.task, listed.image, questions.prompt
