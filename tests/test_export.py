@@ -1,0 +1,119 @@
+import csv
+import json
+import resource
+import shutil
+import subprocess
+import sys
+
+import pyarrow.parquet
+import pytest
+from standins import CUES, ScriptedJudge, SeededDetector, score_of
+from test_masked import write as write_boxed_cups
+
+import spurlens
+from spurlens import Scope
+from spurlens.export import VIEWS
+
+
+def questions(folder):
+    return [json.loads(line) for line in (folder / "questions.jsonl").read_text().splitlines()]
+
+
+def read_csv(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_parquet_holds_the_views_and_the_database_is_unchanged(judged, cli, tmp_path):
+    example = shutil.copy(judged.path, tmp_path / "audit.duckdb.example")
+    assert "gaps.parquet: 6 rows" in cli("export", "it's/new", "--db", example).stdout
+    for view in VIEWS:
+        rows = pyarrow.parquet.read_table(tmp_path / "it's/new" / f"{view}.parquet").to_pylist()
+        assert rows
+        assert sorted(map(repr, rows)) == sorted(map(repr, judged.query(f"from {view}")))
+    assert example.read_bytes() == judged.path.read_bytes()
+
+
+def test_csv_keeps_formulas_as_text_and_negative_numbers_as_numbers(scored, cli, tmp_path):
+    def shuns_spoons(number, question):
+        return "-No" if score_of(number, "spoon") > 0.5 else 'Yes, "a"\ncup'
+
+    spurlens.judge(scored, ScriptedJudge("=1+1", shuns_spoons), Scope(["cup"]), k=10)
+    cli("export", "out", "--format", "csv")
+    gaps = read_csv(tmp_path / "out/gaps.csv")
+    spoon = next(row for row in gaps if row["cue"] == "spoon")
+    assert (spoon["model"], spoon["gap"], spoon["complete"]) == ("'=1+1", "-1.0", "true")
+    assert json.loads(spoon["warnings"]) == []
+    responses = {row["response"] for row in read_csv(tmp_path / "out/answers.csv")}
+    assert responses == {"'-No", 'Yes, "a"\ncup'}
+
+
+def test_the_question_set_gives_the_next_models_gap(judged, cli, tmp_path):
+    spurlens.score(judged, SeededDetector(), both := Scope(tasks=["recognition", "hallucination"]))
+    for name in ("scripted", "second"):
+        spurlens.judge(judged, ScriptedJudge(name), both, k=10)
+    cli("export", "out")
+    asked = questions(tmp_path / "out")
+    assert len({(row["image"], row["prompt"]) for row in asked}) == len(asked) == 2 * 2 * 20 * 3
+    assert {(row["task"], row["expected"], row["cue"]) for row in asked} == {
+        ("recognition", "yes", "spoon"),
+        ("hallucination", "no", "spoon"),
+    }
+    cups = [row for row in asked if (row["class"], row["task"]) == ("cup", "recognition")]
+    by_score = sorted(range(40), key=lambda number: -score_of(number, "spoon"))
+    top = {row["image"] for row in cups if row["side"] == "top"}
+    assert top == {f"{number:03}.png" for number in by_score[:10]}
+
+    answered = [{**row, "response": "No" if row["side"] == "top" else "Yes"} for row in asked]
+    (tmp_path / "answers.jsonl").write_text("\n".join(map(json.dumps, answered)))
+    cli("import", "answers", "answers.jsonl", "--model", "next", "-k", 10)
+    gaps = judged.query("select gap from gaps where model = 'next' and cue = 'spoon'")
+    assert gaps == [{"gap": -1.0}] * 4
+
+
+def test_an_image_in_several_groups_is_asked_about_once(ingested, tmp_path):
+    def plates_go_with_spoons(number, cue):
+        return score_of(number, "spoon" if cue == "plate" else cue)
+
+    spurlens.score(ingested, SeededDetector(score=plates_go_with_spoons), Scope(["cup"]))
+    spurlens.judge(ingested, ScriptedJudge(), Scope(["cup"]), k=10)
+    spurlens.export_results(ingested, "out")
+    asked = questions(tmp_path / "out")
+    assert len(asked) == 60
+    for row in asked:
+        assert row["groups"] == [{"cue": cue, "side": row["side"]} for cue in CUES[:2]]
+
+
+def test_masked_questions_are_left_out_and_that_is_said(store, cli, tmp_path):
+    spurlens.ingest(store, write_boxed_cups(tmp_path, []))
+    spurlens.add_cues(store, "cup", ["spoon"])
+    spurlens.score(store, SeededDetector(score=lambda number, cue: number / 10))
+    judge = ScriptedJudge(say=lambda number, question: "Yes" if number >= 5 else "No")
+    spurlens.judge(store, judge, Scope(tasks=["recognition", "masked"]))
+    assert "leaves out 1 significant cue of the masked task" in cli("export", "out").stderr
+    assert [row["task"] for row in questions(tmp_path / "out")] == ["recognition"] * 30
+
+
+def test_before_any_result_the_files_have_their_columns(scored, cli, tmp_path):
+    assert "questions.jsonl is empty" in cli("export", "out", "--format", "csv").stderr
+    assert (tmp_path / "out/gaps.csv").read_text().startswith("dataset,class,task,model,")
+    assert len(read_csv(tmp_path / "out/cue_scores.csv")) == (40 + 30) * 3
+
+
+@pytest.mark.parametrize("words", [("export", "out"), ("report", "out/gaps.parquet")])
+def test_a_failed_write_leaves_what_was_there(judged, tmp_path, words):
+    (tmp_path / "out").mkdir()
+    (earlier := tmp_path / "out/gaps.parquet").write_text("earlier")
+    ran = subprocess.run(
+        [sys.executable, "-B", "-m", "spurlens", *words],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000)),
+        capture_output=True,
+        text=True,
+    )
+    assert (ran.returncode, ran.stderr[:13]) == (1, "Error: Cannot"), ran.stderr
+    assert list((tmp_path / "out").iterdir()) == [earlier]
+    assert earlier.read_text() == "earlier"
+
+
+def test_a_file_is_no_folder_to_export_to(judged, cli):
+    assert "Not a directory" in cli("export", "spurlens.duckdb", exits=1).stderr
