@@ -8,11 +8,22 @@ from PIL import Image
 from spurlens.errors import SpurlensError, first_line, unknown
 from spurlens.models.protocols import Request
 
+# Qwen's names for the two ends of `size`. Its processor is dropping them from its calls.
+_PIXEL_BOUNDS = {"min_pixels": "shortest_edge", "max_pixels": "longest_edge"}
+
+
+class Refused(ValueError):
+    """The processor will not take a picture or a question."""
+
 
 class ChatInputs:
     def __init__(self, processor: Any, options: Mapping[str, Any]) -> None:
         self._processor = processor
-        self._options = dict(options)
+        if not getattr(processor, "chat_template", None):
+            raise SpurlensError(
+                "The model has no chat template. Give its instruction-tuned version, or a folder "
+                "with a chat_template.jinja."
+            )
         self.tokenizer = processor.tokenizer
         self.tokenizer.padding_side = "left"
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
@@ -20,6 +31,7 @@ class ChatInputs:
         for key in options:
             if key not in known:
                 raise unknown("option", key, [*known, "max_new_tokens"])
+        self._options = _bounds_as_size(options, processor.image_processor)
         # A template that writes the first token itself must not get a second one.
         opening = self.tokenizer.bos_token
         self._add_opening = not (opening and self._prompt("?").startswith(opening))
@@ -34,14 +46,17 @@ class ChatInputs:
 
     def encode(self, pictures: Sequence[Image.Image], questions: Sequence[str]) -> Any:
         """One row per picture and its question, padded on the left."""
-        return self._processor(
-            text=[self._prompt(question) for question in questions],
-            images=[[picture] for picture in pictures],
-            add_special_tokens=self._add_opening,
-            padding=True,
-            return_tensors="pt",
-            **self._options,
-        )
+        try:
+            return self._processor(
+                text=[self._prompt(question) for question in questions],
+                images=[[picture] for picture in pictures],
+                add_special_tokens=self._add_opening,
+                padding=True,
+                return_tensors="pt",
+                **self._options,
+            )
+        except ValueError as error:
+            raise Refused(first_line(error)) from error
 
     def encode_shared(
         self, requests: Sequence[Request], image_token: int
@@ -89,3 +104,21 @@ class ChatInputs:
         content = [{"type": "image"}, {"type": "text", "text": question}]
         chat = [{"role": "user", "content": content}]
         return str(self._processor.apply_chat_template(chat, add_generation_prompt=True))
+
+
+def _bounds_as_size(options: Mapping[str, Any], image_processor: Any) -> dict[str, Any]:
+    given = {key: options[key] for key in _PIXEL_BOUNDS if key in options}
+    rest = {key: value for key, value in options.items() if key not in given}
+    if not given or not getattr(getattr(image_processor, "size", None), "longest_edge", None):
+        return dict(options)
+    for key, value in given.items():
+        if type(value) is not int or value < 1:
+            raise SpurlensError(f"The option {key} takes a whole number above 0.")
+    if "size" in rest:
+        raise SpurlensError("Give either the option size, or min_pixels and max_pixels.")
+    least, most = (given.get(key, image_processor.size[end]) for key, end in _PIXEL_BOUNDS.items())
+    if least > most:
+        if len(given) == 2:
+            raise SpurlensError("The option min_pixels cannot be above max_pixels.")
+        [least] = [most] = given.values()  # the checkpoint's own bound gives way
+    return {**rest, "size": {"shortest_edge": least, "longest_edge": most}}

@@ -1,49 +1,93 @@
 """An image-text model run here with transformers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
+from PIL.Image import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
-from spurlens.errors import SpurlensError
+from spurlens.errors import SpurlensError, first_line
 from spurlens.identity import Identity
-from spurlens.models import checkpoints, cpu_kernels, hardware
-from spurlens.models.chat_inputs import ChatInputs
-from spurlens.models.packing import pack
-from spurlens.models.protocols import Reply, Request
+from spurlens.models import checkpoints, cpu_kernels, families, hardware, memory
+from spurlens.models.chat_inputs import ChatInputs, Refused
+from spurlens.models.protocols import Failure, Reply, Request
 
-# Families whose packed logits are tested against their plain forward pass.
-PACKED_FAMILIES = ("idefics3",)
 MAX_NEW_TOKENS = 64
 # With less of the first token's probability on yes and no, the reply is generated instead.
 _ENOUGH_MASS = 0.5
 _GENERATE_BATCH = 4
 
 
+class _CannotPack(Exception):
+    """The template or the length of these prompts rules out one shared pass."""
+
+
 class LocalJudge:
     def __init__(self, identity: Identity, device: str | None = None) -> None:
         self.identity = identity
         self._device = hardware.pick_device(device)
-        options = dict(identity.options)
-        self._max_new_tokens = options.pop("max_new_tokens", MAX_NEW_TOKENS)
+        self._options = dict(identity.options)
+        self._max_new_tokens = self._options.pop("max_new_tokens", MAX_NEW_TOKENS)
         if not isinstance(self._max_new_tokens, int) or self._max_new_tokens < 1:
             raise SpurlensError("The option max_new_tokens takes a whole number above 0.")
         where = checkpoints.location(identity)
         with checkpoints.loading(identity.checkpoint, "a model that answers about images"):
-            model = AutoModelForImageTextToText.from_pretrained(**where, dtype=identity.dtype)
-            self._chat = ChatInputs(AutoProcessor.from_pretrained(**where), options)
-            self._model: Any = model.to(self._device).eval()
-        family = self._model.config.model_type
-        self._packs = family in PACKED_FAMILIES
+            try:
+                with memory.watched(self._device):
+                    model = AutoModelForImageTextToText.from_pretrained(
+                        **where, dtype=identity.dtype
+                    )
+                    self._model: Any = model.to(self._device).eval()
+            except memory.DoesNotFit as error:
+                raise self._too_large("its weights alone") from error
+            family = self._model.config.model_type
+            for key in self._options.keys() & families.FIXED_OPTIONS.get(family, ()):
+                raise SpurlensError(f"The model's weights fix {key}; leave out that option.")
+            self._chat = ChatInputs(AutoProcessor.from_pretrained(**where), self._options)
+        self._packs = families.can_pack(self._model.config)
         if family == "idefics3" and cpu_kernels.applies(self._device, identity.dtype):
             cpu_kernels.speed_up(self._model.model.vision_model)
         self._yes, self._no = self._chat.spellings("yes"), self._chat.spellings("no")
+        self._pictures, self._questions = memory.BatchSize(), memory.BatchSize()
+        self._generated = memory.BatchSize(_GENERATE_BATCH)
         self._bench = hardware.Workbench(self._device)
         self.pace = self._bench.pace
 
+    def ask(self, requests: Sequence[Request]) -> Sequence[Sequence[Reply | Failure]]:
+        try:
+            with memory.watched(self._device):
+                return self._answer(requests)
+        except memory.DoesNotFit as error:
+            smaller = "max_pixels=N or do_image_splitting=false"
+            raise self._too_large(
+                "one picture and one question",
+                f"Shrink the pictures if its processor has an --option for that ({smaller}). ",
+            ) from error
+        except Refused as error:
+            # One odd picture, such as a thin strip for Qwen, must not hold up the others.
+            if len(requests) > 1:
+                return [self.ask([request])[0] for request in requests]
+            return [
+                [Failure(f"the model's processor refuses it: {error}")] * len(requests[0].texts)
+            ]
+
     @torch.inference_mode()
-    def ask(self, requests: Sequence[Request]) -> list[list[Reply]]:
+    def next_token_logits(self, requests: Sequence[Request]) -> list[torch.Tensor] | None:
+        """Per picture, a row of logits for each question, from one forward pass if that fits.
+
+        None where the model's family, template or attention window, or memory, does not allow it.
+        """
+        if not self._packs:
+            return None
+        try:
+            return self._pictures.map(self._logits_of_pictures, requests)
+        except (_CannotPack, memory.DoesNotFit):  # `generate` needs no square mask, so it may fit
+            return None
+
+    @torch.inference_mode()
+    def _answer(self, requests: Sequence[Request]) -> list[list[Reply]]:
         replies = {}
         for row, per_question in enumerate(self.next_token_logits(requests) or []):
             for column, logits in enumerate(per_question):
@@ -52,54 +96,96 @@ class LocalJudge:
                     replies[row, column] = Reply(word, p_yes)
         places = [[(row, n) for n in range(len(r.texts))] for row, r in enumerate(requests)]
         left = [place for row in places for place in row if place not in replies]
-        for first in range(0, len(left), _GENERATE_BATCH):
-            batch = left[first : first + _GENERATE_BATCH]
-            pictures = [requests[row].picture for row, _ in batch]
-            questions = [requests[row].texts[column] for row, column in batch]
-            replies.update(zip(batch, self._generate(pictures, questions), strict=True))
+        pairs = [(requests[row].picture, requests[row].texts[column]) for row, column in left]
+        replies.update(zip(left, self._generated.map(self._generate, pairs), strict=True))
         return [[replies[place] for place in row] for row in places]
 
-    @torch.inference_mode()
-    def next_token_logits(self, requests: Sequence[Request]) -> list[torch.Tensor] | None:
-        """Per picture, a row of logits for each question, all from one forward pass.
+    def _logits_of_pictures(self, requests: Sequence[Request]) -> list[torch.Tensor]:
+        if len(requests) > 1:
+            return self._forward(requests)
+        # Splitting a picture's questions pays for the picture again, so that comes last.
+        [(picture, questions)] = requests
 
-        None where the model's family or template does not allow that.
-        """
-        if not self._packs:
-            return None
-        shared = self._chat.encode_shared(requests, self._model.config.image_token_id)
-        if shared is None:
-            return None
-        inputs, rows = shared
-        packed = pack(rows, self._chat.tokenizer.pad_token_id)
-        inputs.update(
-            input_ids=packed.tokens, position_ids=packed.positions, attention_mask=packed.visible
-        )
-        with self._bench.turn():
-            inputs = inputs.to(self._device, self._model.dtype)
+        def some(texts: Sequence[str]) -> list[torch.Tensor]:
+            try:
+                return list(self._forward([Request(picture, texts)])[0])
+            except memory.DoesNotFit:
+                self._pictures.shrink_to(1)
+                raise
+
+        return [torch.stack(self._questions.map(some, questions))]
+
+    def _forward(self, requests: Sequence[Request]) -> list[torch.Tensor]:
+        with memory.watched(self._device):
+            shared = self._chat.encode_shared(requests, self._model.config.image_token_id)
+            if shared is None:
+                raise _CannotPack
+            inputs, rows = shared
+            padding = self._chat.tokenizer.pad_token_id
+            packed = families.packed_inputs(self._model, inputs, rows, padding)
+            if packed is None:
+                raise _CannotPack
+            inputs.update(packed)
+        with self._turn():
             logits = self._model(
-                **inputs, logits_to_keep=max(map(len, rows)), use_cache=False
-            ).logits
-            return [logits[index, -len(row) :].cpu() for index, row in enumerate(rows)]
+                **inputs.to(self._device, self._model.dtype),
+                logits_to_keep=max(map(len, rows)),
+                use_cache=False,
+            ).logits.cpu()
+        return [self._finite(logits[index, -len(row) :]) for index, row in enumerate(rows)]
 
-    def _generate(self, pictures: Sequence[Any], questions: Sequence[str]) -> list[Reply]:
-        inputs = self._chat.encode(pictures, questions)
-        with self._bench.turn():
+    def _generate(self, pairs: Sequence[tuple[Image, str]]) -> list[Reply]:
+        with memory.watched(self._device):
+            inputs = self._chat.encode(*zip(*pairs, strict=True))
+        with self._turn():
             output = self._model.generate(
                 **inputs.to(self._device, self._model.dtype),
                 do_sample=False,
+                num_beams=1,
                 repetition_penalty=1.0,
                 max_new_tokens=self._max_new_tokens,
                 pad_token_id=self._chat.tokenizer.pad_token_id,
                 output_logits=True,
                 return_dict_in_generate=True,
             )
+            tokens, steps = output.sequences.cpu(), [step.cpu() for step in output.logits]
+            del output  # its cache must go before the next thread's turn
+        first, *_ = map(self._finite, steps)
         echoed = 0 if self._model.config.is_encoder_decoder else inputs.input_ids.shape[1]
-        texts = self._chat.tokenizer.batch_decode(
-            output.sequences[:, echoed:], skip_special_tokens=True
-        )
-        firsts = zip(texts, output.logits[0], strict=True)
+        texts = self._chat.tokenizer.batch_decode(tokens[:, echoed:], skip_special_tokens=True)
+        firsts = zip(texts, first, strict=True)
         return [Reply(text.strip(), self._p_yes(logits)) for text, logits in firsts]
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """A turn at the model. If it runs out of memory, that is freed before the next turn."""
+        try:
+            with self._bench.turn(), memory.watched(self._device):
+                yield
+        except (RuntimeError, ValueError) as error:
+            if not self._options:
+                raise
+            raise SpurlensError(
+                f"The model fails with the options {self._options}: {first_line(error)[:200]}"
+            ) from error
+
+    def _finite(self, logits: torch.Tensor) -> torch.Tensor:
+        if logits.isfinite().all():
+            return logits
+        wider = {"float16": "bfloat16 or --dtype float32", "bfloat16": "float32"}
+        dtype = wider.get(self.identity.dtype)
+        way_out = f"Try --dtype {dtype}." if dtype else "No --dtype is wider; check its weights."
+        raise SpurlensError(
+            f"{self.identity.checkpoint} gave logits that are not finite in "
+            f"{self.identity.dtype}. {way_out}"
+        )
+
+    def _too_large(self, what: str, first_resort: str = "") -> SpurlensError:
+        halve = "--dtype bfloat16, " * (self.identity.dtype == "float32")
+        return SpurlensError(
+            f"{self.identity.checkpoint} runs out of memory on {self._device} with {what}. "
+            f"{first_resort}Free some memory, or use {halve}another --device or a smaller model."
+        )
 
     def _p_yes(self, logits: torch.Tensor) -> float | None:
         """P(yes) given yes or no, if the first token is plainly one of the two."""

@@ -24,16 +24,19 @@ def pack(rows: Sequence[Sequence[Sequence[int]]], padding: int) -> Packed:
     trees = [_tree(prompts) for prompts in rows]
     length = max(len(tokens) for tokens, _ in trees)
     packed = torch.full((len(rows), length), padding)
+    positions = torch.zeros_like(packed)
     # A padding token sees itself, as attention over nothing is undefined.
     visible = torch.eye(length, dtype=torch.bool).repeat(len(rows), 1, 1)
     for row, (tokens, parents) in enumerate(trees):
         start = length - len(tokens)
         packed[row, start:] = torch.tensor(tokens)
         sees = visible[row, start:, start:].numpy()
+        depths = positions[row, start:].numpy()
         for node, parent in enumerate(parents):
             if parent >= 0:
                 sees[node] |= sees[parent]
-    return Packed(packed, visible.sum(dim=-1) - 1, visible[:, None])
+                depths[node] = depths[parent] + 1
+    return Packed(packed, positions, visible[:, None])
 
 
 def _tree(prompts: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
