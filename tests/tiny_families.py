@@ -1,0 +1,146 @@
+"""Small, randomly initialised image-text models with their real processors."""
+
+import torch
+import transformers as hf
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+WORDS = "yes no user assistant is there a cup bowl dining table in the picture do you see ?"
+SPECIAL = ["<pad>", "<s>", "</s>", "<unk>", "<image>", "<video>", "<open>", "<close>"]
+IDS = {token: index for index, token in enumerate([*SPECIAL, *WORDS.split()])}
+
+_LAYERS = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2}
+_TOWER = {**_LAYERS, "num_attention_heads": 2, "image_size": 28, "patch_size": 7}
+_TEXT = {
+    **_LAYERS,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 1,
+    "vocab_size": len(IDS),
+    "pad_token_id": IDS["<pad>"],
+    "bos_token_id": IDS["<s>"],
+    "eos_token_id": IDS["</s>"],
+}
+_SQUARE = {"height": 28, "width": 28}
+_CROPPED = {"size": {"shortest_edge": 28}, "crop_size": _SQUARE}
+_CLIP_TOKENS = {
+    "patch_size": 7,
+    "vision_feature_select_strategy": "default",
+    "num_additional_image_tokens": 1,
+}
+
+
+def save_tiny(family, folder, *, question_first=False, **text):
+    """`text` overrides settings of the language model."""
+    config, processor, picture = _FAMILIES[family](_tokenizer(), {**_TEXT, **text})
+    parts = [picture, "{{ messages[0].content[1].text }}"]
+    turn = " ".join(reversed(parts) if question_first else parts)
+    processor.chat_template = f"<s> user {turn} assistant"
+    torch.manual_seed(0)
+    model = hf.AutoModelForImageTextToText.from_config(config)
+    # By default attention is nearly uniform and mllama's gates are shut, which would hide errors.
+    for name, weights in model.named_parameters():
+        if weights.dim() > 1:
+            torch.nn.init.normal_(weights, std=0.25)
+        elif name.endswith("gate"):
+            torch.nn.init.ones_(weights)
+    model.save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return folder
+
+
+def _tokenizer():
+    words = Tokenizer(models.WordLevel(IDS, unk_token="<unk>"))
+    words.pre_tokenizer = pre_tokenizers.Whitespace()
+    return hf.PreTrainedTokenizerFast(
+        tokenizer_object=words,
+        pad_token="<pad>",
+        bos_token="<s>",
+        eos_token="</s>",
+        unk_token="<unk>",
+        padding_side="right",
+        extra_special_tokens={
+            "image_token": "<image>",
+            "video_token": "<video>",
+            "boi_token": "<open>",
+            "eoi_token": "<close>",
+        },
+    )
+
+
+def _qwen(config_class, processor_class, **tower):
+    def build(tokenizer, text):
+        rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 3, 3]}
+        config = config_class(
+            text_config={**text, "rope_parameters": rope},
+            vision_config={"depth": 2, "hidden_size": 32, "num_heads": 2, **tower},
+            image_token_id=IDS["<image>"],
+            video_token_id=IDS["<video>"],
+            vision_start_token_id=IDS["<open>"],
+            vision_end_token_id=IDS["<close>"],
+        )
+        pictures, videos = hf.Qwen2VLImageProcessor(), hf.Qwen2VLVideoProcessor()
+        return config, processor_class(pictures, tokenizer, videos), "<open><image><close>"
+
+    return build
+
+
+def _llava(tokenizer, text):
+    config = hf.LlavaConfig(
+        text_config={"model_type": "llama", **text},
+        vision_config={"model_type": "clip_vision_model", **_TOWER},
+        image_token_index=IDS["<image>"],
+    )
+    pictures = hf.CLIPImageProcessor(**_CROPPED)
+    return config, hf.LlavaProcessor(pictures, tokenizer, **_CLIP_TOKENS), "<image>"
+
+
+def _llava_next(tokenizer, text):
+    grids = {"image_grid_pinpoints": [[28, 56], [56, 28], [56, 56], [84, 28], [28, 84]]}
+    config = hf.LlavaNextConfig(
+        text_config={"model_type": "mistral", **text},
+        vision_config={"model_type": "clip_vision_model", **_TOWER},
+        image_token_index=IDS["<image>"],
+        **grids,
+    )
+    pictures = hf.LlavaNextImageProcessor(**_CROPPED, **grids)
+    return config, hf.LlavaNextProcessor(pictures, tokenizer, **_CLIP_TOKENS), "<image>"
+
+
+def _mllama(tokenizer, text):
+    tower = {"num_global_layers": 1, "intermediate_layers_indices": [0], "vision_output_dim": 64}
+    config = hf.MllamaConfig(
+        text_config={**text, "num_hidden_layers": 3, "cross_attention_layers": [1]},
+        vision_config={**_TOWER, **tower},
+        image_token_index=IDS["<image>"],
+    )
+    pictures = hf.MllamaImageProcessor(size=_SQUARE)
+    return config, hf.MllamaProcessor(pictures, tokenizer), "<image>"
+
+
+def _gemma3(tokenizer, text):
+    """Stands for the families that spurlens knows nothing about."""
+    config = hf.Gemma3Config(
+        text_config={**text, "head_dim": 16},
+        vision_config=_TOWER,
+        mm_tokens_per_image=4,
+        image_token_index=IDS["<image>"],
+        boi_token_index=IDS["<open>"],
+        eoi_token_index=IDS["<close>"],
+    )
+    pictures = hf.Gemma3ImageProcessor(size=_SQUARE)
+    return config, hf.Gemma3Processor(pictures, tokenizer, image_seq_length=4), "<open>"
+
+
+_FAMILIES = {
+    "qwen2_vl": _qwen(hf.Qwen2VLConfig, hf.Qwen2VLProcessor, embed_dim=32),
+    "qwen2_5_vl": _qwen(
+        hf.Qwen2_5_VLConfig,
+        hf.Qwen2_5_VLProcessor,
+        intermediate_size=64,
+        out_hidden_size=32,
+        fullatt_block_indexes=[1],
+    ),
+    "llava": _llava,
+    "llava_next": _llava_next,
+    "mllama": _mllama,
+    "gemma3": _gemma3,
+}
