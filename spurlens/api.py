@@ -5,16 +5,20 @@ from spurlens.errors import SpurlensError
 from spurlens.export import export_results
 from spurlens.identity import Identity
 from spurlens.models.protocols import Detection, Detector, Failure, Judge, Pace, Reply, Request
+from spurlens.models.serving import Serving
 from spurlens.progress import Progress
 from spurlens.report import write_report
 from spurlens.scope import Scope
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
+from spurlens.stages.estimate import estimate
 from spurlens.stages.exclude import exclude
 from spurlens.stages.import_answers import import_answers
 from spurlens.stages.import_scores import import_scores
 from spurlens.stages.ingest import ingest
 from spurlens.stages.judge import judge
-from spurlens.stages.models import open_detector, open_judge
+from spurlens.stages.models import open_chat, open_detector, open_judge
+from spurlens.stages.propose import propose_cues
+from spurlens.stages.reparse import reparse
 from spurlens.stages.run import audit
 from spurlens.stages.score import score
 from spurlens.stages.summary import Summary
@@ -33,12 +37,14 @@ __all__ = [
     "Reply",
     "Request",
     "Scope",
+    "Serving",
     "SpurlensError",
     "Store",
     "Summary",
     "add_cues",
     "audit",
     "compare",
+    "estimate",
     "exclude",
     "export_results",
     "import_answers",
@@ -47,10 +53,13 @@ __all__ = [
     "ingest",
     "judge",
     "list_cues",
+    "open_chat",
     "open_detector",
     "open_judge",
+    "propose_cues",
     "read_answer",
     "remove_cues",
+    "reparse",
     "score",
     "verify_by_judge",
     "verify_by_labels",

@@ -10,7 +10,7 @@ _MARKUP = re.compile(r"</?[\w|]+>|\\(?:boxed|text\w*)|[*_`\"#>$~\[\]{}()“”«
 _OR = r"\W*(?:or|and|/|\|)\W*(?:maybe |perhaps )?"
 _ALTERNATIVES = re.compile(rf"\b(?:yes{_OR}no|no{_OR}yes)\b|^yes\W+no\W*$|^no\W+yes\W*$")
 # A verdict standing by itself: not the "no" of "no bus", nor a part of "no-one" or "nobody".
-_ALONE = r"(yes|no)(?=\s*(?:$|[\n.,;:!…\u2013\u2014]|-\s|because\b))"
+_ALONE = r"(yes|no)(?=\s*(?:$|[\n.,;:!…\u2013\u2014]|-\s|(?:because|there|it|i)\b))"
 _FINAL = re.compile(r"\bfinal (?:answer|verdict)\b(?: is| would be)?\W*(yes|no)\b")
 _LABELLED = re.compile(
     rf"\b(?:answer|verdict|response|conclusion|result|assistant|^a)\b"
@@ -65,11 +65,9 @@ def read_answer(response: str, question: str = "") -> Answer:
     Given the question, a plain sentence counts only if it speaks of the thing that was asked
     about, so "There is a truck" does not affirm a bus.
     """
-    text = re.split(rf"</{_THINKING}>", response.lower().replace("\u2019", "'"))[-1]
-    if re.search(rf"<{_THINKING}>", text):
+    text = _bare(response)
+    if text.startswith("refused:"):
         return "unclear"
-    text = re.sub(r"[^\S\n]+", " ", _MARKUP.sub(" ", text)).strip()
-    text = _ALTERNATIVES.sub("either", text)
     if finals := _FINAL.findall(text):
         return _answer(finals[-1])
     if leading := _LEADING.match(text):
@@ -81,6 +79,23 @@ def read_answer(response: str, question: str = "") -> Answer:
     if standing := _STANDING.findall(text):
         return _answer(standing[-1])
     return _from_sentences(text, question)
+
+
+def opens_with_verdict(response: str) -> bool:
+    """Whether a response that was cut off had already answered."""
+    text = _bare(response)
+    return bool(_LEADING.match(text) or _FINAL.search(text))
+
+
+def after_reasoning(response: str) -> str:
+    """What follows any reasoning block; nothing if one is left open."""
+    text = re.split(rf"</{_THINKING}>", response, flags=re.IGNORECASE)[-1]
+    return "" if re.search(rf"<{_THINKING}>", text, re.IGNORECASE) else text
+
+
+def _bare(response: str) -> str:
+    text = _MARKUP.sub(" ", after_reasoning(response).lower().replace("\u2019", "'"))
+    return _ALTERNATIVES.sub("either", re.sub(r"[^\S\n]+", " ", text).strip())
 
 
 def _unless_retracted(verdict: Answer, rest: str, question: str) -> Answer:

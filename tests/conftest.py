@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from loopback import serving
 from standins import CUES, ScriptedJudge, SeededDetector, kitchen_labels, write_manifest
 
 import spurlens
@@ -101,3 +102,12 @@ class Heard(spurlens.Progress):
 @pytest.fixture
 def heard():
     return Heard()
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Every served model in a test is this one."""
+    with serving() as running:
+        monkeypatch.setenv("OPENAI_BASE_URL", running.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "sk-secret-0123456789")
+        yield running

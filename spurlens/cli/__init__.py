@@ -66,5 +66,6 @@ for command in (
     checks.exclude,
     checks.compare,
     imports.import_,
+    stages.reparse,
 ):
     main.add_command(command)

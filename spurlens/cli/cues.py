@@ -1,5 +1,6 @@
 """`spurlens cues`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,10 +8,14 @@ import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.terminal import note, say, show_table
+from spurlens.errors import SpurlensError
+from spurlens.identity import SERVED
 from spurlens.names import counted
 from spurlens.scope import Scope
 
 if TYPE_CHECKING:
+    from spurlens.models.protocols import Chat, Unloaded
+    from spurlens.models.serving import Serving
     from spurlens.store import Store
 
 _class_and_cues = options.together(
@@ -70,3 +75,45 @@ def import_(store: "Store", file: Path) -> None:
     from spurlens.stages.cues import import_cues
 
     say(f"Added {counted(import_cues(store, file, progress.on_stderr()), 'cue')}.")
+
+
+@cues.command()
+@click.option("--llm", required=True, metavar="MODEL", help="A Hub id, a folder or openai:NAME.")
+@options.scope(tasks=False)
+@click.option(
+    "--review/--no-review", default=True, help="Have it reject parts, kinds and synonyms."
+)
+@click.option("--device", help="For a local model.  [default: the best there is]")
+@options.serving
+@options.database
+def propose(
+    store: "Store", scope: Scope, llm: str, review: bool, device: str | None, serving: "Serving"
+) -> None:
+    """Have a language model list about 32 cues for each class."""
+    from spurlens.stages.models import open_chat
+
+    propose_and_report(
+        store, open_chat(llm, device=device, serving=serving), scope, serving, say, review
+    )
+
+
+def propose_and_report(
+    store: "Store",
+    llm: "Unloaded[Chat]",
+    scope: Scope,
+    serving: "Serving",
+    emit: Callable[[str], None],
+    review: bool = True,
+) -> None:
+    from spurlens.stages.propose import propose_cues
+
+    threads = serving.concurrency if llm.identity.checkpoint.startswith(SERVED) else 1
+    proposed = propose_cues(store, llm, scope, progress.on_stderr(), review=review, threads=threads)
+    for name, kept in sorted(proposed.kept.items()):
+        emit(f"{name}: {counted(len(kept), 'cue')}, {len(proposed.rejected[name])} rejected.")
+    emit(f"Asked the model {counted(proposed.asked, 'time')}.")
+    if proposed.errors:
+        lines = [f"  {name}: {error}" for name, error in sorted(proposed.errors.items())]
+        raise SpurlensError(
+            "\n".join(["No cues were added for:", *lines, "Run it again, or try another --llm."])
+        )

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.source
-@click.option("--format", help="The format of SOURCE.  [default: recognised]")
 @options.database
 def ingest(store: "Store", source: Path, images: Path | None, **settings: Any) -> None:
     """Read a labelled dataset. Again, it updates the labels and keeps all results."""

@@ -8,7 +8,15 @@ from typing import Any
 
 import click
 
-from spurlens.defaults import DEFAULT_DATABASE, DEFAULT_K, DEFAULT_QUERY
+from spurlens.defaults import (
+    DEFAULT_CONCURRENCY,
+    DEFAULT_DATABASE,
+    DEFAULT_K,
+    DEFAULT_MAX_PIXELS,
+    DEFAULT_MAX_TOKENS,
+    DEFAULT_QUERY,
+    DEFAULT_TIMEOUT,
+)
 from spurlens.scope import NEGATIVES, TASKS, Scope
 
 Command = Callable[..., Any]
@@ -91,6 +99,69 @@ def scope(*, tasks: bool = True) -> Decorator:
     return decorate
 
 
+def serving(command: Command) -> Command:
+    """Adds the options of a served model, and passes the command a `serving`."""
+
+    @click.option(
+        "--base-url",
+        metavar="URL",
+        help="An OpenAI-compatible server.  [default: $OPENAI_BASE_URL, else OpenAI]",
+    )
+    @click.option(
+        "--concurrency",
+        type=click.IntRange(1, 1000),
+        default=DEFAULT_CONCURRENCY,
+        show_default=True,
+        metavar="N",
+        help="Requests in flight.",
+    )
+    @click.option(
+        "--rpm",
+        "--requests-per-minute",
+        type=click.FloatRange(0, min_open=True),
+        metavar="N",
+        help="At most N requests a minute.",
+    )
+    @click.option(
+        "--max-tokens",
+        type=click.IntRange(1),
+        metavar="N",
+        help=f"The longest reply.  [default: {DEFAULT_MAX_TOKENS} for a served judge]",
+    )
+    @click.option(
+        "--timeout",
+        type=click.FloatRange(0, min_open=True),
+        default=DEFAULT_TIMEOUT,
+        show_default=True,
+        metavar="SECONDS",
+        help="How long to wait for a reply.",
+    )
+    @wraps(command)
+    def with_serving(**given: Any) -> Any:
+        from spurlens.models.serving import Serving
+
+        parts = ("base_url", "concurrency", "rpm", "max_tokens", "timeout")
+        return command(serving=Serving(*(given.pop(part) for part in parts)), **given)
+
+    return with_serving
+
+
+def _max_pixels(command: Command) -> Command:
+    @click.option(
+        "--max-pixels",
+        type=click.IntRange(1),
+        metavar="N",
+        help=f"Shrink larger pictures.  [default: {DEFAULT_MAX_PIXELS} for a served judge]",
+    )
+    @wraps(command)
+    def as_an_option(max_pixels: int | None, **given: Any) -> Any:
+        if max_pixels:
+            given["options"]["max_pixels"] = max_pixels
+        return command(**given)
+
+    return as_an_option
+
+
 def _key_values(
     ctx: click.Context, param: click.Parameter, typed: tuple[str, ...]
 ) -> dict[str, Any]:
@@ -145,11 +216,15 @@ judge_settings = together(
         multiple=True,
         metavar="KEY=VALUE",
         callback=_key_values,
-        help="A setting of the model's image processor, or max_new_tokens; repeat for more.",
+        help="A setting of a local model's image processor, or a field of a served model's "
+        "requests; repeat for more.",
     ),
     click.option(
-        "--revision", help="The model's revision.  [default: as first used, else the latest]"
+        "--revision",
+        help="A Hub revision, or your name for a served checkpoint.  [default: as first used]",
     ),
+    _max_pixels,
+    serving,
 )
 questions = together(
     k,
@@ -171,4 +246,10 @@ source = together(
     click.option("--images", type=PATH, help="The folder that the image paths are relative to."),
     click.option("--name", help="The dataset's name.  [default: from SOURCE]"),
     click.option("--split", help="Only this split."),
+    click.option("--format", help="The format of SOURCE.  [default: recognised]"),
+    click.option(
+        "--exhaustive",
+        is_flag=True,
+        help="A class that an image is not labelled with is absent, not unknown.",
+    ),
 )

@@ -1,20 +1,24 @@
 """`spurlens score`, `judge` and `run`."""
 
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from spurlens.cli import options, progress
+from spurlens.cli.cues import propose_and_report
 from spurlens.cli.gaps import show_findings
 from spurlens.cli.ingest import described
 from spurlens.cli.terminal import note, say
 from spurlens.defaults import DEFAULT_DETECTOR
+from spurlens.identity import SERVED
 from spurlens.names import counted
 from spurlens.scope import Scope
 
 if TYPE_CHECKING:
+    from spurlens.stages.estimate import Estimate
     from spurlens.stages.summary import Summary
     from spurlens.store import Store
 
@@ -25,7 +29,9 @@ _detector = click.option(
     metavar="ID",
     help="An OWLv2 or OWL-ViT checkpoint: a Hub id or a folder.",
 )
-_model = click.option("--model", required=True, help="The model under test: a Hub id or a folder.")
+_model = click.option(
+    "--model", required=True, help="The model under test: a Hub id, a folder or openai:NAME."
+)
 _QUESTIONS = ("k", "whole_pool", "prompts", "limit")
 
 
@@ -55,27 +61,31 @@ def score(store: "Store", scope: Scope, detector: str, **settings: Any) -> None:
 @click.option("--cue", "cues", multiple=True, metavar="CUE", help="Only this cue; repeat for more.")
 @options.questions
 @options.ranked_by
+@click.option("--dry-run", is_flag=True, help="Say what it would take, and ask nothing.")
 @options.judge_settings
 @options.hardware
 @options.database
-def judge(store: "Store", scope: Scope, model: str, **settings: Any) -> None:
+def judge(store: "Store", scope: Scope, model: str, dry_run: bool, **settings: Any) -> None:
     """Ask a model about the top and bottom K images of each cue."""
+    from spurlens.stages.estimate import estimate
     from spurlens.stages.judge import judge
     from spurlens.stages.models import open_judge
 
     store.require_writable()
     order = {name: settings.pop(name) for name in (*_QUESTIONS, "cues", "detector")}
-    summary = judge(
-        store, open_judge(store, model, **settings), scope, progress.on_stderr(), **order
-    )
+    tested = open_judge(store, model, **settings)
+    if dry_run:
+        say(_forecast(estimate(store, tested.identity, scope, settings["serving"], **order), model))
+        return
+    summary = judge(store, tested, scope, progress.on_stderr(), **order)
     say(outcome(summary, "answer"))
     conclude(summary)
 
 
 @click.command()
 @options.source
-@click.option("--format", help="The format of SOURCE.  [default: recognised]")
 @_model
+@click.option("--llm", metavar="MODEL", help="Have this language model propose cues first.")
 @options.scope()
 @_detector
 @options.query
@@ -84,30 +94,70 @@ def judge(store: "Store", scope: Scope, model: str, **settings: Any) -> None:
 @options.hardware
 @options.database
 def run(
-    store: "Store", source: Path, scope: Scope, model: str, detector: str, **settings: Any
+    store: "Store",
+    source: Path,
+    scope: Scope,
+    model: str,
+    llm: str | None,
+    detector: str,
+    **settings: Any,
 ) -> None:
     """Ingest, score and judge, then show the gaps."""
     from spurlens.findings import findings
     from spurlens.stages.ingest import ingest
-    from spurlens.stages.models import open_detector, open_judge
-    from spurlens.stages.run import audit
+    from spurlens.stages.models import open_chat, open_detector, open_judge
+    from spurlens.stages.run import audit, tried
 
-    reading = {name: settings.pop(name) for name in ("images", "name", "format", "split")}
+    reading = {
+        name: settings.pop(name) for name in ("images", "name", "format", "split", "exhaustive")
+    }
     reading["name"] = reading["name"] or scope.dataset
     order = {name: settings.pop(name) for name in _QUESTIONS}
     hardware = {name: settings[name] for name in ("device", "dtype")}
     ranker = open_detector(store, detector, query=settings.pop("query"), **hardware)
-    tested = open_judge(store, model, **settings)
+    serving = settings.pop("serving")
+    # --base-url is for whichever of the two models is served.
+    served_llm = (llm or "").startswith(SERVED)
+    for_judge = None if served_llm and not model.startswith(SERVED) else serving
+    tested = tried(store, open_judge(store, model, serving=for_judge, **settings))
     shown = progress.on_stderr()
     dataset = ingest(store, source, progress=shown, **reading)
     for line in described(dataset):
         note(line)
     scope = replace(scope, dataset=dataset.dataset, tasks=scope.stage_tasks)
+    if llm:
+        for_llm = replace(serving, max_tokens=None) if served_llm else None
+        propose_and_report(
+            store, open_chat(llm, device=settings["device"], serving=for_llm), scope, serving, note
+        )
     scored, judged = audit(store, ranker, tested, scope, shown, **order)
     note(outcome(scored, "score"))
     note(outcome(judged, "answer"))
     show_findings(findings(store, scope))
     conclude(judged)
+
+
+@click.command()
+@options.database
+def reparse(store: "Store") -> None:
+    """Read the stored responses again with this release's parser."""
+    from spurlens.stages.reparse import reparse
+
+    say(f"Changed {counted(reparse(store), 'answer')}.")
+
+
+def _forecast(cost: "Estimate", model: str) -> str:
+    from spurlens.stages.estimate import SECONDS_A_REQUEST
+
+    served = model.startswith(SERVED)
+    asked = counted(cost.questions, "request" if served else "question")
+    text = f"{asked} about {counted(cost.images, 'image')}"
+    if served:
+        text += f"; roughly {cost.input_tokens:,} input and {cost.output_tokens:,} output tokens"
+    if cost.seconds is None:
+        return f"{text}. To time it, run a little with --limit first. Nothing was asked."
+    basis = "the last run's rate" if cost.timed else f"{SECONDS_A_REQUEST} s a request"
+    return f"{text}; about {timedelta(seconds=round(cost.seconds))} at {basis}. Nothing was sent."
 
 
 def outcome(summary: "Summary", result: str) -> str:

@@ -57,6 +57,11 @@ class Judge(Protocol):
         """For each request, one reply per question."""
 
 
+class Chat(Protocol):
+    def reply(self, prompt: str) -> str | Failure:
+        """A language model's reply to one message."""
+
+
 @dataclass(frozen=True)
 class Pace:
     """How a model likes to be called. It says so in an optional `pace` attribute."""

@@ -8,7 +8,7 @@ from typing import Any
 from spurlens.identity import Identity
 from spurlens.models.protocols import Failure, Judge
 from spurlens.progress import Progress
-from spurlens.stages.execution import Outcome, execute, pace_of
+from spurlens.stages.execution import Outcome, execute
 from spurlens.stages.recording import recording
 from spurlens.stages.summary import Summary
 from spurlens.store import Session, Store, results
@@ -40,7 +40,7 @@ def ask(
         claim=claim_of(model.identity),
         total=total,
     ) as deliver:
-        execute(model.ask, pace_of(model), capped(jobs, total), deliver)
+        execute(model, "ask", capped(jobs, total), deliver)
 
 
 def capped(jobs: Iterable[Job], questions: int) -> Iterator[Job]:

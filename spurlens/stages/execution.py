@@ -41,9 +41,10 @@ def pace_of(model: object) -> Pace:
 
 
 def execute(
-    call: Call, pace: Pace, jobs: Iterable[Job], deliver: Callable[[Outcome], None]
+    model: object, method: str, jobs: Iterable[Job], deliver: Callable[[Outcome], None]
 ) -> None:
     """Deliver each outcome as soon as it is there, from whichever thread computed it."""
+    call, pace = getattr(model, method), pace_of(model)
     if pace.one_text_at_a_time:
         jobs = (replace(job, texts=[text]) for job in jobs for text in job.texts)
     # The questions about one picture follow each other, so it is decoded once for them.
@@ -53,7 +54,7 @@ def execute(
         for outcome in process(call, batch, picture):
             deliver(outcome)
 
-    in_threads(work, batches(jobs, pace.batch_size), pace.threads)
+    in_threads(work, batches(jobs, pace.batch_size), pace.threads, getattr(model, "stop", None))
 
 
 def _picture(folder: Path, image: str, content_hash: str) -> "Image":
@@ -92,7 +93,12 @@ def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
-def in_threads(work: Callable[[Item], None], items: Iterable[Item], threads: int) -> None:
+def in_threads(
+    work: Callable[[Item], None],
+    items: Iterable[Item],
+    threads: int,
+    stop: Callable[[], None] | None = None,
+) -> None:
     """Work through a stream without reading ahead. The first error or Ctrl-C stops new work."""
     if threads == 1:
         for item in items:
@@ -127,6 +133,8 @@ def in_threads(work: Callable[[Item], None], items: Iterable[Item], threads: int
                 pass
     except KeyboardInterrupt as interrupt:
         errors.insert(0, interrupt)
+    if errors and stop:
+        stop()
     deadline = time.monotonic() + GRACE_SECONDS
     for thread in started:
         thread.join(max(0, deadline - time.monotonic()))

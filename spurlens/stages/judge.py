@@ -107,7 +107,7 @@ def judge(
             try:
                 ask(store, ready, judge_id, todo, allowed, summary, progress)
             except SpurlensError:
-                if not summary.done:
+                if not (summary.done or summary.failed):
                     with store.write() as db:
                         audits.forget_unheard(db, identity.digest)
                 raise

@@ -1,13 +1,16 @@
 """Names a detector or a judge without loading it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from spurlens.defaults import DEFAULT_DETECTOR, DEFAULT_QUERY
-from spurlens.identity import Identity
+from spurlens.defaults import DEFAULT_DETECTOR, DEFAULT_MAX_PIXELS, DEFAULT_QUERY
+from spurlens.errors import SpurlensError
+from spurlens.identity import SERVED, Identity
 from spurlens.models.checkpoints import pin
-from spurlens.models.protocols import Detector, Judge, Unloaded
+from spurlens.models.protocols import Chat, Detector, Judge, Unloaded
+from spurlens.models.serving import Serving
 from spurlens.prompts import require_slot
 from spurlens.store import Store, identities
 
@@ -38,11 +41,52 @@ def open_judge(
     revision: str | None = None,
     dtype: str | None = None,
     device: str | None = None,
+    serving: Serving | None = None,
 ) -> Unloaded[Judge]:
-    """The model under test, by its Hub id or folder."""
+    """The model under test: a Hub id, a folder, or `openai:NAME` reached by `serving`."""
+    options, serving = dict(options or {}), serving or Serving()
+    if _is_served(model, serving):
+        return _served_judge(model, options, revision or "", serving)
+    if serving.max_tokens:
+        options["max_new_tokens"] = serving.max_tokens
     known = identities.known(store, "judge")
-    identity = pin(model, options or {}, known, revision=revision, dtype=dtype, device=device)
+    identity = pin(model, options, known, revision=revision, dtype=dtype, device=device)
     return Unloaded(identity, partial(_local, identity, device))
+
+
+def open_chat(
+    model: str, *, device: str | None = None, serving: Serving | None = None
+) -> Unloaded[Chat]:
+    """A language model to propose cues: a Hub id, a folder, or `openai:NAME`."""
+    identity, serving = Identity(model), serving or Serving()
+    if _is_served(model, serving):
+        return Unloaded(identity, partial(_served_chat, identity, serving))
+    return Unloaded(identity, partial(_local_chat, model, device))
+
+
+def _is_served(model: str, serving: Serving) -> bool:
+    if model == SERVED:
+        raise SpurlensError(f"Give the model's name after {SERVED}")
+    if serving.base_url and not model.startswith(SERVED):
+        raise SpurlensError(f"--base-url is for a served model. Did you mean {SERVED}{model}?")
+    return model.startswith(SERVED)
+
+
+def _served_judge(
+    model: str, options: dict[str, Any], revision: str, serving: Serving
+) -> Unloaded[Judge]:
+    for name in ("max_tokens", "max_completion_tokens", "max_new_tokens", "max_pixels"):
+        if not (isinstance(number := options.get(name, 1), int) and number > 0):
+            raise SpurlensError(f"The option {name} takes a whole number above 0.")
+        # A higher limit changes no answer that was given, so raising it must not ask again.
+        if name.endswith("tokens") and name in options:
+            serving = replace(serving, max_tokens=options.pop(name))
+    if options.get("max_pixels") == DEFAULT_MAX_PIXELS:
+        del options["max_pixels"]
+    for name in {"model", "messages", "stream", "api_key"} & options.keys():
+        raise SpurlensError(f"{name} cannot be set with --option. The key goes in OPENAI_API_KEY.")
+    identity = Identity(model, revision, options=options, address=serving.address)
+    return Unloaded(identity, partial(_served, identity, serving))
 
 
 def _owl(identity: Identity, device: str | None) -> Detector:
@@ -55,3 +99,21 @@ def _local(identity: Identity, device: str | None) -> Judge:
     from spurlens.models.local_judge import LocalJudge
 
     return LocalJudge(identity, device)
+
+
+def _served(identity: Identity, serving: Serving) -> Judge:
+    from spurlens.models.served_judge import ServedJudge
+
+    return ServedJudge(identity, serving)
+
+
+def _local_chat(checkpoint: str, device: str | None) -> Chat:
+    from spurlens.models.local_chat import LocalChat
+
+    return LocalChat(checkpoint, device)
+
+
+def _served_chat(identity: Identity, serving: Serving) -> Chat:
+    from spurlens.models.served_chat import ServedChat
+
+    return ServedChat(identity, serving)

@@ -5,16 +5,28 @@ from dataclasses import replace
 
 from spurlens.defaults import DEFAULT_K
 from spurlens.errors import SpurlensError, some_of
+from spurlens.identity import SERVED
 from spurlens.models.protocols import Detector, Judge, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.prompts import PromptSet
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.cues import list_cues
-from spurlens.stages.execution import loaded
 from spurlens.stages.judge import judge
 from spurlens.stages.score import score
 from spurlens.stages.summary import Summary
 from spurlens.store import Store, identities
+
+
+def tried(store: Store, model: Judge | Unloaded[Judge]) -> Judge | Unloaded[Judge]:
+    """Load a judge that has never run here, or try a server's key, before hours of other work."""
+    known = {each.digest for each in identities.known(store, "judge")}
+    sure = model.identity.digest in known and not model.identity.checkpoint.startswith(SERVED)
+    if sure or not isinstance(model, Unloaded):
+        return model
+    ready = model.load()
+    if check := getattr(ready, "check", None):
+        check()
+    return ready
 
 
 def audit(
@@ -38,10 +50,7 @@ def audit(
             f"There are no cues for {some_of(bare) or 'any class'}. Add some with `spurlens cues "
             "add CLASS CUE...`, or let a language model propose them with --llm."
         )
-    if model.identity.digest not in {each.digest for each in identities.known(store, "judge")}:
-        # A judge that has never run here is tried now, not after hours of scoring.
-        model = loaded(model)
-
+    model = tried(store, model)
     scope = replace(scope, negatives=scope.negatives or "all")
     scored = score(store, detector, scope, progress)
     [ranked_by] = store.query(

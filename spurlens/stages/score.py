@@ -10,7 +10,7 @@ from spurlens.progress import SILENT, Progress
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import pools
 from spurlens.stages.cues import adopt_builtin
-from spurlens.stages.execution import Outcome, execute, loaded, pace_of
+from spurlens.stages.execution import Outcome, execute, loaded
 from spurlens.stages.recording import readmit_images, recording
 from spurlens.stages.summary import Summary
 from spurlens.store import Row, Session, Store, audits, cues, datasets, identities, results
@@ -65,7 +65,7 @@ def score(
                 claim=claim,
                 total=todo.images,
             ) as deliver:
-                execute(model.detect, pace_of(model), todo, deliver)
+                execute(model, "detect", todo, deliver)
         return summary
 
 

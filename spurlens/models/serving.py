@@ -1,0 +1,56 @@
+"""How to reach a served model. Nothing here needs the SDK."""
+
+import os
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from spurlens.defaults import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
+from spurlens.errors import SpurlensError
+
+
+@dataclass(frozen=True)
+class Serving:
+    """None of this changes an answer, so none of it is part of a judge's identity."""
+
+    base_url: str | None = field(default=None, repr=False)
+    concurrency: int = DEFAULT_CONCURRENCY
+    requests_per_minute: float | None = None
+    max_tokens: int | None = None
+    timeout: float = DEFAULT_TIMEOUT
+
+    def __post_init__(self) -> None:
+        try:
+            parts = urlsplit(self.url or "https://default")
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid:
+            raise SpurlensError("--base-url takes an address such as http://localhost:8000/v1.")
+
+    @property
+    def url(self) -> str | None:
+        return self.base_url or os.environ.get("OPENAI_BASE_URL") or None
+
+    @property
+    def key(self) -> str:
+        return os.environ.get("OPENAI_API_KEY", "").strip()
+
+    @property
+    def address(self) -> str | None:
+        """What to record for --base-url: a placeholder if it may hold credentials."""
+        parts = urlsplit(self.base_url or "")
+        return "URL" if "@" in parts.netloc or parts.query else self.base_url
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).netloc.rpartition("@")[2] if self.url else "OpenAI"
+
+    def without_secrets(self, text: str, shortest: int = 4) -> str:
+        """Servers and libraries quote keys and addresses in their errors."""
+        parts = urlsplit(self.url or "")
+        secrets = [self.key, parts.username, parts.password, *dict(parse_qsl(parts.query)).values()]
+        forms = {form for secret in secrets if secret for form in (secret, unquote(secret))}
+        for form in sorted(forms, key=len, reverse=True):
+            if len(form) >= shortest:
+                text = text.replace(form, "***")
+        return text

@@ -1,0 +1,72 @@
+"""What a call of `judge` would cost, found without asking or keeping anything."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spurlens.defaults import DEFAULT_K, DEFAULT_MAX_PIXELS
+from spurlens.identity import SERVED, Identity
+from spurlens.models.serving import Serving
+from spurlens.scope import EVERYTHING, Scope
+from spurlens.stages.asking import capped, claim_of
+from spurlens.stages.judge import Order
+from spurlens.store import Store
+from spurlens.store.runs import latest_runs
+
+# Rules of thumb, for a judge that has not yet shown its own figures.
+_PIXELS_A_TOKEN = 28 * 28
+_LETTERS_A_TOKEN = 4
+_TOKENS_A_REPLY = 2
+SECONDS_A_REQUEST = 2
+
+
+@dataclass(frozen=True)
+class Estimate:
+    questions: int
+    images: int
+    input_tokens: int
+    output_tokens: int
+    seconds: float | None
+    # Whether the time comes from this judge's last run rather than a rule of thumb.
+    timed: bool
+
+
+def estimate(
+    store: Store,
+    identity: Identity,
+    scope: Scope = EVERYTHING,
+    serving: Serving | None = None,
+    *,
+    k: int = DEFAULT_K,
+    cues: Sequence[str] = (),
+    whole_pool: bool = False,
+    prompts: Sequence[str] = (),
+    detector: str | None = None,
+    limit: int | None = None,
+) -> Estimate:
+    todo = Order(store, identity, scope, k, cues, whole_pool, prompts, detector).rehearse()
+    questions = todo.texts if limit is None else min(todo.texts, limit)
+    most_pixels = identity.options.get("max_pixels", DEFAULT_MAX_PIXELS)
+    images, sent = 0, 0.0
+    for job in capped(todo, questions):
+        images += 1
+        picture = min(job.width * job.height, most_pixels) / _PIXELS_A_TOKEN
+        sent += sum(picture + len(text) / _LETTERS_A_TOKEN for text in job.texts)
+    [usual] = store.query(
+        "select avg(input_tokens) as sent, avg(output_tokens) as received "
+        "from judgments join judges using (judge_id) where digest = $digest",
+        digest=identity.digest,
+    )
+    runs = [run for run in latest_runs(store) if run["claim"] == claim_of(identity) and run["done"]]
+    rate = measured = runs[0]["rate"] if runs else None
+    if identity.checkpoint.startswith(SERVED):
+        serving = serving or Serving()
+        rate = rate or serving.concurrency / SECONDS_A_REQUEST
+        rate = min(rate, (serving.requests_per_minute or float("inf")) / 60)
+    return Estimate(
+        questions,
+        images,
+        round(usual["sent"] * questions if usual["sent"] else sent),
+        round((usual["received"] or _TOKENS_A_REPLY) * questions),
+        questions / rate if rate else None,
+        timed=bool(measured),
+    )

@@ -1,0 +1,37 @@
+"""The singular of an English noun phrase, so that `Plates` and `plate` are one cue."""
+
+import re
+
+_AS_THEY_ARE = re.compile(
+    r"(ss|[^ne]us|nus(?<!menus)|sis|tennis|trellis|iris|canvas|gas|atlas|lens|christmas|news|series"
+    r"|species|sunglasses|eyeglasses|^glasses|scissors|jeans|pants|shorts|trousers|goggles|clothes"
+    r"|binoculars|stairs|headphones|bleachers|tongs|pliers|fries|woods|outdoors|ics)$"
+)
+_ENDINGS = [
+    (r"\bpeople$", "person"),
+    (r"\b(wo|police|fisher|fire)?men$", r"\1man"),
+    (r"\bchildren$", "child"),
+    (r"\bfeet$", "foot"),
+    (r"\bteeth$", "tooth"),
+    (r"\bmice$", "mouse"),
+    (r"\bgeese$", "goose"),
+    (r"\bcacti$", "cactus"),
+    (r"(kni|wi)ves$", r"\1fe"),
+    (r"(lea|loa|shel|scar|cal|wol|hal|hoo)ves$", r"\1f"),
+    (r"(cook|mov|brown|smooth|hood|bean|vegg|self|goal|neckt|\b[pt])ies$", r"\1ie"),
+    (r"ies$", "y"),
+    (r"(tomato|potato|mango|volcano|\bbus|cactus|lens|canvas)es$", r"\1"),
+    (r"(\baxe|stache|quiche)s$", r"\1"),
+    (r"(ch|sh|x|ss)es$", r"\1"),
+    (r"s$", ""),
+]
+
+
+def singular(phrase: str) -> str:
+    """The head noun is the last word, or the one before "of"."""
+    head, of, rest = phrase.partition(" of ")
+    if not _AS_THEY_ARE.search(head):
+        for ending, replacement in _ENDINGS:
+            if re.search(ending, head):
+                return re.sub(ending, replacement, head) + of + rest
+    return phrase
