@@ -1,6 +1,7 @@
 """Where the instances of a class are in a picture, and how to black them out."""
 
 import hashlib
+import math
 import warnings
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import msgspec
 import numpy as np
 from PIL import Image, ImageDraw
 
-from spurlens.pictures import UPRIGHT, load_picture
+from spurlens.pictures import MAX_PIXELS, UPRIGHT, load_picture
+
+Box = tuple[float, float, float, float]
 
 
 class RunLengths(msgspec.Struct, gc=False):
@@ -16,6 +19,17 @@ class RunLengths(msgspec.Struct, gc=False):
 
     size: tuple[int, int]
     counts: list[int] | str
+
+    def check(self, frame: tuple[float, float] | None) -> None:
+        """Raise ValueError unless the runs fill their size and it has the frame's shape."""
+        height, width = self.size
+        if min(self.size) < 1 or height * width > MAX_PIXELS:
+            raise ValueError("the mask has no usable size")
+        if frame and not math.isclose(width / height, frame[0] / frame[1], rel_tol=0.05):
+            raise ValueError("the mask has another shape than the picture")
+        lengths = _unpacked(self.counts) if isinstance(self.counts, str) else self.counts
+        if sum(lengths) != height * width or min(lengths) < 0:
+            raise ValueError("the run lengths do not add up to the mask's size")
 
 
 class MaskFile(msgspec.Struct, gc=False):
@@ -28,7 +42,7 @@ class MaskFile(msgspec.Struct, gc=False):
 class Instance(msgspec.Struct, omit_defaults=True, gc=False):
     """One object: its box as x, y, width and height, and at most one kind of mask."""
 
-    box: tuple[float, float, float, float]
+    box: Box
     polygons: list[list[float]] | None = None
     runs: RunLengths | None = None
     mask_file: MaskFile | None = None
@@ -49,23 +63,32 @@ class Regions(msgspec.Struct, gc=False):
     orientation: int
     instances: list[Instance]
 
-    @property
-    def area(self) -> float:
-        """The share of the picture that the boxes cover, overlaps counted twice."""
-        covered = sum(each.box[2] * each.box[3] for each in self.instances)
-        return min(1.0, covered / (self.frame[0] * self.frame[1]))
 
-    @property
-    def erased_by(self) -> str:
-        masked = {each.has_mask for each in self.instances}
-        return "mask and box" if len(masked) > 1 else "mask" if True in masked else "box"
+class Packed(msgspec.Struct, gc=False):
+    """Instances as JSON, from before it is known how their frame lies on the picture."""
 
-    def encoded(self) -> tuple[str, str]:
-        """The regions as JSON, and the hash that identifies blacking them out."""
-        # The order in which a file lists the instances must not make another alteration.
-        ordered = msgspec.structs.replace(self, instances=sorted(self.instances, key=_box))
-        text = msgspec.json.encode(ordered)
-        return text.decode(), hashlib.sha256(b"black:" + text).hexdigest()[:16]
+    text: bytes
+    covered: float
+    erased_by: str
+
+    @classmethod
+    def of(cls, instances: list[Instance]) -> "Packed":
+        masked = {each.has_mask for each in instances}
+        return cls(
+            # The order in which a file lists the instances must not make another alteration.
+            msgspec.json.encode(sorted(instances, key=_box)),
+            sum(each.box[2] * each.box[3] for each in instances),
+            "mask and box" if len(masked) > 1 else "mask" if True in masked else "box",
+        )
+
+    def placed(self, frame: tuple[float, float], orientation: int) -> tuple[float, str, str, str]:
+        """The share of the picture that the boxes cover (overlaps counted twice), `erased_by`,
+        the hash that identifies blacking them out, and their `Regions` as JSON."""
+        regions = {"frame": frame, "orientation": orientation, "instances": msgspec.Raw(self.text)}
+        text = msgspec.json.encode(regions)
+        erasure = hashlib.sha256(b"black:" + text).hexdigest()[:16]
+        area = min(1.0, self.covered / (frame[0] * frame[1]))
+        return area, self.erased_by, erasure, text.decode()
 
 
 def black_out(picture: Image.Image, regions_json: str, folder: Path) -> Image.Image:
@@ -94,19 +117,37 @@ def black_out(picture: Image.Image, regions_json: str, folder: Path) -> Image.Im
 
 
 def decoded(runs: RunLengths) -> Image.Image:
-    """A run-length mask as a picture. Raises ValueError if the runs do not fit their size."""
+    """A run-length mask, which has passed its check, as a picture."""
     height, width = runs.size
     if isinstance(runs.counts, str):
         from pycocotools import mask
 
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             filled = mask.decode({"size": [height, width], "counts": runs.counts.encode()})
-    elif sum(runs.counts) != height * width:
-        raise ValueError("the run lengths do not add up to the mask's size")
     else:
         filled = np.repeat(np.arange(len(runs.counts)) % 2 == 1, runs.counts)
         filled = filled.reshape(width, height).T
     return Image.fromarray(filled > 0)
+
+
+def _unpacked(counts: str) -> list[int]:
+    """The lengths in COCO's compressed form. pycocotools does not give them, and from too few it
+    makes a mask of whatever was in memory."""
+    lengths: list[int] = []
+    value = shift = 0
+    for code in counts.encode():
+        if not 0 <= (bits := code - 48) < 64 or shift > 30:
+            raise ValueError("the run lengths are not in COCO's alphabet")
+        value |= (bits & 31) << shift
+        shift += 5
+        if not bits & 32:
+            if bits & 16:
+                value -= 1 << shift
+            lengths.append(value + (lengths[-2] if len(lengths) > 2 else 0))
+            value = shift = 0
+    if shift:
+        raise ValueError("the run lengths are cut short")
+    return lengths
 
 
 def foreground(mask: Image.Image) -> Image.Image:

@@ -1,20 +1,41 @@
 """One reader per dataset format, all yielding the same records."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from spurlens.datasets import coco, manifest
+from spurlens.datasets import class_folders, coco, hard_imagenet, lvis, manifest, pope, voc, yolo
+from spurlens.datasets.recognition import recognise
 from spurlens.datasets.records import Listing
 from spurlens.errors import SpurlensError, unknown
 
-_READERS = {"coco": coco.read, "manifest": manifest.read}
+_READERS = {
+    "coco": coco.read,
+    "lvis": lvis.read,
+    "voc": voc.read,
+    "yolo": yolo.read,
+    "folders": class_folders.read,
+    "hard-imagenet": hard_imagenet.read,
+    "manifest": manifest.read,
+    "pope": pope.read,
+}
+# The other formats say for themselves what is absent.
+_MAY_BE_EXHAUSTIVE = ("folders", "hard-imagenet", "manifest")
 
 
 def read(
     source: Path, images: Path | None = None, format: str | None = None, exhaustive: bool = False
 ) -> Listing:
-    if not source.is_file():
-        raise SpurlensError(f"There is no file {source}.")
-    format = format or ("coco" if source.suffix.lower() == ".json" else "manifest")
-    if format not in _READERS:
+    if not source.exists():
+        raise SpurlensError(f"There is no file or folder {source}.")
+    if format is None:
+        format, source = recognise(source)
+    elif (format := format.lower()) not in _READERS:
         raise unknown("format", format, _READERS)
-    return _READERS[format](source, images)
+    listing = Listing(format, images or (source if source.is_dir() else source.parent))
+    records = _READERS[format](source, images, listing)
+    if exhaustive and format in _MAY_BE_EXHAUSTIVE:
+        records = (replace(record, exhaustive=True) for record in records)
+    elif exhaustive:
+        listing.remark("--exhaustive has no effect on a format that says what is absent", format)
+    listing.records = records
+    return listing

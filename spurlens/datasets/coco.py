@@ -1,80 +1,58 @@
 """COCO JSON. A listed class with no annotation on an image is absent from it."""
 
-import codecs
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
-
+from spurlens.datasets import layout
+from spurlens.datasets.coco_json import CocoFile
+from spurlens.datasets.recognition import json_files
 from spurlens.datasets.records import Label, Listing, Record
+from spurlens.datasets.splits import split_of_file
 from spurlens.errors import SpurlensError
 from spurlens.names import class_name
-from spurlens.regions import Instance, RunLengths
 
 
-class _Category(msgspec.Struct):
-    id: int | str
-    name: str
-    supercategory: str | None = None
+def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
+    paths = json_files(source, "coco")
+    files = [CocoFile(path) for path in paths if listing.wants(split_of_file(path))]
+    listing.classes = _classes(files)
+    for file in files:
+        if any(image.neg_category_ids is not None for image in file.images):
+            raise SpurlensError(
+                f"{file.path} has neg_category_ids, so a class with no annotation is not known "
+                "to be absent. Use --format lvis."
+            )
+        names = [
+            layout.listed_path(image.file_name or (image.coco_url or "").rpartition("/")[2])
+            for image in file.images
+        ]
+        folder = layout.image_folder(file.path, images, names)
+        if len(paths) == 1:
+            listing.folder = folder
+        # A file says nothing of a class that only another split's file lists.
+        own = {file.name_of(each.id) for each in file.categories} & listing.classes.keys()
+        if not file.used:
+            own.clear()
+            listing.remark("No annotation at all, so every class is unknown", file.path)
+        exhaustive = len(own) == len(listing.classes)
+        split, prefix = split_of_file(file.path), layout.relative(folder, listing.folder)
+        for image, name in zip(file.images, names, strict=True):
+            path = name if prefix == "." else Path(prefix, name).as_posix()
+            labels = file.labels(image, path, listing)
+            if not exhaustive:
+                labels += [Label(each, False) for each in own - {label.name for label in labels}]
+            yield Record(path, labels, exhaustive, image.frame, image.coco_url or None, split)
 
 
-class _Image(msgspec.Struct, gc=False):
-    id: int | str
-    file_name: str
-    width: float | None = None
-    height: float | None = None
-    coco_url: str | None = None
-
-
-class _Annotation(msgspec.Struct, gc=False):
-    image_id: int | str
-    category_id: int | str
-    bbox: list[float] | None = None
-    # Left as text until its image comes up: parsed all at once, polygons take gigabytes.
-    segmentation: msgspec.Raw = msgspec.Raw(b"null")
-
-
-class _File(msgspec.Struct):
-    images: list[_Image]
-    annotations: list[_Annotation]
-    categories: list[_Category]
-
-
-_SEGMENTATION = msgspec.json.Decoder(list[list[float]] | RunLengths | None, strict=False)
-
-
-def read(source: Path, images: Path | None) -> Listing:
-    try:
-        text = source.read_bytes().removeprefix(codecs.BOM_UTF8)
-        file = msgspec.json.decode(text, type=_File, strict=False)
-    except msgspec.DecodeError as error:
-        raise SpurlensError(f"{source} is not COCO JSON: {error}") from error
-    classes = {class_name(each.name): each.supercategory or None for each in file.categories}
-    return Listing("coco", images or source.parent, classes, _records(source, file))
-
-
-def _records(source: Path, file: _File) -> Iterator[Record]:
-    names = {str(each.id): class_name(each.name) for each in file.categories}
-    by_image = defaultdict(list)
-    for annotation in file.annotations:
-        if str(annotation.category_id) not in names:
-            raise SpurlensError(f"{source}: category {annotation.category_id} is not listed.")
-        by_image[str(annotation.image_id)].append(annotation)
-    for image in file.images:
-        labels: dict[str, Label] = {}
-        for annotation in by_image[str(image.id)]:
-            name = names[str(annotation.category_id)]
-            label = labels.setdefault(name, Label(name))
-            if annotation.bbox:
-                x, y, width, height = annotation.bbox
-                mask = _SEGMENTATION.decode(annotation.segmentation)
-                label.instances.append(
-                    Instance(
-                        (x, y, width, height),
-                        polygons=mask if mask and isinstance(mask, list) else None,
-                        runs=mask if isinstance(mask, RunLengths) else None,
-                    )
-                )
-        frame = (image.width, image.height) if image.width and image.height else None
-        yield Record(image.file_name, list(labels.values()), True, frame, image.coco_url or None)
+def _classes(files: list[CocoFile]) -> dict[str, str | None]:
+    """Every category but those that only head others, as Roboflow's first one does."""
+    classes: dict[str, str | None] = {}
+    for file in files:
+        for category in file.categories:
+            name, parent = file.name_of(category.id), (category.supercategory or "").strip()
+            classes[name] = classes.get(name) or (
+                None if parent.lower() in ("", "none") else parent
+            )
+    parents = {class_name(up) for name, up in classes.items() if up and class_name(up) != name}
+    parents.difference_update(*(file.used for file in files))
+    return {name: parent for name, parent in classes.items() if name not in parents}

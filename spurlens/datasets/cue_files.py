@@ -1,13 +1,11 @@
 """Cue lists as people keep them: a table of `class` and `cue`, or a JSON object of lists."""
 
-import codecs
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
 from spurlens.datasets.tables import read_table
+from spurlens.datasets.text_files import read_json
 from spurlens.errors import SpurlensError
 
 Pair = tuple[str, str]
@@ -36,7 +34,6 @@ def read_cue_file(path: Path, checked: Callable[[str, str], Pair]) -> list[Pair]
 def _object_of_lists(path: Path) -> dict[str, list[str]] | None:
     if path.suffix.lower() == ".json":
         # Anything else is left to the table reader, which says what is wrong with it.
-        with suppress(OSError, ValueError, msgspec.DecodeError):
-            text = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-            return msgspec.json.decode(text, type=dict[str, list[str]])
+        with suppress(SpurlensError):
+            return read_json(path, dict[str, list[str]], "an object of lists")
     return None

@@ -1,38 +1,58 @@
 """A CSV or TSV manifest: one row per image and class. A missing row is unknown."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from spurlens.datasets import layout
+from spurlens.datasets.recognition import manifest_file
 from spurlens.datasets.records import Label, Listing, Record
-from spurlens.datasets.tables import read_table
+from spurlens.datasets.splits import split_name
+from spurlens.datasets.tables import UserTable, read_table
+from spurlens.errors import SpurlensError
 from spurlens.names import class_name
 
-TRUTHS = {
+_TRUTHS = {
     **dict.fromkeys(("yes", "y", "true", "1", "1.0", "present"), True),
     **dict.fromkeys(("no", "n", "false", "0", "0.0", "absent"), False),
 }
+# Passed over, a column of yes and no under one of these names would make every label present.
+_MISNAMED = ("label", "answer", "presence", "is_present", "is present", "present?", "value")
 
 
-def read(source: Path, images: Path | None) -> Listing:
-    table = read_table(source, ("image", "class"), ("present", "split", "group", "url"))
-    records = []
+def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
+    path = manifest_file(source)
+    table = read_table(path, ("image", "class"), ("present", "split", "group", "url", *_MISNAMED))
+    _refuse_misnamed(table)
+    # An image's rows make one record, as an exhaustive record denies whatever it leaves out.
+    records: dict[tuple[str, str], Record] = {}
     for index, row in enumerate(table.rows):
         name = class_name(row["class"])
         if not (row["image"] and name):
             raise table.error(index, f"the {'class' if row['image'] else 'image'} is empty.")
-        stated = row.get("present", "yes")
-        if stated.lower() not in TRUTHS:
-            raise table.error(
-                index,
-                f"'present' is '{stated}'. Write yes or no, or delete the row if it is unknown.",
-            )
-        records.append(
-            Record(
-                row["image"].replace("\\", "/"),
-                [Label(name, TRUTHS[stated.lower()])],
-                url=row.get("url") or None,
-                split=row.get("split") or None,
-                group=row.get("group") or None,
-            )
+        image, split = layout.listed_path(row["image"]), split_name(row.get("split", ""))
+        record = records.setdefault((image, split), Record(image, [], split=split or None))
+        record.labels.append(Label(name, "present" not in row or truth(table, index, "present")))
+        record.url = record.url or row.get("url") or None
+        record.group = record.group or row.get("group") or None
+        listing.classes[name] = None
+    listing.folder = layout.image_folder(path, images, [image for image, _ in records])
+    yield from records.values()
+
+
+def truth(table: UserTable, index: int, column: str) -> bool:
+    stated = table.rows[index][column]
+    if stated.lower() not in _TRUTHS:
+        raise table.error(
+            index, f"'{column}' is '{stated}'. Write yes or no, or delete the row if it is unknown."
         )
-    classes = dict.fromkeys(record.labels[0].name for record in records)
-    return Listing("manifest", images or source.parent, classes, records)
+    return _TRUTHS[stated.lower()]
+
+
+def _refuse_misnamed(table: UserTable) -> None:
+    if table.rows and "present" not in table.rows[0]:
+        for column in table.rows[0].keys() & _MISNAMED:
+            if {_TRUTHS.get(row[column].lower()) for row in table.rows} in ({False}, {False, True}):
+                raise SpurlensError(
+                    f"{table.path} has no column 'present', and '{column}' looks like it. Rename "
+                    "that column, or remove it if every row is present."
+                )

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from spurlens.datasets.splits import covers
 from spurlens.regions import Instance
 
 # The frame of coordinates that are fractions of the upright picture.
 UNIT_FRAME = (1.0, 1.0)
+
+UNLOCATED = "An object has no usable box or mask, so its class is not blacked out"
 
 
 @dataclass(slots=True)
@@ -37,11 +40,44 @@ class Record:
 
 @dataclass
 class Listing:
-    """A dataset as its files describe it. `classes` maps each name to its supercategory."""
+    """A dataset as its files describe it. It is complete once `records` has been read to its end.
+
+    A reader yields the records and fills in the rest as it goes, so that one image's polygons
+    are in memory at a time and the files of other splits than `chosen_split` stay unread.
+    """
 
     format: str
     folder: Path
-    classes: dict[str, str | None]
-    records: Iterable[Record]
-    # What the user should know; complete once `records` has been read to its end.
-    notes: list[str] = field(default_factory=list)
+    # Each name's supercategory.
+    classes: dict[str, str | None] = field(default_factory=dict)
+    records: Iterable[Record] = ()
+    chosen_split: str | None = None
+    # Every split that was met, chosen or not.
+    splits: set[str] = field(default_factory=set)
+    # What the user should know, and the images or files that it is true of.
+    remarks: dict[str, dict[str, None]] = field(default_factory=dict)
+
+    def wants(self, split: str | None) -> bool:
+        if split:
+            self.splits.add(split)
+        return self.chosen_split is None or covers(self.chosen_split, split)
+
+    def remark(self, what: str, subject: object) -> None:
+        self.remarks.setdefault(what, {})[str(subject)] = None
+
+    def labels_of(self, image: str, objects: Iterable[tuple[str, Instance | None]]) -> list[Label]:
+        """One label for each class among the objects. None is an object of unknown place."""
+        labels: dict[str, Label] = {}
+        unlocated = set()
+        for name, instance in objects:
+            if name not in labels:
+                labels[name] = Label(name)
+            if instance is None:
+                unlocated.add(name)
+            else:
+                labels[name].instances.append(instance)
+        # Blacking out the others would leave that one in view.
+        for name in unlocated:
+            labels[name].instances.clear()
+            self.remark(UNLOCATED, image)
+        return list(labels.values())

@@ -10,6 +10,7 @@ from typing import Any
 
 import duckdb
 
+from spurlens.datasets.text_files import not_utf8, read_bytes, refuse_zero_bytes
 from spurlens.errors import SpurlensError, first_line
 
 MAX_COLUMNS = 256
@@ -53,6 +54,9 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     if not path.is_file():
         raise SpurlensError(f"There is no file {path}.")
     reader = _STRUCTURED.get(path.suffix.lower())
+    start = read_bytes(path, most=1000)
+    if path.suffix.lower() != ".parquet":
+        refuse_zero_bytes(path, start)
     # DuckDB takes a path as a pattern, in which brackets make a character literal.
     literal = re.sub(r"([*?\[])", r"[\1]", str(path.absolute()))
     delimiter = None
@@ -139,9 +143,3 @@ def _unreadable(path: Path, error: duckdb.Error) -> SpurlensError:
     if "unterminated quote" in message:
         return SpurlensError(f"{where}: a quote is opened and never closed.")
     return SpurlensError(f"{where} cannot be read: {first_line(error)}")
-
-
-def not_utf8(where: object) -> SpurlensError:
-    return SpurlensError(
-        f"{where} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: Save As, CSV UTF-8)."
-    )

@@ -1,20 +1,18 @@
 """Takes a labelled dataset into the database."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from spurlens import datasets as readers
-from spurlens.datasets.records import UNIT_FRAME, Listing, Record
+from spurlens.datasets.records import Listing, Record
+from spurlens.datasets.roboflow import group_copies
+from spurlens.datasets.splits import covers, usual_split
 from spurlens.errors import SpurlensError, some_of, unknown
-from spurlens.names import counted
-from spurlens.pictures import SIDEWAYS
 from spurlens.progress import SILENT, Progress
-from spurlens.regions import Regions
 from spurlens.stages.image_files import INGEST_CLAIM, check_files
+from spurlens.stages.label_rows import Stated, label_rows, take_labels
 from spurlens.store import Session, Store
 from spurlens.store.datasets import LABEL_COLUMNS, RECORD_COLUMNS, KnownFile
 from spurlens.store.session import statement
@@ -22,7 +20,7 @@ from spurlens.store.session import statement
 # File names that say nothing of the dataset, which then takes its folder's name.
 _GENERIC_NAMES = {
     *("instances", "instances_default", "annotations", "_annotations.coco", "labels"),
-    *("manifest", "data", "dataset", "obj"),
+    *("manifest", "data", "dataset", "obj", "classes", "_darknet"),
 }
 
 
@@ -65,13 +63,12 @@ def ingest(
     dataset = name or _default_name(source)
     records = _chosen(source, listing, split)
     with store.claim(INGEST_CLAIM, "ingest"):
-        paths = dict.fromkeys(record.image for record in records)
+        paths = dict.fromkeys(record.image for record, _ in records)
         files, problems, files_read = check_files(store, listing.folder, paths, dataset, progress)
-        usable = [(record, files[record.image]) for record in records if record.image in files]
-        misfits: list[str] = []
+        usable = [(r, labels, files[r.image]) for r, labels in records if r.image in files]
         with store.write() as db:
             db.offer("new_records", RECORD_COLUMNS, _record_rows(usable))
-            db.offer("new_labels", LABEL_COLUMNS, _label_rows(usable, misfits))
+            db.offer("new_labels", LABEL_COLUMNS, label_rows(usable, listing))
             db.offer("new_classes", _texts("class", "supercategory"), listing.classes.items())
             db.offer("new_skips", _texts("image", "problem"), problems.items())
             if name is None:
@@ -81,33 +78,32 @@ def ingest(
                 statement("writes/replace_dataset"), dataset=dataset, format=listing.format, **where
             )
             [counts] = db.rows(statement("reads/dataset_counts"), dataset=dataset)
-    if misfits:
-        listing.notes.append(
-            f"The boxes and masks of {counted(len(misfits), 'image')} are not used, as the labels "
-            f"state another shape than the picture has: {some_of(misfits, 3)}."
-        )
-    return Ingested(**counts, files_read=files_read, skipped=problems, notes=listing.notes)
+    notes = [f"{what}: {some_of(list(whom), 3)}." for what, whom in listing.remarks.items()]
+    return Ingested(**counts, files_read=files_read, skipped=problems, notes=notes)
 
 
 def _default_name(source: Path) -> str:
     whole = source.resolve()
-    if whole.is_dir():
-        return whole.name
-    return whole.parent.name if whole.stem.lower() in _GENERIC_NAMES else whole.stem
+    if not whole.is_dir() and whole.stem.lower() not in _GENERIC_NAMES:
+        return whole.stem
+    folder = whole if whole.is_dir() else whole.parent
+    if folder.name.lower() in ("annotations", "labels"):
+        folder = folder.parent
+    return f"{folder.parent.name}-{folder.name}" if usual_split(folder.name) else folder.name
 
 
-def _chosen(source: Path, listing: Listing, split: str | None) -> list[Record]:
-    records = list(listing.records)
-    if not records or not listing.classes:
-        raise SpurlensError(f"{source} lists no {'classes' if records else 'images'}.")
-    splits = Counter(record.split for record in records if record.split)
-    if split is None:
-        return records
-    if not splits:
-        raise SpurlensError(f"{source} has no splits. Leave out --split.")
-    chosen = [record for record in records if (record.split or "").lower() == split.lower()]
-    if not chosen:
-        raise unknown("split", split, splits)
+def _chosen(source: Path, listing: Listing, split: str | None) -> list[tuple[Record, list[Stated]]]:
+    listing.chosen_split = split
+    chosen = [(each, take_labels(each)) for each in listing.records if listing.wants(each.split)]
+    if split is not None and not chosen:
+        if not listing.splits:
+            raise SpurlensError(f"{source} has no splits. Leave out --split.")
+        if not any(covers(split, each) for each in listing.splits):
+            raise unknown("split", split, listing.splits)
+    if not chosen or not listing.classes:
+        within = f" in the split '{split}'" if split else ""
+        raise SpurlensError(f"{source} lists no {'classes' if chosen else 'images'}{within}.")
+    group_copies((record for record, _ in chosen), listing)
     return chosen
 
 
@@ -130,42 +126,9 @@ def _refuse_a_stranger(db: Session, dataset: str, source: str) -> None:
         )
 
 
-def _record_rows(usable: list[tuple[Record, KnownFile]]) -> Iterator[tuple[Any, ...]]:
-    for number, (each, file) in enumerate(usable):
+def _record_rows(usable: list[tuple[Record, list[Stated], KnownFile]]) -> Iterator[tuple[Any, ...]]:
+    for number, (each, _, file) in enumerate(usable):
         yield number, file.image_id, each.image, each.url, each.split, each.group, each.exhaustive
-
-
-def _label_rows(
-    usable: list[tuple[Record, KnownFile]], misfits: list[str]
-) -> Iterator[tuple[Any, ...]]:
-    number = 0
-    for index, (record, file) in enumerate(usable):
-        frame = record.frame or (float(file.width), float(file.height))
-        orientation = _fit(frame, file)
-        if orientation is None and any(label.instances for label in record.labels):
-            misfits.append(record.image)
-        for label in record.labels:
-            located: tuple[Any, ...] = (None,) * 4
-            if label.instances and orientation:
-                regions = Regions(frame, orientation, label.instances)
-                text, erasure = regions.encoded()
-                located = (regions.area, regions.erased_by, erasure, text)
-            yield (number := number + 1), index, label.name, label.present, *located
-
-
-def _fit(frame: tuple[float, float], file: KnownFile) -> int | None:
-    """The orientation that lays the labels' frame over the upright picture, if any does.
-
-    A frame of the same shape was resized. One that is on its side, in a file that is stored on
-    its side, was drawn by a tool that ignores EXIF.
-    """
-    shape = file.width / file.height
-    # Resizing rounds each side to whole pixels.
-    tolerance = 0.005 + 1 / min(file.width, file.height)
-    if frame == UNIT_FRAME or math.isclose(frame[0] / frame[1], shape, rel_tol=tolerance):
-        return 1
-    turned = math.isclose(frame[1] / frame[0], shape, rel_tol=tolerance)
-    return file.orientation if turned and file.orientation in SIDEWAYS else None
 
 
 def _texts(*names: str) -> dict[str, str]:

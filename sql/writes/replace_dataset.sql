@@ -8,7 +8,8 @@ with per_image as (
         image_id,
         list_sort(list_distinct(list(image))) as paths,
         arg_min(url, image) as url,
-        arg_min(split, image) as split,
+        -- A picture that is in the training split at all may have been trained on.
+        if(bool_or(split = 'train'), 'train', arg_min(split, (image, split))) as split,
         min(source_group) as source_group,
         count(*) filter (exhaustive) as exhaustive_records
     from new_records

@@ -1,0 +1,67 @@
+"""A folder per class, as ImageNet has. A picture's other classes are unknown."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from spurlens.datasets import layout
+from spurlens.datasets.records import Label, Listing, Record
+from spurlens.datasets.splits import usual_split
+from spurlens.datasets.wordnet import WORDNET_ID, wordnet_names
+from spurlens.errors import SpurlensError
+from spurlens.names import class_name
+
+# Folders that belong to some other layout. Taken for classes, they would pass unnoticed.
+_NO_CLASS = ("images", "jpegimages", "annotations", "labels", "masks", "unlabeled", "unlabelled")
+_ID_BEFORE_NAME = re.compile(r"^n\d{8}[-_ ]")
+
+
+def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
+    if images and images.resolve() != source.resolve():
+        raise SpurlensError(
+            f"{source} has no annotation file, so it is read as a folder per class, which holds "
+            "its own images. Leave out --images, or name the annotation file."
+        )
+    listing.folder = source
+    folders = [
+        (split, folder)
+        for split, home in _splits(source, listing)
+        for folder in layout.folders_in(home)
+    ]
+    ids = {folder.name for _, folder in folders if WORDNET_ID.fullmatch(folder.name)}
+    names = wordnet_names(ids, [source, *source.resolve().parents[:4]])
+    skipped = False
+    for split, folder in folders:
+        if not listing.wants(split):
+            skipped = True
+            continue
+        if layout.folders_named(folder, "annotations", "labels"):
+            raise SpurlensError(f"{folder} looks like a dataset, not a class. Ingest it by itself.")
+        name = names.get(folder.name) or class_name(_ID_BEFORE_NAME.sub("", folder.name))
+        for picture in layout.files_under(folder, layout.PICTURES):
+            if not name or name in _NO_CLASS:
+                listing.remark("Not the name of a class, so left out", folder)
+                break
+            if WORDNET_ID.fullmatch(name):
+                listing.remark("No name is known; list it in a words.txt beside the folders", name)
+            listing.classes[name] = None
+            yield Record(layout.relative(picture, source), [Label(name)], split=split)
+    if not listing.classes and not skipped:
+        raise SpurlensError(
+            f"{source} is not a dataset in a known format: it has no annotation file and no "
+            "folder per class. Name the annotation file, or the folder that holds it."
+        )
+
+
+def _splits(source: Path, listing: Listing) -> list[tuple[str | None, Path]]:
+    """The folders that hold class folders. `train` is a class when it stands among classes."""
+    splits = layout.split_folders(source)
+    others = (each for each in layout.folders_in(source) if each not in splits)
+    among_classes = any(layout.files_in(each, layout.PICTURES) for each in others)
+    homes: list[tuple[str | None, Path]] = [(usual_split(each.name), each) for each in splits]
+    if among_classes or not splits:
+        homes = [(usual_split(source.resolve().name), source)]
+    for split, home in homes:
+        if layout.files_in(home, layout.PICTURES) and listing.wants(split):
+            listing.remark("Pictures outside any class's folder are left out", home)
+    return homes

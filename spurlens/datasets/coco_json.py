@@ -1,0 +1,144 @@
+"""The JSON that COCO and LVIS share: its ids, checked, and its objects."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from spurlens.datasets import shapes
+from spurlens.datasets.records import Label, Listing
+from spurlens.datasets.text_files import read_json
+from spurlens.errors import SpurlensError
+from spurlens.names import class_name
+from spurlens.regions import Instance, RunLengths
+
+Id = int | str
+
+_BAD_MASK = "A mask is damaged, so its box is used"
+
+
+class Category(msgspec.Struct):
+    id: Id
+    name: str | int
+    supercategory: str | None = None
+
+
+class Image(msgspec.Struct, gc=False):
+    id: Id
+    file_name: str | None = None
+    width: float | None = None
+    height: float | None = None
+    coco_url: str | None = None
+    neg_category_ids: list[Id] | None = None
+    not_exhaustive_category_ids: list[Id] | None = None
+
+    @property
+    def frame(self) -> tuple[float, float] | None:
+        width, height = self.width or 0, self.height or 0
+        return (width, height) if width > 0 and height > 0 else None
+
+
+class _Annotation(msgspec.Struct, gc=False):
+    image_id: Id
+    category_id: Id
+    bbox: list[float] | None = None
+    # Left as text until its image comes up: parsed all at once, polygons take gigabytes.
+    segmentation: msgspec.Raw = msgspec.Raw(b"null")
+
+
+class _Content(msgspec.Struct):
+    images: list[Image]
+    annotations: list[_Annotation]
+    categories: list[Category]
+
+
+_MASK = msgspec.json.Decoder(list[list[float]] | RunLengths | None, strict=False)
+_BARE_POLYGON = msgspec.json.Decoder(list[float], strict=False)
+
+
+class CocoFile:
+    """One file. An id that is repeated or leads nowhere is refused: it would make an absence."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        content = read_json(path, _Content, "COCO JSON")
+        self.categories = content.categories
+        self._names: dict[str, str] = {}
+        for category in content.categories:
+            if not (name := class_name(str(category.name))):
+                raise SpurlensError(f"{path}: category {category.id} has no name.")
+            if (other := self._names.setdefault(_key(category.id), name)) != name:
+                raise self._repeated("category", category.id, other, name)
+
+        images: dict[str, Image] = {}
+        for image in content.images:
+            if not (image.file_name or image.coco_url):
+                raise SpurlensError(f"{path}: image {image.id} has no file_name.")
+            if (first := images.setdefault(_key(image.id), image)) != image:
+                raise self._repeated("image", image.id, first.file_name, image.file_name)
+        self.images = list(images.values())
+
+        self._objects = defaultdict(list)
+        for annotation in content.annotations:
+            self._objects[_key(annotation.image_id)].append(annotation)
+        if dangling := self._objects.keys() - images.keys():
+            raise self._unlisted("image", min(dangling))
+        self.used = set(map(self.name_of, {each.category_id for each in content.annotations}))
+
+    def name_of(self, category_id: Id) -> str:
+        try:
+            return self._names[_key(category_id)]
+        except KeyError:
+            raise self._unlisted("category", category_id) from None
+
+    def labels(self, image: Image, path: str, listing: Listing) -> list[Label]:
+        return listing.labels_of(path, self._instances(image, path, listing))
+
+    def _instances(
+        self, image: Image, path: str, listing: Listing
+    ) -> Iterator[tuple[str, Instance | None]]:
+        for annotation in self._objects.pop(_key(image.id), ()):
+            try:
+                polygons, runs = _mask(annotation.segmentation, image)
+            except (ValueError, msgspec.DecodeError):
+                polygons, runs = None, None
+                if bytes(annotation.segmentation) not in (b'""', b"{}"):
+                    listing.remark(_BAD_MASK, path)
+            name = self.name_of(annotation.category_id)
+            yield name, shapes.instance(annotation.bbox, polygons, runs)
+
+    def _repeated(self, kind: str, id: Id, first: object, second: object) -> SpurlensError:
+        return SpurlensError(
+            f"{self.path}: the {kind} id {id} is given twice, to '{first}' and to '{second}'."
+        )
+
+    def _unlisted(self, kind: str, id: Id) -> SpurlensError:
+        return SpurlensError(
+            f"{self.path}: {kind} {id} is not listed, but labels refer to it. List it, or remove "
+            "those labels."
+        )
+
+
+def _key(id: Id) -> str:
+    return str(id).strip()
+
+
+def _mask(text: msgspec.Raw, image: Image) -> tuple[list[list[float]] | None, RunLengths | None]:
+    try:
+        mask = _MASK.decode(text)
+    except msgspec.ValidationError:
+        mask = [_BARE_POLYGON.decode(text)]
+    if isinstance(mask, RunLengths):
+        mask.check(image.frame)
+        return None, mask
+    polygons = []
+    for flat in mask or ():
+        if len(flat) % 2 or not math.isfinite(sum(flat)):
+            raise ValueError("a polygon is not made of pairs of numbers")
+        if shapes.encloses_something(flat):
+            polygons.append(flat)
+    if mask and any(mask) and not polygons:
+        raise ValueError("the polygons enclose nothing")
+    return polygons, None

@@ -1,0 +1,48 @@
+"""Makes usable instances of the boxes and polygons that labelling tools write."""
+
+import math
+from collections.abc import Sequence
+
+from spurlens.regions import Box, Instance, RunLengths, decoded
+
+
+def instance(
+    box: Sequence[float] | None,
+    polygons: list[list[float]] | None = None,
+    runs: RunLengths | None = None,
+) -> Instance | None:
+    """An object by its box, or by the extent of its mask. None if neither covers anything."""
+    found = _covering(box) if box else None
+    if found is None and polygons:
+        across = [x for flat in polygons for x in flat[::2]]
+        down = [y for flat in polygons for y in flat[1::2]]
+        found = between(min(across), min(down), max(across), max(down))
+    if found is None and runs and (corners := decoded(runs).getbbox()):
+        found = between(*map(float, corners))
+    return None if found is None else Instance(found, polygons or None, runs)
+
+
+def between(left: float, top: float, right: float, bottom: float) -> Box | None:
+    return _covering((left, top, right - left, bottom - top))
+
+
+def encloses_something(flat: list[float]) -> bool:
+    """Whether a polygon, as x and y by turns, has three corners that are not on one line."""
+    for at in range(2, len(flat) - 3, 2):
+        x, y = flat[0], flat[1]
+        if (flat[at] - x) * (flat[at + 3] - y) != (flat[at + 1] - y) * (flat[at + 2] - x):
+            return True
+    return False
+
+
+def _covering(box: Sequence[float]) -> Box | None:
+    if len(box) != 4 or not math.isfinite(sum(box)):
+        return None
+    x, y, width, height = box
+    # A box that was dragged leftwards or upwards has a negative side.
+    if width < 0:
+        x, width = x + width, -width
+    if height < 0:
+        y, height = y + height, -height
+    covers = width and height and x + width > 0 and y + height > 0
+    return (x, y, width, height) if covers else None

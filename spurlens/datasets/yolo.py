@@ -1,0 +1,132 @@
+"""YOLO. An empty label file says that every class is absent; a missing one says nothing."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from spurlens.datasets import layout
+from spurlens.datasets.recognition import yolo_file
+from spurlens.datasets.records import UNIT_FRAME, Listing, Record
+from spurlens.datasets.splits import split_of_path, usual_split
+from spurlens.datasets.text_files import read_lines
+from spurlens.datasets.yolo_labels import read_objects
+from spurlens.datasets.yolo_settings import Settings, read_settings
+from spurlens.errors import SpurlensError
+
+# A picture's split, where the export has it, and where it is: with --images the two differ.
+_Placed = tuple[str | None, Path, Path]
+
+
+def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
+    file = yolo_file(source) if source.is_dir() else source
+    if file is None:
+        raise SpurlensError(f"{source} has no data.yaml, obj.data or classes.txt to name classes.")
+    settings = read_settings(file)
+    root = source if source.is_dir() else file.parent
+    if file == source and root.name == "labels":
+        root = root.parent
+    listing.folder = images or root
+    listing.classes = dict.fromkeys(settings.names.values())
+    placed = _listed(root, images, settings, listing) if settings.entries else _found(root, images)
+    labelled, tried = False, None
+    for split, nominal, picture in placed:
+        if not listing.wants(split):
+            continue
+        image = layout.relative(picture, listing.folder)
+        places = [each.with_suffix(".txt") for each in _label_places(nominal)]
+        if label_file := next(filter(os.path.lexists, places), None):
+            labelled = True
+            labels = listing.labels_of(image, read_objects(label_file, settings))
+            yield Record(image, labels, True, UNIT_FRAME, split=split)
+        else:
+            tried = tried or places[0]
+            listing.remark("No label file, so every class is unknown", image)
+            yield Record(image, [], split=split)
+    if tried and not labelled:
+        raise SpurlensError(f"No image of {source} has a label file. One would be {tried}.")
+    if not labelled and (listing.chosen_split is None or not listing.splits):
+        wanted = settings.entries[0][1] if settings.entries else "images"
+        raise SpurlensError(
+            f"Found no image of {source}, for example in {listing.folder / wanted}. Give the "
+            "folder that holds them with --images."
+        )
+
+
+def _found(root: Path, images: Path | None) -> Iterator[_Placed]:
+    """With only a list of names to go by, every picture is in."""
+    base = images or root
+    for picture in layout.files_under(base, layout.PICTURES):
+        within = picture.relative_to(base)
+        nominal = root / ("images" if images and (root / "labels").is_dir() else "") / within
+        yield split_of_path(within) or usual_split(root.resolve().name), nominal, picture
+
+
+def _listed(
+    root: Path, images: Path | None, settings: Settings, listing: Listing
+) -> Iterator[_Placed]:
+    bases = (root / settings.base, root) if settings.base != "." else (root,)
+    for split, entry in settings.entries:
+        if not listing.wants(split):
+            continue
+        if (place := _located(bases, Path(entry))) is None:
+            listing.remark("Not found, so left out", entry)
+        elif place.is_file():
+            yield from _from_list(split, place, bases, images)
+        else:
+            folder = _moved(images, Path(entry)) if images else place
+            for picture in layout.files_under(folder, layout.PICTURES):
+                nominal = place / picture.relative_to(folder)
+                # Where splits share one folder of images, the label files tell them apart.
+                labels = (each.with_suffix(".txt") for each in _label_places(nominal))
+                if folder != images or any(map(os.path.lexists, labels)):
+                    yield split, nominal, picture
+
+
+def _from_list(
+    split: str, file: Path, bases: tuple[Path, ...], images: Path | None
+) -> Iterator[_Placed]:
+    @cache
+    def folders(stated: Path) -> tuple[Path, Path]:
+        place = _located((file.parent, *bases), stated) or file.parent / stated
+        return place, _moved(images, stated) if images else place
+
+    for line in filter(None, read_lines(file)):
+        path = Path(layout.listed_path(line))
+        if path.name:
+            place, folder = folders(path.parent)
+            yield split, place / path.name, folder / path.name
+
+
+def _located(bases: tuple[Path, ...], stated: Path) -> Path | None:
+    """Exports state paths from wherever training was to run: `../valid/images`, `data/obj`.
+
+    So leading folders are dropped until the rest, or its labels, is found in the export. One that
+    names a split is never dropped, as the rest could be another split's.
+    """
+    parts = [part for part in stated.parts if part not in ("..", stated.anchor)]
+    last = next((at for at, part in enumerate(parts) if usual_split(part)), len(parts) - 1)
+    tails = [Path(*parts[start:]) for start in range(max(last, 0) + 1)]
+    # Roboflow's `..` must not lead into another export that lies beside this one.
+    order = [tails[0], stated] if not stated.is_absolute() else [stated]
+    for tail in (*order, *tails):
+        for base in bases:
+            if any(map(os.path.exists, _label_places(base / tail))):
+                return base / tail
+    return None
+
+
+def _moved(images: Path, stated: Path) -> Path:
+    """A stated folder's place under --images."""
+    parts = [part for part in stated.parts if part not in ("..", stated.anchor)]
+    tails = (images.joinpath(*parts[start:]) for start in range(len(parts)))
+    return next(filter(os.path.isdir, tails), images)
+
+
+def _label_places(path: Path) -> list[Path]:
+    """Labels lie in `labels` where the pictures lie in `images`, or else beside the pictures."""
+    parts = path.parts
+    for at in reversed(range(len(parts))):
+        if parts[at].lower() in ("images", "jpegimages"):
+            return [Path(*parts[:at], "labels", *parts[at + 1 :]), path]
+    return [path]

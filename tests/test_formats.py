@@ -1,0 +1,288 @@
+"""One small dataset in every format, as tools write it: a cup in picture 0, a bowl in 1."""
+
+import json
+import shutil
+
+import pytest
+from PIL import Image
+from standins import SeededDetector, draw
+
+import spurlens
+from spurlens import SpurlensError
+from spurlens.datasets import text_files
+
+KNOWN = {
+    (0, "cup"): True,
+    (0, "bowl"): False,
+    (1, "cup"): False,
+    (1, "bowl"): True,
+    (2, "cup"): False,
+    (2, "bowl"): False,
+}
+BOX = "0.5 0.5 0.5 0.5"
+NAMES = {"data.yaml": "train: images\nnames: [cup, bowl]"}
+YOLO = {"labels/0.txt": f"0 {BOX}", "labels/1.txt": f"1 {BOX}", "labels/2.txt": ""}
+
+
+def coco(numbers=(0, 1, 2), id=int, name="{}.png".format, **annotation):
+    return {
+        "images": [{"id": id(n), "file_name": name(n), "width": 32, "height": 24} for n in numbers],
+        "categories": [{"id": id(0), "name": "cup"}, {"id": id(1), "name": " Bowl"}],
+        "annotations": [
+            {"image_id": id(n), "category_id": id(n), "bbox": [8, 6, 16, 12], **annotation}
+            for n in numbers
+            if n < 2
+        ],
+    }
+
+
+def voc(name=None, more="", left="9"):
+    box = f"<bndbox><xmin>{left}</xmin><ymin>7</ymin><xmax>24</xmax><ymax>18</ymax></bndbox>"
+    found = f"<object><name>{name}</name>{more}{box}</object>" if name else ""
+    return f"<annotation><size><width>32</width><height>24</height></size>{found}</annotation>"
+
+
+@pytest.fixture
+def export(store, tmp_path):
+    """Writes files, and pictures that are named after their number, and ingests the folder."""
+
+    def ingest(files, pictures="images/{}.png", source=".", **settings):
+        root = tmp_path / "export"
+        for number in range(3) if pictures else ():
+            draw(root / pictures.format(number), number)
+        for name, content in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, int):
+                draw(root / name, content)
+            else:
+                text = json.dumps(content) if isinstance(content, dict) else content
+                (root / name).write_bytes(text.encode() if isinstance(text, str) else text)
+        return spurlens.ingest(store, root / source, **settings)
+
+    return ingest
+
+
+def labels(store):
+    """What is known, by the digit that ends a picture's name. An unknown label has no entry."""
+    rows = store.query("from known_labels_of('classes') join dataset_images using (image_id)")
+    return {(int(row["image"][-5]), row["class"]): row["present"] for row in rows}
+
+
+def areas(store):
+    return {row["area"] for row in store.query("from labels where present")}
+
+
+LOCATED = {
+    "coco": ({"a.json": coco()}, {}),
+    "coco, ids as strings": ({"a.json": coco(id=lambda n: f"id-{n}")}, {}),
+    "coco, ids with holes": ({"a.json": coco(id=lambda n: 7 * n + 3)}, {}),
+    "coco, numbers as strings": ({"a.json": coco(bbox=["8", "6.0", "16", "12"])}, {}),
+    "coco, null segmentation": ({"a.json": coco(segmentation=None)}, {}),
+    "coco, empty segmentation": ({"a.json": coco(segmentation=[[]])}, {}),
+    "coco, crowd": (
+        {"a.json": coco(iscrowd=1, segmentation={"size": [24, 32], "counts": [700, 68]})},
+        {},
+    ),
+    "coco, backslashes": ({"a.json": coco(name="images\\{}.png".format)}, {}),
+    "coco, byte order mark": ({"a.json": "\ufeff" + json.dumps(coco())}, {}),
+    "coco, as published": (
+        {"annotations/instances_val2017.json": coco(), "annotations/captions_val2017.json": {}},
+        {"pictures": "val2017/{}.png"},
+    ),
+    "voc": (
+        {
+            "Annotations/0.xml": voc("cup", "<difficult>1</difficult>", left="9.0"),
+            "Annotations/1.xml": voc("BOWL", "<part><name>rim</name></part>"),
+            "Annotations/2.xml": voc(),
+            "Annotations/._0.xml": b"\0\5",
+        },
+        {"pictures": "JPEGImages/{}.png"},
+    ),
+    "yolo, a list": (NAMES | YOLO, {}),
+    "yolo, a map": ({"data.yaml": "val: images\r\nnames:\r\n  1: bowl\r\n  0: cup"} | YOLO, {}),
+    "yolo, a polygon": (NAMES | YOLO | {"labels/0.txt": "0 .25 .25 .75 .25 .75 .75\n\n"}, {}),
+    "yolo, Roboflow": (
+        {"data.yaml": "val: ../valid/images\nnc: 2\nnames: ['cup', 'bowl']"}
+        | {f"valid/{name}": text for name, text in YOLO.items()},
+        {"pictures": "valid/images/{}.png"},
+    ),
+    "yolo, Darknet": (
+        {
+            "obj.data": "classes = 2\ntrain = data/train.txt\nnames = data/obj.names",
+            "obj.names": "cup\nbowl\n",
+            "train.txt": "data/obj/0.png\ndata/obj/1.png\ndata/obj/2.png",
+        }
+        | {name.replace("labels", "obj"): text for name, text in YOLO.items()},
+        {"pictures": "obj/{}.png"},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", LOCATED)
+def test_every_spelling_gives_the_same_rows(export, store, case):
+    files, settings = LOCATED[case]
+    found = export(files, **settings)
+    assert (found.format, found.notes, found.skipped) == (case.partition(",")[0], [], {})
+    assert (labels(store), areas(store)) == (KNOWN, {0.25})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "image,class,present\n0.png,wine glass,yes\n1.png,wine glass,no",
+        "\ufeffPresent;CLASS;Image\r\nTRUE; Wine_Glass ;0.png\r\n;;\r\nFALSE;wine-glass;1.png\r\n",
+        "My labels, March\n\nimage\tclass\tpresent\n0.png\twine glass\t1\n1.png\twine glass\t0",
+    ],
+)
+def test_a_manifest_as_a_spreadsheet_saves_it(export, store, text):
+    export({"labels.csv": text})
+    assert labels(store) == {(0, "wine glass"): True, (1, "wine glass"): False}
+
+
+def test_lvis_knows_only_the_absences_that_it_lists(export, store):
+    content = coco()
+    for image, absent in zip(content["images"], ([1], [], [0]), strict=True):
+        address = f"http://example.invalid/val2017/{image.pop('file_name')}"
+        image.update(coco_url=address, neg_category_ids=absent)
+    assert export({"a.json": content}, "val2017/{}.png").format == "lvis"
+    assert labels(store) == {
+        key: KNOWN[key] for key in [(0, "cup"), (0, "bowl"), (1, "bowl"), (2, "cup")]
+    }
+    with pytest.raises(SpurlensError, match="Use --format lvis"):
+        export({}, None, format="coco")
+
+
+def test_a_missing_yolo_label_file_is_unknown(export, store):
+    found = export(NAMES | {"labels/0.txt": f"0 {BOX}", "labels/2.txt": ""})
+    assert labels(store) == {key: value for key, value in KNOWN.items() if key[0] != 1}
+    assert found.notes == ["No label file, so every class is unknown: images/1.png."]
+
+
+def test_class_folders_are_exhaustive_only_when_the_user_says_so(export, store):
+    files = {"n07930864/0.PNG": 0, "Bowl/1.png": 1, "Bowl/Thumbs.db": "", "Bowl/.2.png": 2}
+    assert export(files | {"__MACOSX/Bowl/2.png": 2}, None).skipped == {}
+    assert labels(store) == {(0, "cup"): True, (1, "bowl"): True}
+    export({}, None, exhaustive=True)
+    assert labels(store) == {key: value for key, value in KNOWN.items() if key[0] < 2}
+
+
+def test_hard_imagenet(export, store, tmp_path):
+    draw(tmp_path / "imagenet/val/n03218198/a_0.png", 0)
+    (tmp_path / "export/val").mkdir(parents=True)
+    mask = Image.new("L", (32, 24))
+    mask.paste(1, (8, 6, 24, 18))
+    mask.save(tmp_path / "export/val/n03218198_a_0.png")
+    assert export({}, None, images=tmp_path / "imagenet").format == "hard-imagenet"
+    assert store.query("select class, area, erased_by from labels") == [
+        {"class": "dog sled", "area": 0.25, "erased_by": "mask"}
+    ]
+
+
+def test_splits_are_kept_and_chosen(export, store, heard):
+    files = {
+        "train/_annotations.coco.json": coco([0, 1]),
+        "valid/_annotations.coco.json": coco([1], name=lambda n: "2.png"),
+        **{"train/0.png": 0, "train/1.png": 1, "valid/2.png": 2},
+    }
+    assert export(files, None).splits == {"train": 2, "val": 1}
+    spurlens.score(store, SeededDetector(), progress=heard)
+    assert sum("training split" in note for note in heard.notes) == 1
+    assert export({}, None, split="Validation").splits == {"val": 1}
+    with pytest.raises(SpurlensError, match="Choose from: train, val"):
+        export({}, None, split="test")
+
+
+def test_roboflow_copies_count_once(export):
+    names = ["a_jpg.rf.x0.png", "a_jpg.rf.x1.png", "b_jpg.rf.x2.png"]
+    files = {"a.json": coco(name=names.__getitem__)} | {name: n for n, name in enumerate(names)}
+    assert export(files, None).copies == 1
+
+
+@pytest.mark.parametrize(("size", "area"), [((64, 48), 0.0625), ((24, 32), None)])
+def test_boxes_follow_a_resized_picture_but_not_another_shape(export, store, size, area):
+    content = coco()
+    for image in content["images"]:
+        image["width"], image["height"] = size
+    found = export({"a.json": content})
+    assert (labels(store), areas(store)) == (KNOWN, {area})
+    assert any("another shape" in note for note in found.notes) == (area is None)
+
+
+_LAUGHS = '<!DOCTYPE a [<!ENTITY b "cup">]><annotation>&b;</annotation>'
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.json": coco(category_id=9)}, r"a\.json: category 9 is not listed"),
+        ({"a.json": coco(image_id=9)}, "image 9 is not listed"),
+        ({"a.json": coco() | {"images": coco(id=lambda n: 0)["images"]}}, "id 0 is given twice"),
+        ({"a.json": '{"images": [\n}'}, r"a\.json, line 2, is not COCO JSON"),
+        ({"a.json": '{"images": [], "a": ' + "[" * 100_000}, "nested"),
+        ({"a.json": coco(name="elsewhere/{}.png".format)}, r"elsewhere/0\.png .*--images"),
+        ({"Annotations/0.xml": _LAUGHS}, "entities"),
+        ({"Annotations/0.xml": voc("cup", left="9,5")}, r"0\.xml: bndbox/xmin is '9,5'"),
+        (NAMES | {"labels/0.txt": f"\n2 {BOX}"}, r"0\.txt, line 2: class 2 is not among"),
+        (NAMES | {"labels/0.txt": "0 8 6 16 12"}, "8 is not a fraction"),
+        ({"data.yaml": "names: !!python/object/apply:os.getcwd []"}, "not plain YAML"),
+        ({"data.yaml": "names: [cup, no]"}, "Put it in quotes"),
+        ({"a.csv": "image,class,present\n0.png,cup,maybe"}, r"a\.csv, line 2: 'present' is"),
+        ({"a.csv": "image,class,label\n0.png,cup,no"}, "'label' looks like it"),
+        ({"a.csv": "image,class\n0.png,café".encode("cp1252")}, "Save it as UTF-8"),
+        ({"a.csv": "image,class\n0.png,cup".encode("utf-16")}, "Save it as UTF-8"),
+    ],
+)
+def test_an_ambiguous_file_is_refused_with_its_cause(export, store, files, message):
+    with pytest.raises(SpurlensError, match=message):
+        export(files)
+    assert store.query("from datasets") == []
+
+
+def test_a_file_over_the_limit_is_refused(export, tmp_path):
+    (tmp_path / "export").mkdir()
+    with (tmp_path / "export/a.json").open("wb") as sparse:
+        sparse.truncate(text_files.MAX_BYTES + 1)
+    with pytest.raises(SpurlensError, match="the limit for such a file is 2,000 MB"):
+        export({}, source="a.json")
+
+
+def test_three_exports_of_the_voc_sample_agree(store, sample):
+    photographs = sample / "voc/JPEGImages"
+    spurlens.ingest(store, sample / "voc")
+    spurlens.ingest(store, sample / "exports/cvat-coco", photographs)
+    spurlens.ingest(store, sample / "exports/cvat-yolo", photographs)
+    first, *others = store.query(
+        "select list((image_id, class) order by image_id, class) as pairs from labels "
+        "where present group by dataset"
+    )
+    assert len(first["pairs"]) == 164
+    assert others == [first, first]
+
+
+def test_the_roboflow_sample_has_no_parent_class(store, sample):
+    found = spurlens.ingest(store, sample / "exports/roboflow-coco")
+    assert (found.images, found.splits) == (29, {"test": 29})
+    assert store.query("from classes where class = 'pieces'") == []
+    assert found.classes == 13
+
+
+def test_the_pope_sample(store, sample, tmp_path):
+    source = shutil.copy(sample / "exports/pope/coco_pope_adversarial.json", tmp_path)
+    asked = [json.loads(line) for line in (tmp_path / source).read_text().splitlines()]
+    for number, image in enumerate({row["image"] for row in asked}):
+        draw(tmp_path / image, number)
+    found = spurlens.ingest(store, source)
+    stated = [label for *_, label in {(r["image"], r["text"], r["label"]) for r in asked}]
+    assert found.format == "pope"
+    assert (found.present, found.absent) == (stated.count("yes"), stated.count("no"))
+
+
+def test_the_lvis_sample(store, sample, tmp_path):
+    source = sample / "exports/lvis/lvis_val_100.json"
+    content = json.loads(source.read_text())
+    for number, image in enumerate(content["images"]):
+        draw(tmp_path / image["coco_url"].rpartition("/")[2], number)
+    found = spurlens.ingest(store, source, tmp_path)
+    pairs = {(each["image_id"], each["category_id"]) for each in content["annotations"]}
+    assert (found.format, found.images, found.present) == ("lvis", 100, len(pairs))
+    assert found.absent == sum(len(image["neg_category_ids"]) for image in content["images"])
