@@ -10,7 +10,7 @@ with depths as (
 ),
 
 -- The left join fixes the order, so that detections stream past two small hash tables.
--- An image outside the pool gets a null key, which the aggregates pass over.
+-- No image_id is negative: that half of the filter only stops DuckDB from reordering the joins.
 keyed as (
     select
         depths.ranking_id, depths.class, depths.cue_id, depths.depth, detections.image_id,
@@ -21,6 +21,7 @@ keyed as (
         on pool.ranking_id = depths.ranking_id
         and pool.class = depths.class
         and pool.image_id = detections.image_id
+    where pool.salt is not null or detections.image_id < 0
 )
 
 select
