@@ -9,6 +9,7 @@ from spurlens.models.serving import Serving
 from spurlens.progress import Progress
 from spurlens.report import write_report
 from spurlens.scope import Scope
+from spurlens.stages.cluster import Cluster
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
 from spurlens.stages.estimate import estimate
 from spurlens.stages.exclude import exclude
@@ -27,6 +28,7 @@ from spurlens.store import Store
 from spurlens.verdicts import read_answer
 
 __all__ = [
+    "Cluster",
     "Detection",
     "Detector",
     "Failure",

@@ -8,6 +8,7 @@ import sys
 import time
 
 import pytest
+import stage_process
 import textual_image.widget
 from conftest import ROOT
 from stage_process import start
@@ -206,3 +207,20 @@ async def test_browsing_the_example_never_changes_it(tmp_path):
         await sees(pilot, "is only for browsing")
     unchanged = (ROOT / "spurlens.duckdb.example").read_bytes()
     assert (tmp_path / "spurlens.duckdb.example").read_bytes() == unchanged
+
+
+@piloted
+async def test_a_new_cue_is_scored_and_judged(judged, monkeypatch):
+    monkeypatch.setattr("spurlens.tui.new_cue.PROGRAM", [sys.executable, stage_process.__file__])
+    monkeypatch.setenv("STAND_IN_DELAY", "0")
+    monkeypatch.setenv("STAND_IN_LOG", "")
+    async with Browser(judged.path).run_test() as pilot:
+        await sees(pilot, "average")
+        await pilot.press("enter")
+        await sees(pilot, "p adj")
+        await pilot.press("n", *"bowl", "enter")
+        await sees(pilot, "is the class itself")
+        await pilot.press("ctrl+u", *"-Sink", "enter")
+        shown = await sees(pilot, "-sink: median score")
+    [row] = judged.query("from gaps where cue = '-sink'")
+    assert f"-sink {100 * row['rate_with']:.1f} {100 * row['rate_without']:.1f}" in shown

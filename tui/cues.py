@@ -16,6 +16,7 @@ from spurlens.store import Row, Store
 
 from . import charts
 from .evidence import EvidenceScreen
+from .new_cue import NewCueScreen
 from .page import Page, cell, figure, plain
 
 
@@ -23,6 +24,7 @@ class CuesScreen(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         *Page.BINDINGS,
         Binding("enter", "choose", "Pictures", priority=True),
+        Binding("n", "new_cue", "Try a new cue"),
     ]
 
     def __init__(self, store: Store, images: Path | None, audit: Row) -> None:
@@ -47,6 +49,12 @@ class CuesScreen(Page):
 
     def on_resize(self) -> None:
         self._draw()
+
+    def action_new_cue(self) -> None:
+        def choose(cue: str | None) -> None:
+            self._chosen = cue or self._chosen
+
+        self.app.push_screen(NewCueScreen(self.store, self._audit), choose)
 
     def _show(self, found: Findings) -> None:
         def own(rows: list[Row]) -> list[Row]:

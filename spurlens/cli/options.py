@@ -146,6 +146,27 @@ def serving(command: Command) -> Command:
     return with_serving
 
 
+def cluster(command: Command) -> Command:
+    """Adds the options of Ray, and passes the command a `cluster` or None."""
+
+    @click.option("--ray", metavar="ADDRESS", help="Run the model on Ray; `local` starts it here.")
+    @click.option(
+        "--ray-workers",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Copies of the model.  [default: one for each GPU]",
+    )
+    @wraps(command)
+    def with_cluster(ray: str | None, ray_workers: int | None, **given: Any) -> Any:
+        from spurlens.stages.cluster import Cluster
+
+        if ray_workers and not ray:
+            raise click.UsageError("--ray-workers needs --ray.")
+        return command(cluster=Cluster(ray, ray_workers) if ray else None, **given)
+
+    return with_cluster
+
+
 def _max_pixels(command: Command) -> Command:
     @click.option(
         "--max-pixels",

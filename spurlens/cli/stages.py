@@ -18,6 +18,7 @@ from spurlens.names import counted
 from spurlens.scope import Scope
 
 if TYPE_CHECKING:
+    from spurlens.stages.cluster import Cluster
     from spurlens.stages.estimate import Estimate
     from spurlens.stages.summary import Summary
     from spurlens.store import Store
@@ -42,15 +43,35 @@ _QUESTIONS = ("k", "whole_pool", "prompts", "limit")
 @click.option(
     "--revision", help="The detector's revision.  [default: as first used, else the latest]"
 )
+@click.option("--keep-features", is_flag=True, help="Cache what makes a later cue take seconds.")
+@click.option(
+    "--features-limit",
+    type=click.FloatRange(0, min_open=True),
+    default=20,
+    show_default=True,
+    metavar="GB",
+    help="The most that the cache may hold.",
+)
 @options.hardware
+@options.cluster
 @options.database
-def score(store: "Store", scope: Scope, detector: str, **settings: Any) -> None:
+def score(
+    store: "Store",
+    scope: Scope,
+    detector: str,
+    keep_features: bool,
+    features_limit: float,
+    cluster: "Cluster | None",
+    **settings: Any,
+) -> None:
     """Rank the images of each class by each of its cues."""
     from spurlens.stages.models import open_detector
     from spurlens.stages.score import score
 
     store.require_writable()
-    summary = score(store, open_detector(store, detector, **settings), scope, progress.on_stderr())
+    ranker = open_detector(store, detector, **settings)
+    room = round(features_limit * 1e9) if keep_features else 0
+    summary = score(store, ranker, scope, progress.on_stderr(), keep_features=room, cluster=cluster)
     say(outcome(summary, "score"))
     conclude(summary)
 
@@ -64,8 +85,16 @@ def score(store: "Store", scope: Scope, detector: str, **settings: Any) -> None:
 @click.option("--dry-run", is_flag=True, help="Say what it would take, and ask nothing.")
 @options.judge_settings
 @options.hardware
+@options.cluster
 @options.database
-def judge(store: "Store", scope: Scope, model: str, dry_run: bool, **settings: Any) -> None:
+def judge(
+    store: "Store",
+    scope: Scope,
+    model: str,
+    dry_run: bool,
+    cluster: "Cluster | None",
+    **settings: Any,
+) -> None:
     """Ask a model about the top and bottom K images of each cue."""
     from spurlens.stages.estimate import estimate
     from spurlens.stages.judge import judge
@@ -77,7 +106,7 @@ def judge(store: "Store", scope: Scope, model: str, dry_run: bool, **settings: A
     if dry_run:
         say(_forecast(estimate(store, tested.identity, scope, settings["serving"], **order), model))
         return
-    summary = judge(store, tested, scope, progress.on_stderr(), **order)
+    summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, **order)
     say(outcome(summary, "answer"))
     conclude(summary)
 

@@ -42,12 +42,17 @@ class Workbench:
 
     def __init__(self, device: torch.device) -> None:
         self._on_cpu = device.type == "cpu"
+        self._on_cuda = device.type == "cuda"
         self._cores = torch.get_num_threads()
         self._lock = threading.Lock()
         if self._on_cpu:
             self.pace = Pace(batch_size=2, threads=min(2, self._cores))
         else:
-            self.pace = Pace(batch_size=8, threads=max(2, min(8, self._cores)))
+            self.pace = Pace(_batch_size(device), threads=max(2, min(16, self._cores)))
+
+    def staged(self, tensor: torch.Tensor) -> torch.Tensor:
+        """In pinned memory, from which CUDA copies at full speed and without waiting."""
+        return tensor.pin_memory() if self._on_cuda else tensor
 
     def turn(self) -> AbstractContextManager[object]:
         if not self._on_cpu:
@@ -57,3 +62,11 @@ class Workbench:
         if on_worker and torch.get_num_threads() != share:
             torch.set_num_threads(share)
         return nullcontext()
+
+
+def _batch_size(device: torch.device) -> int:
+    """A picture for every 2 GB that the weights have left free. Too many are halved later."""
+    if device.type != "cuda":
+        return 4
+    free, _ = torch.cuda.mem_get_info(device)
+    return max(1, min(32, free // 2**31))

@@ -126,6 +126,7 @@ class LocalJudge:
             if packed is None:
                 raise _CannotPack
             inputs.update(packed)
+            inputs["pixel_values"] = self._bench.staged(inputs["pixel_values"])
         with self._turn():
             logits = self._model(
                 **inputs.to(self._device, self._model.dtype),

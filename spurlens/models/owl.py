@@ -4,13 +4,14 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch.nn.functional import elu
 from transformers import AutoConfig, AutoModelForZeroShotObjectDetection, AutoProcessor
 
 from spurlens.errors import SpurlensError
 from spurlens.identity import Identity
-from spurlens.models import checkpoints, cpu_kernels, hardware
+from spurlens.models import checkpoints, cpu_kernels, hardware, memory
 from spurlens.models.protocols import Detection, Request
 from spurlens.prompts import filled
 
@@ -41,6 +42,7 @@ class OwlDetector:
         self._queries: dict[str, torch.Tensor] = {}
         self._embedding = threading.Lock()
         self._bench = hardware.Workbench(self._device)
+        self._batch = memory.BatchSize()
         self.pace = self._bench.pace
 
     def too_long(self, cues: Sequence[str]) -> list[str]:
@@ -50,32 +52,92 @@ class OwlDetector:
 
     @torch.inference_mode()
     def detect(self, requests: Sequence[Request]) -> list[list[Detection]]:
-        pictures = [request.picture for request in requests]
-        pixels = self._processor.image_processor(pictures, return_tensors="pt").pixel_values
+        found = []
+        for (picture, cues), patches in zip(requests, self._patches(requests), strict=True):
+            with self._bench.turn():
+                scores, winners = self._best(*self._class_features(patches), cues)
+                # The box head runs only for the patches that won.
+                found.append(_detections(scores, self._boxes(patches, winners, picture.size)))
+        return found
+
+    @torch.inference_mode()
+    def detect_and_keep(self, requests: Sequence[Request]) -> list[tuple[list[Detection], bytes]]:
+        """Each request's detections, and the features from which `detect_in` gets any other."""
+        kept = []
+        for (picture, cues), patches in zip(requests, self._patches(requests), strict=True):
+            with self._bench.turn():
+                embeddings, shifts, scales = self._class_features(patches)
+                boxes = self._boxes(patches, slice(None), picture.size)
+                scores, winners = self._best(embeddings, shifts, scales, cues)
+                parts = (torch.cat([shifts, scales, boxes], dim=1), embeddings.half())
+                features = b"".join(part.cpu().numpy().tobytes() for part in parts)
+                kept.append((_detections(scores, boxes[winners]), features))
+        return kept
+
+    @torch.inference_mode()
+    def detect_in(self, features: memoryview, cues: Sequence[str]) -> list[Detection]:
+        count = len(self._model.box_bias)
+        numbers = torch.from_numpy(np.frombuffer(features, np.float32, 6 * count).copy())
+        halves = torch.from_numpy(np.frombuffer(features, np.float16, offset=numbers.nbytes).copy())
         with self._bench.turn():
-            patches = self._patches(pixels.to(self._device))
-            return [self._best(*pair) for pair in zip(requests, patches, strict=True)]
+            shifts, scales, boxes = numbers.to(self._device).view(count, 6).split([1, 1, 4], dim=1)
+            embeddings = halves.to(self._device).view(count, -1).float()
+            scores, winners = self._best(embeddings, shifts, scales, cues)
+            return _detections(scores, boxes[winners])
 
-    def _patches(self, pixels: torch.Tensor) -> torch.Tensor:
+    def _patches(self, requests: Sequence[Request]) -> list[torch.Tensor]:
+        pictures = [request.picture for request in requests]
+        try:
+            return self._batch.map(self._through_tower, pictures)
+        except memory.DoesNotFit as error:
+            raise SpurlensError(
+                f"{self.identity.checkpoint} runs out of memory on {self._device} with one "
+                "picture. Free some memory, or use another --device."
+            ) from error
+
+    def _through_tower(self, pictures: Sequence[Any]) -> list[torch.Tensor]:
+        pixels = self._processor.image_processor(list(pictures), return_tensors="pt").pixel_values
         tower = self._tower
-        hidden = tower.embeddings(pixels.to(tower.pre_layernorm.weight.dtype))
-        hidden = tower.encoder(inputs_embeds=tower.pre_layernorm(hidden)).last_hidden_state
-        hidden = tower.post_layernorm(hidden.float())
-        patches: torch.Tensor = self._model.layer_norm(hidden[:, 1:] * hidden[:, :1])
-        return patches
+        pixels = self._bench.staged(pixels.to(tower.pre_layernorm.weight.dtype))
+        with self._bench.turn(), memory.watched(self._device):
+            hidden = tower.embeddings(
+                pixels.to(self._device, non_blocking=self._device.type == "cuda")
+            )
+            hidden = tower.encoder(inputs_embeds=tower.pre_layernorm(hidden)).last_hidden_state
+            hidden = tower.post_layernorm(hidden.float())
+            return list(self._model.layer_norm(hidden[:, 1:] * hidden[:, :1]))
 
-    def _best(self, request: Request, patches: torch.Tensor) -> list[Detection]:
+    def _class_features(
+        self, patches: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         head = self._model.class_head
-        likeness = _unit(head.dense0(patches)) @ self._embedded(request.texts).T
-        logits = (likeness + head.logit_shift(patches)) * (elu(head.logit_scale(patches)) + 1)
-        best, winners = logits.max(dim=0)
-        shapes = (self._model.box_head(patches[winners]) + self._model.box_bias[winners]).sigmoid()
+        return (
+            _unit(head.dense0(patches)),
+            head.logit_shift(patches),
+            elu(head.logit_scale(patches)) + 1,
+        )
+
+    def _best(
+        self,
+        embeddings: torch.Tensor,
+        shifts: torch.Tensor,
+        scales: torch.Tensor,
+        cues: Sequence[str],
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each cue's highest score, and the patch that has it."""
+        queries = self._embedded(cues) if cues else embeddings[:0]
+        best, winners = ((embeddings @ queries.T + shifts) * scales).max(dim=0)
+        return best.sigmoid(), winners
+
+    def _boxes(
+        self, patches: torch.Tensor, which: torch.Tensor | slice, size: tuple[int, int]
+    ) -> torch.Tensor:
+        shapes = (self._model.box_head(patches[which]) + self._model.box_bias[which]).sigmoid()
         centres, halves = shapes[:, :2], shapes[:, 2:] / 2
         corners = torch.cat([centres - halves, centres + halves], dim=1)
         if self._pads:
-            width, height = request.picture.size
-            corners *= max(width, height) / corners.new_tensor([width, height] * 2)
-        return list(map(Detection, best.sigmoid().tolist(), corners.clamp(0, 1).tolist()))
+            corners *= max(size) / corners.new_tensor(size * 2)
+        return corners.clamp(0, 1)
 
     def _embedded(self, cues: Sequence[str]) -> torch.Tensor:
         with self._embedding:
@@ -97,6 +159,10 @@ class OwlDetector:
 
     def _query(self, cue: str) -> str:
         return filled(self.identity.options["query"], "cue", cue)
+
+
+def _detections(scores: torch.Tensor, boxes: torch.Tensor) -> list[Detection]:
+    return list(map(Detection, scores.tolist(), boxes.tolist()))
 
 
 def _unit(vectors: torch.Tensor) -> torch.Tensor:

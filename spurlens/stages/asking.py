@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from spurlens.identity import Identity
-from spurlens.models.protocols import Failure, Judge
+from spurlens.models.protocols import Failure
 from spurlens.progress import Progress
-from spurlens.stages.execution import Outcome, execute
+from spurlens.stages.execution import Outcome, calling
 from spurlens.stages.recording import recording
+from spurlens.stages.runners import Runner
 from spurlens.stages.summary import Summary
 from spurlens.store import Session, Store, results
 from spurlens.store.plans import Job
@@ -22,7 +23,8 @@ def claim_of(judge: Identity) -> str:
 
 def ask(
     store: Store,
-    model: Judge,
+    runner: Runner,
+    identity: Identity,
     judge_id: int,
     jobs: Iterable[Job],
     total: int,
@@ -36,11 +38,11 @@ def ask(
         summary,
         progress,
         stage="judge",
-        subject=model.identity.checkpoint,
-        claim=claim_of(model.identity),
+        subject=identity.checkpoint,
+        claim=claim_of(identity),
         total=total,
     ) as deliver:
-        execute(model, "ask", capped(jobs, total), deliver)
+        runner.run(partial(calling, "ask"), capped(jobs, total), deliver)
 
 
 def capped(jobs: Iterable[Job], questions: int) -> Iterator[Job]:

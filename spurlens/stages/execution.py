@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Item = TypeVar("Item")
-Call = Callable[[Sequence[Request]], Sequence[Sequence[Any]]]
+Loader = Callable[[Path, str, str], "Image"]
+# What a stage does with a model and a batch of jobs.
+Step = Callable[[Any, Sequence[Job], Loader], list["Outcome"]]
 
 # How long an interrupted run waits for what is already under way.
 GRACE_SECONDS = 10
@@ -36,55 +38,62 @@ def loaded(model: Item | Unloaded[Item]) -> Item:
     return model.load() if isinstance(model, Unloaded) else model
 
 
-def pace_of(model: object) -> Pace:
-    return getattr(model, "pace", Pace())
-
-
 def execute(
-    model: object, method: str, jobs: Iterable[Job], deliver: Callable[[Outcome], None]
+    model: object, step: Step, jobs: Iterable[Job], deliver: Callable[[Outcome], None]
 ) -> None:
     """Deliver each outcome as soon as it is there, from whichever thread computed it."""
-    call, pace = getattr(model, method), pace_of(model)
+    pace: Pace = getattr(model, "pace", Pace())
     if pace.one_text_at_a_time:
-        jobs = (replace(job, texts=[text]) for job in jobs for text in job.texts)
+        jobs = (
+            replace(job, texts=[text], continues=place > 0)
+            for job in jobs
+            for place, text in enumerate(job.texts)
+        )
     # The questions about one picture follow each other, so it is decoded once for them.
-    picture = lru_cache(pace.threads if pace.one_text_at_a_time else 0)(_picture)
+    load = lru_cache(pace.threads if pace.one_text_at_a_time else 0)(_picture)
 
     def work(batch: list[Job]) -> None:
-        for outcome in process(call, batch, picture):
+        for outcome in step(model, batch, load):
             deliver(outcome)
 
     in_threads(work, batches(jobs, pace.batch_size), pace.threads, getattr(model, "stop", None))
+
+
+def calling(method: str, model: object, jobs: Sequence[Job], load: Loader) -> list[Outcome]:
+    """With its first argument bound, the step that shows the jobs' pictures to a model's method."""
+    ready, lost = requests_for(jobs, load)
+    results = getattr(model, method)([request for _, request in ready]) if ready else []
+    if [len(each) for each in results] != [len(job.texts) for job, _ in ready]:
+        raise SpurlensError("The model must return one result for each text of each request.")
+    return lost + [Outcome(job, each) for (job, _), each in zip(ready, results, strict=True)]
+
+
+def requests_for(
+    jobs: Sequence[Job], load: Loader
+) -> tuple[list[tuple[Job, Request]], list[Outcome]]:
+    """A request for each job whose picture can be shown, and the outcomes of the others."""
+    from spurlens.regions import black_out
+
+    ready, lost = [], []
+    for job in jobs:
+        try:
+            picture = load(job.folder, job.image, job.content_hash)
+        except UnreadableImage as error:
+            lost.append(Outcome(job, problem=str(error)))
+            continue
+        try:
+            shown = black_out(picture, job.regions, job.folder) if job.regions else picture
+        except UnreadableImage as error:
+            lost.append(Outcome(job, [Failure(f"its mask file is {error}")] * len(job.texts)))
+            continue
+        ready.append((job, Request(shown, job.texts)))
+    return ready, lost
 
 
 def _picture(folder: Path, image: str, content_hash: str) -> "Image":
     from spurlens.pictures import load_picture
 
     return load_picture(folder / image, content_hash)
-
-
-def process(
-    call: Call, jobs: Sequence[Job], load: Callable[[Path, str, str], "Image"] = _picture
-) -> list[Outcome]:
-    from spurlens.regions import black_out
-
-    outcomes, ready = [], []
-    for job in jobs:
-        try:
-            picture = load(job.folder, job.image, job.content_hash)
-        except UnreadableImage as error:
-            outcomes.append(Outcome(job, problem=str(error)))
-            continue
-        try:
-            shown = black_out(picture, job.regions, job.folder) if job.regions else picture
-        except UnreadableImage as error:
-            outcomes.append(Outcome(job, [Failure(f"its mask file is {error}")] * len(job.texts)))
-            continue
-        ready.append((job, Request(shown, job.texts)))
-    results = call([request for _, request in ready]) if ready else []
-    if [len(each) for each in results] != [len(job.texts) for job, _ in ready]:
-        raise SpurlensError("The model must return one result for each text of each request.")
-    return outcomes + [Outcome(job, each) for (job, _), each in zip(ready, results, strict=True)]
 
 
 def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

@@ -14,9 +14,10 @@ from spurlens.prompts import PromptSet
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.stages import pools
 from spurlens.stages.asking import ask, claim_of
-from spurlens.stages.execution import loaded
+from spurlens.stages.cluster import Cluster
 from spurlens.stages.rankings import scored_rankings
 from spurlens.stages.recording import readmit_images
+from spurlens.stages.runners import runner_for
 from spurlens.stages.summary import Summary
 from spurlens.store import Row, Session, Store, audits, identities
 from spurlens.store import cues as cue_lists
@@ -83,16 +84,18 @@ def judge(
     prompts: Sequence[str] = (),
     detector: str | None = None,
     limit: int | None = None,
+    cluster: Cluster | None = None,
 ) -> Summary:
     """Ask every question that the audits in scope still lack, or the first `limit` of them."""
     identity = model.identity
     order = Order(store, identity, scope, k, cues, whole_pool, prompts, detector)
     summary = Summary()
     store.require_writable()
-    with store.claim(claim_of(identity), identity.checkpoint):
+    with store.claim(claim_of(identity), identity.checkpoint), runner_for(model, cluster) as runner:
         readmit_images(store)
         todo = order.rehearse()
-        ready = loaded(model) if todo.texts and limit != 0 else None
+        if todo.texts and limit != 0:
+            runner.load()
         with store.write() as db:
             judge_id, rankings, audit_ids = order.place(db)
             skipped = pools.without_cues(db, rankings)
@@ -101,11 +104,11 @@ def judge(
             progress.note(note)
 
         unasked = todo.texts
-        while ready and todo.texts:
+        while todo.texts and limit != summary.done:
             allowed = todo.texts if limit is None else min(todo.texts, limit - summary.done)
             unasked, lost = todo.texts - allowed, summary.unreadable
             try:
-                ask(store, ready, judge_id, todo, allowed, summary, progress)
+                ask(store, runner, identity, judge_id, todo, allowed, summary, progress)
             except SpurlensError:
                 if not (summary.done or summary.failed):
                     with store.write() as db:
@@ -116,6 +119,7 @@ def judge(
             # Images left the pools, so others have moved up into the groups.
             with store.read() as db:
                 todo = order.plan(db, audit_ids)
+            unasked = todo.texts
 
         with store.write() as db:
             cue_lists.mark_judged(db, [row["class"] for row in rankings])

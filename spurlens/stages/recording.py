@@ -34,8 +34,7 @@ def recording(
         save(db, [outcome for outcome in outcomes if not outcome.problem])
 
     counting = threading.Lock()
-    seen: dict[bool, set[int]] = {True: set(), False: set()}
-    before = (summary.images, summary.unreadable)
+    unreadable: set[int] = set()
 
     def deliver(outcome: Outcome) -> None:
         units = 1 if stage == "score" else len(outcome.job.texts)
@@ -43,9 +42,11 @@ def recording(
         failed = units if outcome.problem else failures
         run.add(outcome, units - failed, failed)
         with counting:
-            seen[outcome.problem is None].add(outcome.job.image_id)
-            summary.images = before[0] + len(seen[True])
-            summary.unreadable = before[1] + len(seen[False])
+            if outcome.problem:
+                summary.unreadable += outcome.job.image_id not in unreadable
+                unreadable.add(outcome.job.image_id)
+            else:
+                summary.images += not outcome.job.continues
             summary.done += len(outcome.results) - failures
             summary.failed += failures
             progress.advance(units)

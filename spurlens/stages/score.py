@@ -9,12 +9,15 @@ from spurlens.models.protocols import Detector, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import pools
+from spurlens.stages.cluster import Cluster
 from spurlens.stages.cues import adopt_builtin
-from spurlens.stages.execution import Outcome, execute, loaded
+from spurlens.stages.execution import Outcome, calling
+from spurlens.stages.features import FeatureCache
 from spurlens.stages.recording import readmit_images, recording
+from spurlens.stages.runners import runner_for
 from spurlens.stages.summary import Summary
 from spurlens.store import Row, Session, Store, audits, cues, datasets, identities, results
-from spurlens.store.plans import Plan
+from spurlens.store.plans import unscored
 
 
 def score(
@@ -22,27 +25,35 @@ def score(
     detector: Detector | Unloaded[Detector],
     scope: Scope = EVERYTHING,
     progress: Progress = SILENT,
+    *,
+    keep_features: int = 0,
+    cluster: Cluster | None = None,
 ) -> Summary:
-    """Score every image in scope for the cues that it still lacks."""
+    """Score every image in scope for the cues that it still lacks.
+
+    `keep_features` is the number of bytes to which the cache of features may grow.
+    """
     identity = detector.identity
     claim = f"score-{identity.digest}"
     store.require_writable()
-    with store.claim(claim, identity.checkpoint):
+    if cluster and keep_features:
+        raise SpurlensError("--keep-features works on one machine. Leave out it or --ray.")
+    with store.claim(claim, identity.checkpoint), runner_for(detector, cluster) as runner:
         readmit_images(store)
+        cache = FeatureCache(store.path, identity, keep_features)
         # A rehearsal: nothing is kept until the detector has loaded and accepted the cues.
         with store.write() as db:
             detector_id, rankings, _ = _prepare(db, detector, scope)
             ids = [ranking["ranking_id"] for ranking in rankings]
-            todo = Plan(store, db, "unscored", rankings=ids, detector=detector_id)
+            todo = unscored(store, db, ids, detector_id, every_image=bool(keep_features))
             if todo.images:
                 pools.require_folders(store, db, rankings)
             lists = cues.active(db)
             db.discard()
-        if todo.images:
-            model = loaded(detector)
-            _refuse_long_cues(
-                model, {row["class"]: lists.get(row["class"], []) for row in rankings}
-            )
+        total = sum(1 for _ in cache.lacking(todo)) if keep_features else todo.images
+        if total:
+            wanted = {row["class"]: lists.get(row["class"], []) for row in rankings}
+            runner.load(partial(_check, wanted, bool(keep_features)))
 
         with store.write() as db:
             detector_id, rankings, notes = _prepare(db, detector, scope)
@@ -54,7 +65,8 @@ def score(
             progress.note(note)
 
         summary = Summary(left=pools.add_cues_commands(store, skipped))
-        if todo.images:
+        if total:
+            cached = not cluster and (keep_features or cache.folder.is_dir())
             with recording(
                 store,
                 partial(_save, detector_id),
@@ -63,9 +75,12 @@ def score(
                 stage="score",
                 subject=identity.checkpoint,
                 claim=claim,
-                total=todo.images,
+                total=total,
             ) as deliver:
-                execute(model, "detect", todo, deliver)
+                jobs = cache.lacking(todo) if keep_features else todo
+                runner.run(cache if cached else partial(calling, "detect"), jobs, deliver)
+        if keep_features:
+            progress.note(cache.described(todo))
         return summary
 
 
@@ -89,7 +104,9 @@ def _prepare(
     return detector_id, rankings, notes
 
 
-def _refuse_long_cues(model: Detector, lists: dict[str, list[str]]) -> None:
+def _check(lists: dict[str, list[str]], keeps_features: bool, model: Detector) -> None:
+    if keeps_features and not hasattr(model, "detect_and_keep"):
+        raise SpurlensError("This detector has no features to keep.")
     too_long = getattr(model, "too_long", None)
     for name, listed in lists.items():
         if too_long and listed and (refused := too_long(listed)):

@@ -8,8 +8,8 @@ from spurlens.progress import SILENT, Progress
 from spurlens.prompts import filled
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.asking import ask, claim_of
-from spurlens.stages.execution import loaded
 from spurlens.stages.pools import require_folders
+from spurlens.stages.runners import runner_for
 from spurlens.stages.summary import Summary
 from spurlens.store import Store, Table, identities
 from spurlens.store.plans import Plan
@@ -50,7 +50,7 @@ def verify_by_judge(
         "questions": [filled(VISIBLE, "cue", row["cue"]) for row in best],
     }
     identity = model.identity
-    with store.claim(claim_of(identity), identity.checkpoint):
+    with store.claim(claim_of(identity), identity.checkpoint), runner_for(model, None) as runner:
         with store.write() as db:
             db.run(statement("reads/sightings"), **wanted)
             todo = Plan(store, db, "unverified", judge=identities.register(db, "judge", identity))
@@ -58,10 +58,10 @@ def verify_by_judge(
                 require_folders(store, db, best)
             db.discard()
         if todo.texts:
-            ready = loaded(model)
+            runner.load()
             with store.write() as db:
                 judge_id = identities.register(db, "judge", identity)
-            ask(store, ready, judge_id, todo, todo.texts, Summary(), progress)
+            ask(store, runner, identity, judge_id, todo, todo.texts, Summary(), progress)
     with store.read() as db:
         db.run(statement("reads/sightings"), **wanted)
         return db.table(statement("reads/cue_visibility"), digest=identity.digest)

@@ -23,6 +23,8 @@ class Job:
     width: int
     height: int
     texts: list[str]
+    # Whether an earlier job took the first texts about this picture.
+    continues: bool = False
 
 
 class Plan:
@@ -46,3 +48,11 @@ class Plan:
             for batch in file.iter_batches(batch_size=64, use_threads=False):
                 for row in batch.to_pylist():
                     yield Job(**{**row, "folder": self._store.located(row["folder"])})
+
+
+def unscored(
+    store: Store, db: Session, rankings: list[int], detector: int, every_image: bool = False
+) -> Plan:
+    last_cue = db.value("select coalesce(max(cue_id), 1) from cues")
+    wanted = {"rankings": rankings, "detector": detector, "every_image": every_image}
+    return Plan(store, db, "unscored", last_cue=last_cue, **wanted)

@@ -1,4 +1,8 @@
 -- One row per image of the given rankings that lacks a score, with the cues that it lacks.
+-- With $every_image, the other images of the pools too. No cue_id is above $last_cue.
+--
+-- There can be a hundred million pairs of image and cue, so they are never rows: an image's scored
+-- cues are one bit string, and its wanted cues a list that exists only while its row is written.
 with chosen as (
     from rankings where ranking_id in $rankings
 ),
@@ -12,33 +16,55 @@ queries as (
     join cues on cues.cue = wanted.class
 ),
 
-pool as materialized (
-    select ranking_id, dataset, image_id from pools_of('chosen')
+numbered as (
+    select ranking_id, list(cue_id) as cue_ids, row_number() over (order by ranking_id) as place
+    from queries
+    group by ranking_id
 ),
 
-lacking as (
-    select distinct pool.image_id, queries.cue_id
-    from pool
-    join queries using (ranking_id)
-    anti join (from detections where detector_id = $detector) as known using (image_id, cue_id)
-),
-
-per_image as (
-    select image_id, list(cue_id) as cue_ids from lacking group by image_id
-),
-
--- Texts are looked up last, as millions of them would not fit in memory.
-spellings as (
-    select list(cues.cue order by ids.cue_id) as by_id
-    from range(1, (select max(cue_id) + 1 from cues)) as ids(cue_id)
+lookup as (
+    select
+        (select list(cue_ids order by place) from numbered) as cues_by_place,
+        list(cues.cue order by ids.cue_id) as text_by_id
+    from range(1, $last_cue + 1) as ids(cue_id)
     left join cues using (cue_id)
+),
+
+pooled as (
+    select image_id, min(dataset) as dataset, list(place) filter (place is not null) as places
+    from pools_of('chosen')
+    left join numbered using (ranking_id)
+    group by image_id
+),
+
+known as (
+    select image_id, bitstring_agg(cue_id, 0, $last_cue) as scored
+    from detections
+    where detector_id = $detector
+    group by image_id
+),
+
+described as materialized (
+    select image_id, folder, image, content_hash, width, height, places, scored
+    from pooled
+    join image_files using (dataset, image_id)
+    left join known using (image_id)
+),
+
+-- Unnesting a list of one keeps the filter below from computing it a second time.
+lacking as (
+    select
+        image_id, folder, image, content_hash, width, height,
+        unnest([list_select(lookup.text_by_id, list_distinct([
+            cue_id for cue_id in flatten(list_select(lookup.cues_by_place, places))
+            if get_bit(scored, cue_id) is distinct from 1
+        ]))]) as texts
+    from described
+    cross join lookup
 )
 
 select
-    image_id, files.folder, files.image, files.content_hash, '' as alteration,
-    null::varchar as regions, files.width, files.height,
-    list_select(spellings.by_id, list_sort(per_image.cue_ids)) as texts
-from per_image
-join (select image_id, min(dataset) as dataset from pool group by image_id) using (image_id)
-join image_files as files using (dataset, image_id)
-cross join spellings
+    image_id, folder, image, content_hash, '' as alteration, null::varchar as regions,
+    width, height, coalesce(texts, []) as texts
+from lacking
+where $every_image or len(texts) > 0

@@ -1,0 +1,37 @@
+"""Where a stage's model runs. A stage is written against `Runner`, and is the same everywhere."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any, Protocol
+
+from spurlens.models.protocols import Unloaded
+from spurlens.stages.execution import Outcome, Step, execute, loaded
+from spurlens.store.plans import Job
+
+if TYPE_CHECKING:
+    from spurlens.stages.cluster import Cluster
+
+
+class Runner(Protocol):
+    def load(self, check: Callable[[Any], None] | None = None) -> None:
+        """Load the model and pass it to `check`, so that errors come before anything is kept."""
+
+    def run(self, step: Step, jobs: Iterable[Job], deliver: Callable[[Outcome], None]) -> None:
+        """Take the jobs through the step, and deliver each outcome in this process."""
+
+
+def runner_for(model: Any, cluster: "Cluster | None") -> AbstractContextManager[Runner]:
+    return cluster.runner(model) if cluster else nullcontext(_Here(model))
+
+
+class _Here:
+    def __init__(self, model: Any | Unloaded[Any]) -> None:
+        self._model = model
+
+    def load(self, check: Callable[[Any], None] | None = None) -> None:
+        self._model = loaded(self._model)
+        if check:
+            check(self._model)
+
+    def run(self, step: Step, jobs: Iterable[Job], deliver: Callable[[Outcome], None]) -> None:
+        execute(self._model, step, jobs, deliver)

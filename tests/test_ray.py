@@ -1,0 +1,73 @@
+"""The stages on a real local Ray with two workers."""
+
+import os
+import shutil
+import signal
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from kills import contents
+from standins import ScriptedJudge, SeededDetector, leans_on_spoons
+from tiny_owl import save_tiny_owlv2
+
+import spurlens
+from spurlens import Cluster, SpurlensError
+from spurlens.stages import cluster
+
+TWO = Cluster("local", workers=2)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def local_ray():
+    """One Ray for all these tests, whose workers can import the stand-ins."""
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as cleanup:
+        patch.setenv("PYTHONPATH", str(Path(__file__).parent))
+        cluster._connect("local", cleanup)
+        yield
+
+
+def test_a_killed_worker_changes_nothing(ingested, stages_of_a_kitchen, tmp_path):
+    def dies_once(number, question):
+        (tmp_path / f"worker-{os.getpid()}").touch()
+        if number == 20 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return leans_on_spoons(number, question)
+
+    spurlens.score(ingested, SeededDetector(), cluster=TWO)
+    summary = spurlens.judge(ingested, ScriptedJudge(say=dies_once, delay=0.1), k=10, cluster=TWO)
+    assert summary.finished
+    assert (tmp_path / "died").exists()
+    workers = {file.name for file in tmp_path.glob("worker-*")}
+    assert len(workers) >= 2
+    assert f"worker-{os.getpid()}" not in workers
+    assert contents(ingested) == contents(spurlens.Store(stages_of_a_kitchen / "judged.duckdb"))
+
+
+def test_a_real_detector_gives_the_scores_of_one_process(ingested, cli, tmp_path):
+    alone = spurlens.Store(shutil.copy(ingested.path, tmp_path / "alone.duckdb"))
+    words = ["score", "--detector", save_tiny_owlv2(tmp_path / "owl"), "--query", "{cue}"]
+    cli(*words, "--dtype", "float32", "--db", alone.path)
+    cli(*words, "--dtype", "float32", "--ray", "local")
+    scores = [
+        {
+            (row["class"], row["image"], row["cue"]): row["score"]
+            for row in store.query("from cue_scores")
+        }
+        for store in (ingested, alone)
+    ]
+    assert len(scores[0]) == 210
+    assert scores[0] == pytest.approx(scores[1], abs=1e-5)
+
+
+def test_an_error_on_a_worker_is_one_message(scored):
+    def load():
+        raise SpurlensError("no such weights")
+
+    broken = spurlens.models.protocols.Unloaded(ScriptedJudge().identity, load)
+    with pytest.raises(SpurlensError, match=r"^no such weights$"):
+        spurlens.judge(scored, broken, cluster=TWO)
+    with pytest.raises(SpurlensError, match="lower --ray-workers"):
+        spurlens.judge(scored, broken, cluster=Cluster("local", 10_000))
+    assert scored.query("from audits") == []
