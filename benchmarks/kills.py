@@ -6,14 +6,12 @@ python benchmarks/kills.py [--trials 200]
 import argparse
 import random
 import shutil
-import sys
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
-
+from measuring import machine
 from stage_process import start
 from standins import CUES, ScriptedJudge, SeededDetector, kitchen_labels, write_manifest
 
@@ -97,6 +95,7 @@ if __name__ == "__main__":
     count = parser.parse_args().trials
     with tempfile.TemporaryDirectory() as scratch:
         hits = Counter(map(Trials(Path(scratch)).run, range(count)))
+    print(machine())
     print(f"All {count} reruns ended in the rows of an undisturbed run. The kills left:")
     for (stage, hit), times in sorted(hits.items()):
         print(f"  {stage}, {hit}: {times}")

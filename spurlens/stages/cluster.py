@@ -134,7 +134,7 @@ def _connect(address: str, cleanup: ExitStack) -> None:
         # Keeps Ray on the loopback interface. It is read when Ray is first imported.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         # By default its workers yield to every other program, and starve on a busy machine.
-        os.environ.setdefault("RAY_worker_niceness", "0")  # noqa: SIM112
+        os.environ.setdefault("RAY_worker_niceness", "0")
     from unittest.mock import patch
 
     import ray

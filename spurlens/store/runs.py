@@ -12,7 +12,7 @@ from spurlens.store.session import Row, Session
 
 Item = TypeVar("Item")
 
-SAVE_EVERY_SECONDS = 3.0
+SAVE_EVERY_SECONDS = 5.0
 
 _BEGIN = """
     update runs set state = 'interrupted' where claim = $claim and state = 'running';
