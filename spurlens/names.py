@@ -12,12 +12,12 @@ _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def class_name(text: str) -> str:
     """`Dining_Table`, `dining-table` and ` dining table` are one class."""
-    return _folded(text.replace("_", " ").replace("-", " "))
+    return _folded(text, separators="[_-]")
 
 
 def cue_name(text: str) -> str:
     """A cue as it is stored. Detectors ignore case, so the database does too."""
-    cue = _folded(text.replace("_", " "))
+    cue = _folded(text, separators="_")
     if not cue:
         raise SpurlensError("A cue cannot be empty.")
     if len(cue) > MAX_CUE_LENGTH:
@@ -39,5 +39,5 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{ending}"
 
 
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).lower().split())
+def _folded(text: str, separators: str) -> str:
+    return " ".join(re.sub(separators, " ", unicodedata.normalize("NFKC", text).lower()).split())

@@ -45,6 +45,8 @@ def test_removing_from_a_built_in_list_keeps_the_rest(cli):
     [
         ("cues.csv", "class,cue\ncup,sink\ncup,tray\n"),
         ("cues.csv", "\ufeffMy cues\r\n\r\nCue;Class\r\nsink;Cup\r\n;\r\n tray ;cup\r\n"),
+        ("appended.csv", "class,cue\r\ncup,sink\ncup,tray\r\n"),
+        ("full-width.csv", "class,cue\n\uff43up,\uff53ink\ncup,tray\n"),
         ("cues.json", '{"cup": ["sink", "tray"]}'),
         ("cues.jsonl", '{"class": "cup", "cue": "sink"}\n{"class": "cup", "cue": "tray"}\n'),
     ],

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -10,7 +11,7 @@ from typing import Any
 
 import duckdb
 
-from spurlens.datasets.text_files import not_utf8, read_bytes, refuse_zero_bytes
+from spurlens.datasets.text_files import not_utf8, read_bytes, read_text, refuse_zero_bytes
 from spurlens.errors import SpurlensError, first_line
 
 MAX_COLUMNS = 256
@@ -57,17 +58,19 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     start = read_bytes(path, most=1000)
     if path.suffix.lower() != ".parquet":
         refuse_zero_bytes(path, start)
-    # DuckDB takes a path as a pattern, in which brackets make a character literal.
-    literal = re.sub(r"([*?\[])", r"[\1]", str(path.absolute()))
     delimiter = None
     try:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
             db.execute("set enable_progress_bar = false")
             if reader:
-                header, cells = _structured(db, reader, literal)
+                header, cells = _structured(db, reader, _literal(path))
                 above = 0
             else:
-                delimiter, header, above, cells = _delimited(db, literal, required)
+                # DuckDB refuses a file that mixes line ends, as one does once it is appended to.
+                with tempfile.TemporaryDirectory() as folder:
+                    copy = Path(folder, "table.csv")
+                    copy.write_bytes(re.sub("\r\n?", "\n", read_text(path)).encode())
+                    delimiter, header, above, cells = _delimited(db, _literal(copy), required)
     except duckdb.Error as error:
         raise _unreadable(path, error) from error
 
@@ -91,6 +94,11 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
                 cause = f"more cells than the header. Put quotes round text with {delimiter!r}."
                 raise table.error(-1, cause)
     return table
+
+
+def _literal(path: Path) -> str:
+    """DuckDB takes a path as a pattern, in which brackets make a character literal."""
+    return re.sub(r"([*?\[])", r"[\1]", str(path.absolute()))
 
 
 def _structured(
