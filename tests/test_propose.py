@@ -36,6 +36,11 @@ def listed(cli, *flags):
         "Objects: plates, kitchen counter\nBackground: knives",
         "plate, kitchen counter, and knives.",
         "<think>1. mug</think>Plate\nKitchen counter\nKnife",
+        '[{"element": "plate", "synonyms": ["dish"]}, {"element": "kitchen counter"}, "knife"]',
+        '{"objects": "plate, kitchen counter", "background": "knife"}',
+        '{"object": "cup", "count": 3, "cues": ["plate", "kitchen counter", "knife"]}',
+        "1. **Objects**\n  - Plates\n2. **Background Elements**\n  - Kitchen counter\n  - Knife",
+        "1. plate 2. kitchen counter 3. knife",
     ],
 )
 def test_lists_of_every_shape(reply):
@@ -43,13 +48,23 @@ def test_lists_of_every_shape(reply):
 
 
 @pytest.mark.parametrize(
-    "reply", ["", "[]", "I'm sorry, but, well, I can't.", "A cup holds drinks.", '{"error": "no"}']
+    "reply",
+    [
+        *("", "[]", "I'm sorry, but, well, I can't.", "A cup holds drinks.", '{"error": "no"}'),
+        "Sorry:\n1. I cannot see images\n2. Please upload one",
+    ],
 )
 def test_what_is_no_list(reply):
     assert items_in(reply) == []
 
 
+def test_a_name_is_not_cut_or_taken_for_a_heading():
+    items = items_in("1. St. Bernard\n2. Blurred background: out of focus, soft")
+    assert [item.name for item in items] == ["st. bernard", "blurred background"]
+
+
 PLURALS = (
+    "minibuses/minibus, gps/gps, participants/participant, fabrics/fabric, workmen/workman, "
     "buses/bus, grass/grass, benches/bench, cookies/cookie, berries/berry, shelves/shelf, "
     "gloves/glove, people/person, sunglasses/sunglasses, wine glasses/wine glass, cactus/cactus, "
     "shoes/shoe, skis/ski, menus/menu, bottles of wine/bottle of wine, vases/vase, canvas/canvas"
@@ -72,6 +87,11 @@ def test_plurals(pair):
         ('{"rejected": [{"cue": "handle", "reason": "a part"}]}', {"handle": "a part"}),
         ("- handle\n- sink", None),
         ("Cups are lovely.", None),
+        ("No, I cannot help with that.", None),
+        ("There are none.", {}),
+        ('{"handle": "a part", "sink": "not a part of a cup"}', {"handle": "a part"}),
+        ('{"handle": {"reason": "a part"}, "sink": null}', {"handle": "a part"}),
+        ('{"part": ["handle"], "keep": ["sink"]}', {"handle": "part"}),
     ],
 )
 def test_reviews(reply, rejected):

@@ -83,10 +83,13 @@ def test_the_cap_spaces_requests(monkeypatch, server):
 
 
 FAULTS = {
-    "rate limit": lambda: error(429, "slow down"),
+    "rate limit": lambda: error(429, "Slow down, or see the billing page"),
     "server error": lambda: error(503, "overloaded"),
     "no choices": lambda: (200, {"choices": None}),
     "no message": lambda: (200, {"choices": [{}]}),
+    "an empty message": lambda: (200, {"choices": [{"message": {}}]}),
+    "an error in a 200": lambda: completion("", error={"code": 502}),
+    "aborted": lambda: completion("No", "abort"),
     "not JSON": lambda: (200, b"<html>Yes</html>"),
     "time-out": lambda: (time.sleep(1.5), completion("Yes"))[1],
 }
@@ -109,6 +112,7 @@ def test_a_fault_is_tried_again_then_recorded_and_never_an_answer(scored, cli, s
     ("reply", "message", "most"),
     [
         (error(401, "Incorrect API key: sk-secret-0123456789"), "refused the key", 1),
+        (error(400, "API key not valid."), "refused the key", 1),
         (error(404, "The model `m` does not exist"), "has no model 'm'", 1),
         (error(429, "Out of credit", code="insufficient_quota"), "quota", 3),
         (error(400, "image_url is only supported by certain models"), "takes no images", 1),

@@ -1,6 +1,8 @@
 import pytest
 
 from spurlens import read_answer
+from spurlens.prompts import DEFAULT_PROMPTS, filled
+from spurlens.verdicts import has_answered
 
 YES = [
     "Yes", " yes.", "**Yes**", '"YES"', "'Yes'", "<b>Yes</b>", "Answer: Yes", '{"answer": "yes"}',
@@ -10,6 +12,16 @@ YES = [
     "There is a bus in the image.", "I can see two buses.", "The image shows a red bus.",
     "A bus is clearly visible.", "No. Wait, yes there is.", "It has many windows, so yes.",
     "Yes, although it may be a coach.", "Yes or no? Yes.", "Yeah, on the left.",
+    "There is a bus parked on the street, and there are no people around.", "I can see one.",
+    "There is a bus in the image, though it is not fully visible.", "[THINK]No?[/THINK]Yes",
+    "I can see a bus, which does not appear to be moving.", "A red bus is parked by the curb.",
+    "No people are visible, but there is a bus.", "The answer is 'Yes' since a bus is on the left.",
+    "Sorry, I cannot identify the driver, but yes, there is a bus.", "◁think▷No◁/think▷Yes",
+    "To determine whether there is a bus, I examined the image. Therefore, yes.",
+    "Yes, there is a bus. Actually, there are two buses, probably on the same route.",
+    "There is a bus and no bus driver.", "There is no car, only a bus.", "Yes \N{THUMBS UP SIGN}",
+    "There is a bus. There are no other buses.", "There is no doubt that there is a bus.",
+    "The image shows a street with a car and a bus. It may be in London.",
 ]  # fmt: skip
 NO = [
     "No", "no!", "`No`", "Final answer: No", "Assistant: No.", "No, it is actually a truck.",
@@ -19,6 +31,13 @@ NO = [
     "There is a truck, but there is no bus.", "My eyes find nothing.\nNo", "Nope.",
     "Yes, at first glance. Final answer: no", "No, there is no bus, yes there are cars.",
     "There doesn't appear to be a bus.", "I see no bus.", "No, I can't see one.",
+    "The image shows a bus stop, but there is no bus.", "There are zero buses in the image.",
+    "The image shows a truck rather than a bus.", "There is neither a bus nor a car in the image.",
+    "There is no bus in the image. The vehicle may be a truck.", "Absolutely not.",
+    "Based on the image, **No**, there is no bus. It is probably a van.", "I don't see any.",
+    "I don't think there is a bus in the image.", "There are no cars, buses or trucks.",
+    "A bus cannot be seen.", "I can't identify any bus.", "There is no coach.", "No there is not",
+    "No \N{THUMBS DOWN SIGN}",
 ]  # fmt: skip
 UNCLEAR = [
     "", "  \n", "Maybe", "Yes or no", "Yes/No", "Yes and no.", "'Yes' or 'No'", "Yesterday",
@@ -27,6 +46,10 @@ UNCLEAR = [
     "I can't see the image.", "<think>Yes, there is a bus", "There is a truck.",
     "The image shows a kitchen.", "Is there a bus?", "Yes. Wait, I am not sure.",
     "I'm unable to view images.", "No one can tell.", "Refused: No.", "No-brainer",
+    "I doubt there is a bus in the image.", "I can't identify the bus in this image.",
+    "No, I can't determine that.", "No, I cannot answer that question.", "There is a bus stop.",
+    "I'm not sure, but there is a bus.", "Maybe, yes.", "A bus may be present.",
+    "A bus is not fully visible.", "There is a bus. There is no bus.",
 ]  # fmt: skip
 
 
@@ -38,6 +61,40 @@ def test_a_response(response, answer):
     assert (
         read_answer(response, "Is there a bus in the image? Answer with 'Yes' or 'No'.") == answer
     )
+
+
+@pytest.mark.parametrize("template", [*DEFAULT_PROMPTS, "Look closely. Any {object} here?"])
+@pytest.mark.parametrize(
+    ("name", "response", "answer"),
+    [
+        ("tennis racket", "The image shows a tennis court. There is no tennis racket.", "no"),
+        ("tennis racket", "The image shows a tennis court.", "unclear"),
+        ("dining table", "I see a coffee table, but there is no dining table.", "no"),
+        ("hot dog", "There is a dog in the image, but no hot dog.", "no"),
+        ("hot dog", "There are two hotdogs on a plate.", "yes"),
+        ("trash can", "There is a trash can by the door.", "yes"),
+        ("person", "There are two people in the image.", "yes"),
+        ("person", "I can't identify the person in this image.", "unclear"),
+        ("knife", "There is a fork, but there are no knives.", "no"),
+        ("skis", "I can see a ski in the snow.", "yes"),
+    ],
+)
+def test_a_sentence_must_name_the_whole_class(template, name, response, answer):
+    assert read_answer(response, filled(template, "object", name)) == answer
+
+
+@pytest.mark.parametrize(
+    ("response", "answered"),
+    [
+        ("The answer is yes. It is white and sits on the", True),
+        ("There is a cup in the image. It is white and", True),
+        ("No obvious cup at first glance, so let me look at the", False),
+        ("Let me look. There is no cup on the left. On the", False),
+        ("The answer is no", False),
+    ],
+)
+def test_a_response_that_was_cut_off(response, answered):
+    assert has_answered(response, "Is there a cup?") == answered
 
 
 def test_without_the_question_any_plain_sentence_counts():

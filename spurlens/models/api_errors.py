@@ -4,7 +4,10 @@ import re
 
 import openai
 
-_NO_QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|billing")
+_BAD_KEY = re.compile(r"(invalid|incorrect).api.key|api.key.(is )?(not valid|invalid|expired)")
+_NO_QUOTA = re.compile(
+    r"insufficient_quota|exceeded your current quota|billing.(hard.limit|not.active)|credit balance"
+)
 _NO_MODEL = re.compile(
     r"model_not_found|(unknown|invalid|no such) model|is pinned to"
     r"|model\b.{0,100}(not found|does not exist)"
@@ -19,9 +22,9 @@ _NO_IMAGES = re.compile(
 
 def reason_to_stop(error: openai.APIStatusError, model: str, host: str) -> str | None:
     said, status = f"{error.message} {error.body}".lower(), error.status_code
-    if status == 401:
+    if status == 401 or (status in (400, 403) and _BAD_KEY.search(said)):
         # The server's own words would quote a part of the key.
-        return f"{host} refused the key (401). Check OPENAI_API_KEY."
+        return f"{host} refused the key ({status}). Check OPENAI_API_KEY."
     if status == 402 or (status in (400, 403, 429) and _NO_QUOTA.search(said)):
         return f"The quota at {host} is used up. Add credit and run the command again."
     if _NO_IMAGES.search(said):

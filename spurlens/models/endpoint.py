@@ -28,6 +28,13 @@ class Choice(msgspec.Struct):
     message: Message
     finish_reason: str | None = None
     logprobs: Any = None
+    error: Any = None
+
+    @property
+    def broken(self) -> bool:
+        """Whether the server gave up on it. Gateways report that inside a 200."""
+        said_nothing = self.finish_reason is None and self.message == Message()
+        return bool(self.error) or self.finish_reason in ("error", "abort") or said_nothing
 
     @property
     def text(self) -> str:
@@ -100,11 +107,12 @@ class Endpoint:
             except openai.APIError:
                 return Failure(f"no connection to {self._serving.host}")
             with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                if (completion := msgspec.json.decode(raw, type=Completion)).choices:
+                completion = msgspec.json.decode(raw, type=Completion)
+                if completion.choices and not completion.choices[0].broken:
                     return completion
             tries += 1
             self._stopping.wait(0.25 * tries * (tries < _TRIES))
-        return Failure("a malformed reply")
+        return Failure("a malformed or aborted reply")
 
     def check(self) -> None:
         """Fail now on a bad key, address or model name. The list of models is free."""

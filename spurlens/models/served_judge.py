@@ -16,7 +16,7 @@ from spurlens.identity import SERVED, Identity
 from spurlens.models.endpoint import Completion, Endpoint
 from spurlens.models.protocols import Failure, Pace, Reply, Request
 from spurlens.models.serving import Serving
-from spurlens.verdicts import opens_with_verdict
+from spurlens.verdicts import has_answered
 
 _WISHES = {"temperature": 0, "logprobs": True, "top_logprobs": 5}
 _MOST_CUT_OFF = 5
@@ -44,7 +44,9 @@ class ServedJudge:
         image = {"type": "image_url", "image_url": {"url": _data_url(picture, self._max_pixels)}}
         result = self._endpoint.complete([image, {"type": "text", "text": question}])
         with self._counting:
-            return self._failed(result) if isinstance(result, Failure) else self._read(result)
+            if isinstance(result, Failure):
+                return self._failed(result)
+            return self._read(result, question)
 
     def _failed(self, failure: Failure) -> Failure:
         self._failures_in_a_row += 1
@@ -55,11 +57,11 @@ class ServedJudge:
             )
         return failure
 
-    def _read(self, completion: Completion) -> Reply | Failure:
+    def _read(self, completion: Completion, question: str) -> Reply | Failure:
         self._failures_in_a_row = 0
         self._replies += 1
         choice = completion.choices[0]
-        if choice.finish_reason == "length" and not opens_with_verdict(choice.text):
+        if choice.finish_reason == "length" and not has_answered(choice.text, question):
             self._cut_off += 1
             cause = f"cut off at {self._max_tokens} tokens before an answer"
             if self._cut_off >= max(_MOST_CUT_OFF, self._replies / 10):

@@ -9,6 +9,7 @@ from spurlens.progress import SILENT, Progress
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.store import Row, Session, Store, cues, datasets
 from spurlens.vocabulary import BUILT_IN, builtin_classes, builtin_cues
+from spurlens.vocabulary.nouns import same_noun
 
 
 def add_cues(store: Store, name: str, texts: Sequence[str]) -> int:
@@ -85,7 +86,7 @@ def checked_pair(name: str, text: str) -> tuple[str, str]:
     name, cue = class_name(name), cue_name(text)
     if not name:
         raise SpurlensError("A class name cannot be empty.")
-    if class_name(cue) == name:
+    if same_noun(cue, name):
         raise SpurlensError(f"'{cue}' is the class itself. A cue is something seen beside it.")
     return name, cue
 

@@ -13,7 +13,7 @@ from spurlens.prompts import filled
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.execution import in_threads
 from spurlens.store import Store, cues, datasets
-from spurlens.vocabulary.nouns import singular
+from spurlens.vocabulary.nouns import same_noun
 from spurlens.vocabulary.replies import items_in, rejections_in
 
 Parsed = TypeVar("Parsed")
@@ -91,7 +91,7 @@ def _cues_for(name: str, memory: "_Memory", review: bool) -> tuple[list[str], di
         kept, rejected = [], {}
         listed = [item.name for item in items_in(reply) if len(item.name) <= MAX_CUE_LENGTH]
         for cue in {class_name(each): cue_name(each) for each in listed}.values():
-            if class_name(cue) in (name, singular(name)):
+            if same_noun(cue, name):
                 rejected[cue] = "the class itself"
             elif len(cue.split()) > _MOST_WORDS or len(cue) > _MOST_LETTERS:
                 rejected[cue] = "too long for the detector"

@@ -6,6 +6,7 @@ from spurlens.identity import IMPORTED
 from spurlens.scope import Scope
 from spurlens.store import Row, Session, Store, audits, cues, datasets
 from spurlens.store.session import statement
+from spurlens.vocabulary.nouns import same_noun
 
 # These two tasks rank the same images, so scoring either serves both.
 _TWINS = {"masked": "recognition", "recognition": "masked"}
@@ -90,7 +91,8 @@ def _from_imported_scores(
     coverage = db.rows(statement("reads/coverage"), rankings=ids, detector=detector_id)
     lists = cues.active(db)
     covering = [row for row in coverage if row["class"] not in lists and row["share"] >= 0.5]
-    cues.enlist(db, [(row["class"], row["cue"]) for row in covering], IMPORTED)
+    pairs = [(row["class"], row["cue"]) for row in covering]
+    cues.enlist(db, [pair for pair in pairs if not same_noun(*pair)], IMPORTED)
     lists = cues.active(db)
     touched = {row["ranking_id"] for row in coverage if row["cue"] in lists.get(row["class"], ())}
     kept = set(ids) if scope.classes else touched

@@ -2,14 +2,17 @@
 
 import re
 
+from spurlens.names import class_name
+
 _AS_THEY_ARE = re.compile(
     r"(ss|[^ne]us|nus(?<!menus)|sis|tennis|trellis|iris|canvas|gas|atlas|lens|christmas|news|series"
-    r"|species|sunglasses|eyeglasses|^glasses|scissors|jeans|pants|shorts|trousers|goggles|clothes"
-    r"|binoculars|stairs|headphones|bleachers|tongs|pliers|fries|woods|outdoors|ics)$"
+    r"|species|sunglasses|eyeglasses|^glasses|scissors|jeans|\bpants|shorts|trousers|goggles|clothes"
+    r"|binoculars|stairs|headphones|bleachers|tongs|pliers|fries|woods|outdoors|thermos|gps"
+    r"|electronics|cosmetics|gymnastics|athletics)$"
 )
 _ENDINGS = [
     (r"\bpeople$", "person"),
-    (r"\b(wo|police|fisher|fire)?men$", r"\1man"),
+    (r"(\b|wo|police|fisher|fire|business|sports|work|snow|bats|gentle)men$", r"\1man"),
     (r"\bchildren$", "child"),
     (r"\bfeet$", "foot"),
     (r"\bteeth$", "tooth"),
@@ -20,7 +23,10 @@ _ENDINGS = [
     (r"(lea|loa|shel|scar|cal|wol|hal|hoo)ves$", r"\1f"),
     (r"(cook|mov|brown|smooth|hood|bean|vegg|self|goal|neckt|\b[pt])ies$", r"\1ie"),
     (r"ies$", "y"),
-    (r"(tomato|potato|mango|volcano|\bbus|cactus|lens|canvas)es$", r"\1"),
+    (
+        r"(tomato|potato|mango|volcano|bus|walrus|octopus|campus|thermos|cactus|lens|canvas)es$",
+        r"\1",
+    ),
     (r"(\baxe|stache|quiche)s$", r"\1"),
     (r"(ch|sh|x|ss)es$", r"\1"),
     (r"s$", ""),
@@ -35,3 +41,7 @@ def singular(phrase: str) -> str:
             if re.search(ending, head):
                 return re.sub(ending, replacement, head) + of + rest
     return phrase
+
+
+def same_noun(one: str, other: str) -> bool:
+    return singular(class_name(one)) == singular(class_name(other))

@@ -10,14 +10,20 @@ from spurlens.verdicts import after_reasoning
 from spurlens.vocabulary.nouns import singular
 
 _MARKED = re.compile(r"\s*(?:[-*+•\u2013]\s+|\(?\d+[.):]\s*)(.+)")
-_EXPLANATION = re.compile(r"\s*(?::|\s[-\u2013]\s|\u2014|->|\(|,|\.\s|\bbecause\b)\s*")
+_EXPLANATION = re.compile(r"\s*(?::|\s[-\u2013]\s|\u2014|->|\(|,|(?<=\w{3})\.\s|\bbecause\b)\s*")
 _HEADING = re.compile(
-    r"(?:[\w ]+ )?(?:objects|backgrounds?|elements|items|things|cues|scenery|rejected|reject)"
+    r"(?:[\w ]+ )?(?:objects|elements|items|things|cues)|(?:backgrounds?|scenery|reject(?:ed)?)"
     r"(?: \w+)?"
 )
-_NAME_KEYS = ("name", "cue", "item", "object", "thing", "feature", "label")
-_NOTHING = re.compile(r"^\W*(?:none|nothing|no)\b|\{\s*\}|\[\s*\]")
-_KEPT = re.compile(r"\W*(?:keep|kept|ok|okay|fine|accept(?:ed)?|valid|good|true)\b", re.IGNORECASE)
+_BARE_HEADING = re.compile(r"(?:\d+ )?(?:(?:background )?(?:object|element)|background)")
+_PROSE = re.compile(r"\b(?:i|sorry|cannot|can't|please)\b", re.IGNORECASE)
+_NAME_KEYS = ("name", "cue", "item", "object", "element", "thing", "feature", "label")
+_NOTHING = re.compile(r"^\W*(?:there (?:is|are) )?(?:none|nothing|no)\b(?!, i\b)|\{\s*\}|\[\s*\]")
+_KEPT = re.compile(
+    r"\W*(?:(?:keep|kept|ok|okay|fine|accept(?:ed)?|valid|good)\b|(?:none|false|no|n/a)\W*$"
+    r"|not (?:an? )?(?:part|kind|type|synonym)\b(?!.*\b(?:cannot be seen|not visible)))",
+    re.IGNORECASE,
+)
 
 
 class Item(NamedTuple):
@@ -32,7 +38,7 @@ def items_in(reply: str) -> list[Item]:
     if found is None:
         found = _from_lines(text)
     cleaned = (Item(tidy(item.name), item.remark) for item in found)
-    return [item for item in cleaned if re.search(r"[^\W\d]", item.name)]
+    return [item for item in cleaned if _names_a_thing(item.name)]
 
 
 def rejections_in(reply: str, cues: list[str]) -> dict[str, str] | None:
@@ -52,6 +58,11 @@ def tidy(name: str) -> str:
     return singular(re.sub(r"^(?:and |or )?(?:an?|the|some) |^and ", "", words))
 
 
+def _names_a_thing(text: str) -> bool:
+    lettered = re.search(r"[^\W\d]", text)
+    return bool(lettered) and not (_BARE_HEADING.fullmatch(text) or _PROSE.search(text))
+
+
 def _from_json(text: str) -> list[Item] | None:
     for start in re.finditer(r"(?:^|(?<=```)|(?<=json)|(?<=:))\s*([\[{])", text, re.MULTILINE):
         with suppress(ValueError, RecursionError):
@@ -63,24 +74,35 @@ def _from_json(text: str) -> list[Item] | None:
     return None
 
 
-def _walk(value: Any) -> Iterator[Item]:
+def _walk(value: Any, under: str = "") -> Iterator[Item]:
+    """`under` is the key that holds the value. It is the remark of an item that has none."""
     if isinstance(value, str):
-        yield _split(value)
+        name, remark = _split(value)
+        yield Item(name, remark or under)
     elif isinstance(value, list):
         for each in value:
-            yield from _walk(each)
-    elif isinstance(value, dict):
-        nested = [each for each in value.values() if isinstance(each, list | dict)]
+            yield from _walk(each, under)
+    elif isinstance(value, dict) and "error" not in value:
         key = next((key for key in _NAME_KEYS if isinstance(value.get(key), str)), None)
-        if nested:
-            yield from _walk(nested)
-        elif key:
-            yield Item(value[key], str(value.get("reason", "")))
-        elif "error" not in value:
-            yield from (Item(name, str(remark)) for name, remark in value.items())
+        groups = [name for name in value if _HEADING.fullmatch(name.lower().replace("_", " "))]
+        if key and not any(isinstance(value[name], list | dict) for name in groups):
+            yield Item(value[key], str(value.get("reason", under)))
+            return
+        holds_lists = any(isinstance(each, list) for each in value.values())
+        for name, each in value.items():
+            if isinstance(each, dict) and "reason" in each and not each.keys() & _NAME_KEYS:
+                yield Item(name, str(each["reason"]))
+            elif isinstance(each, list | dict):
+                yield from _walk(each, name)
+            elif name in groups:
+                yield from _walk(str(each).split(","), name)
+            elif not holds_lists:
+                yield Item(name, str(each))
 
 
 def _from_lines(text: str) -> list[Item]:
+    if len(re.findall(r"(?<!\S)\d+[.)] ", text)) > text.count("\n") + 1:
+        text = re.sub(r"(?<!\S)(?=\d+[.)] )", "\n", text)
     lines = [line for line in text.splitlines() if line.strip()]
     marked = [match[1] for line in lines if (match := _MARKED.match(line))]
     items: list[Item] = []
@@ -95,7 +117,7 @@ def _from_lines(text: str) -> list[Item]:
             items += map(_split, line.split(","))
     # Without list marks, only a run of short phrases is a list and not prose.
     short = [item for item in items if len(item.name.split()) <= 4]
-    prose = any(re.search(r"\b(?:i|sorry|cannot|can't)\b", item.name.lower()) for item in items)
+    prose = any(_PROSE.search(item.name) for item in items)
     return items if marked else [] if prose or len(short) < max(3, len(items) - 2) else short
 
 
