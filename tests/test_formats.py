@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 from PIL import Image
@@ -85,6 +86,11 @@ LOCATED = {
     ),
     "coco, backslashes": ({"a.json": coco(name="images\\{}.png".format)}, {}),
     "coco, byte order mark": ({"a.json": "\ufeff" + json.dumps(coco())}, {}),
+    "coco, Label Studio": ({"a.json": coco(name="../../media/upload/{}.png".format)}, {}),
+    "coco, a folder named after the split": (
+        {"val.json": coco()} | {f"images/{n}.png": n + 5 for n in range(3)},
+        {"pictures": "val_images/{}.png"},
+    ),
     "coco, as published": (
         {"annotations/instances_val2017.json": coco(), "annotations/captions_val2017.json": {}},
         {"pictures": "val2017/{}.png"},
@@ -105,6 +111,12 @@ LOCATED = {
         {"data.yaml": "val: ../valid/images\nnc: 2\nnames: ['cup', 'bowl']"}
         | {f"valid/{name}": text for name, text in YOLO.items()},
         {"pictures": "valid/images/{}.png"},
+    ),
+    "yolo, a subset of CVAT's": (
+        {"data.yaml": "night: night.txt\nnames: [cup, bowl]"}
+        | {"night.txt": "images/0.png\nimages/1.png\nimages/2.png"}
+        | YOLO,
+        {},
     ),
     "yolo, Darknet": (
         {
@@ -158,6 +170,60 @@ def test_a_missing_yolo_label_file_is_unknown(export, store):
     assert found.notes == ["No label file, so every class is unknown: images/1.png."]
 
 
+@pytest.mark.parametrize(
+    "stated",
+    [
+        "path: {}\ntrain: train/images",
+        "train: {}/train/images",
+        "train: ../train/images\ntest: ../test/images",
+    ],
+)
+def test_a_yolo_export_is_not_read_from_its_neighbours(export, store, tmp_path, stated):
+    files = {"data.yaml": stated.format(tmp_path) + "\nnames: [cup, bowl]"}
+    files |= {f"train/{name}": text for name, text in YOLO.items()}
+    for split in ("train", "test"):
+        files |= {f"../{split}/images/7.png": 7, f"../{split}/labels/7.txt": f"0 {BOX}"}
+    export(files, "train/images/{}.png")
+    assert labels(store) == KNOWN
+
+
+@pytest.mark.parametrize(
+    ("files", "note"),
+    [
+        (NAMES | YOLO | {"labels/9.txt": ""}, "A label file with no image"),
+        ({"a.csv": "image,class,seen\n0.png,cup,no"}, "rename to 'present': seen"),
+        ({"a.json": coco(bbox=[None] * 4)}, "no usable box"),
+        ({"train/cup/0.png": 0}, "Beside the splits"),
+    ],
+)
+def test_what_is_passed_over_is_said(export, files, note):
+    [said] = export(files).notes
+    assert note in said
+
+
+def test_voc_takes_the_stated_picture_of_two(export, store):
+    stated = voc("cup").replace("<size>", "<filename>0.png</filename><size>")
+    export({"Annotations/0.xml": stated, "images/0.jpg": 9})
+    assert store.query("select image from dataset_images") == [{"image": "0.png"}]
+
+
+def test_a_split_beside_the_instances_files_is_read(export):
+    files = {"instances_train.json": coco([0]), "val.json": coco([1])}
+    assert export(files).splits == {"train": 1, "val": 1}
+
+
+@pytest.mark.parametrize("home", ["Pets", "archive/data/train", "training_set"])
+def test_what_holds_class_folders_is_no_class(export, store, home):
+    export({f"{home}/cup/0.png": 0, f"{home}/bowl/1.png": 1}, None)
+    assert labels(store) == {(0, "cup"): True, (1, "bowl"): True}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_in_another_encoding_is_skipped(export):
+    found = export({"cup/0.png": 0, "cup/caf\udce9.png": 1}, None)
+    assert (found.images, list(found.skipped)) == (1, ["cup/caf\\udce9.png"])
+
+
 def test_class_folders_are_exhaustive_only_when_the_user_says_so(export, store):
     files = {"n07930864/0.PNG": 0, "Bowl/1.png": 1, "Bowl/Thumbs.db": "", "Bowl/.2.png": 2}
     assert export(files | {"__MACOSX/Bowl/2.png": 2}, None).skipped == {}
@@ -187,14 +253,17 @@ def test_splits_are_kept_and_chosen(export, store, heard):
     assert export(files, None).splits == {"train": 2, "val": 1}
     spurlens.score(store, SeededDetector(), progress=heard)
     assert sum("training split" in note for note in heard.notes) == 1
-    assert export({}, None, split="Validation").splits == {"val": 1}
+    found = export({}, None, split="Validation")
+    assert found.splits == {"val": 1}
+    assert found.notes == ["No longer in the dataset, their results kept: 2 images."]
     with pytest.raises(SpurlensError, match="Choose from: train, val"):
         export({}, None, split="test")
 
 
-def test_roboflow_copies_count_once(export):
+@pytest.mark.parametrize("file", ["train.json", "valid.json"])
+def test_roboflow_copies_count_once(export, file):
     names = ["a_jpg.rf.x0.png", "a_jpg.rf.x1.png", "b_jpg.rf.x2.png"]
-    files = {"a.json": coco(name=names.__getitem__)} | {name: n for n, name in enumerate(names)}
+    files = {file: coco(name=names.__getitem__)} | {name: n for n, name in enumerate(names)}
     assert export(files, None).copies == 1
 
 
@@ -228,6 +297,7 @@ _LAUGHS = '<!DOCTYPE a [<!ENTITY b "cup">]><annotation>&b;</annotation>'
         ({"data.yaml": "names: [cup, no]"}, "Put it in quotes"),
         ({"a.csv": "image,class,present\n0.png,cup,maybe"}, r"a\.csv, line 2: 'present' is"),
         ({"a.csv": "image,class,label\n0.png,cup,no"}, "'label' looks like it"),
+        ({"a.csv": "image,class,Present (Y/N)\n0.png,cup,n"}, "looks like it"),
         ({"a.csv": "image,class\n0.png,café".encode("cp1252")}, "Save it as UTF-8"),
         ({"a.csv": "image,class\n0.png,cup".encode("utf-16")}, "Save it as UTF-8"),
     ],

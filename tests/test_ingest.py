@@ -124,7 +124,7 @@ def test_a_corrected_file_updates_labels_and_keeps_results(judged, tmp_path):
 
 
 def test_another_dataset_of_the_same_default_name_replaces_nothing(ingested, tmp_path):
-    other = write_manifest(tmp_path / "other", [(900, "bus", True)])
+    other = write_manifest(tmp_path / "other", [(0, "bus", True), (900, "bus", True)])
     with pytest.raises(SpurlensError, match="another --name"):
         spurlens.ingest(ingested, other)
     assert len(ingested.query("from dataset_images")) == 60

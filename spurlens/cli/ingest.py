@@ -32,7 +32,8 @@ def described(found: "Ingested") -> list[str]:
         f"{found.dataset} ({found.format}): {counted(found.images, 'image')}, "
         f"{counted(found.classes, 'class')}, {found.present:,} present and {found.absent:,} absent "
         f"labels; {counted(found.files_read, 'file')} read, "
-        f"{counted(found.duplicates, 'duplicate')}, {len(found.skipped):,} skipped."
+        f"{counted(found.duplicates, 'duplicate')}, {len(found.skipped):,} skipped.",
+        f"Images are in {found.folder.resolve()}. Classes: {some_of(found.class_names)}.",
     ]
     if found.splits:
         lines.append("Splits: " + ", ".join(f"{s} {n:,}" for s, n in sorted(found.splits.items())))

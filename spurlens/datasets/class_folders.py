@@ -25,7 +25,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     listing.folder = source
     folders = [
         (split, folder)
-        for split, home in _splits(source, listing)
+        for split, home in _splits(_unwrapped(source), listing)
         for folder in layout.folders_in(home)
     ]
     ids = {folder.name for _, folder in folders if WORDNET_ID.fullmatch(folder.name)}
@@ -42,26 +42,43 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             if not name or name in _NO_CLASS:
                 listing.remark("Not the name of a class, so left out", folder)
                 break
+            if not layout.is_utf8(name):
+                raise SpurlensError(f"The name of the folder {folder} is not UTF-8. Rename it.")
             if WORDNET_ID.fullmatch(name):
                 listing.remark("No name is known; list it in a words.txt beside the folders", name)
             listing.classes[name] = None
             yield Record(layout.relative(picture, source), [Label(name)], split=split)
     if not listing.classes and not skipped:
         raise SpurlensError(
-            f"{source} is not a dataset in a known format: it has no annotation file and no "
-            "folder per class. Name the annotation file, or the folder that holds it."
+            f"{source} is not a dataset in a known format: it has no annotation file that "
+            "spurlens reads, and no folder per class. Name the annotation file, or its folder."
         )
+
+
+def _unwrapped(source: Path) -> Path:
+    """An archive often unpacks into one more folder, which is no class."""
+    inner = layout.folders_in(source)
+    if len(inner) != 1 or usual_split(inner[0].name) or WORDNET_ID.match(inner[0].name):
+        return source
+    return source if _holds_pictures(inner[0]) else _unwrapped(inner[0])
 
 
 def _splits(source: Path, listing: Listing) -> list[tuple[str | None, Path]]:
     """The folders that hold class folders. `train` is a class when it stands among classes."""
     splits = layout.split_folders(source)
-    others = (each for each in layout.folders_in(source) if each not in splits)
-    among_classes = any(layout.files_in(each, layout.PICTURES) for each in others)
+    others = [each for each in layout.folders_in(source) if each not in splits]
+    among_classes = any(map(_holds_pictures, others)) and all(map(_holds_pictures, splits))
     homes: list[tuple[str | None, Path]] = [(usual_split(each.name), each) for each in splits]
     if among_classes or not splits:
         homes = [(usual_split(source.resolve().name), source)]
+    else:
+        for other in others:
+            listing.remark("Beside the splits and not one of them, so left out", other)
     for split, home in homes:
-        if layout.files_in(home, layout.PICTURES) and listing.wants(split):
+        if _holds_pictures(home) and listing.wants(split):
             listing.remark("Pictures outside any class's folder are left out", home)
     return homes
+
+
+def _holds_pictures(folder: Path) -> bool:
+    return bool(layout.files_in(folder, layout.PICTURES))

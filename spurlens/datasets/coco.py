@@ -1,5 +1,6 @@
 """COCO JSON. A listed class with no annotation on an image is absent from it."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from spurlens.datasets.records import Label, Listing, Record
 from spurlens.datasets.splits import split_of_file
 from spurlens.errors import SpurlensError
 from spurlens.names import class_name
+
+_FOREIGN_PATH = re.compile(r"\.\./|/|[A-Za-z]:/")
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
@@ -22,11 +25,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
                 f"{file.path} has neg_category_ids, so a class with no annotation is not known "
                 "to be absent. Use --format lvis."
             )
-        names = [
-            layout.listed_path(image.file_name or (image.coco_url or "").rpartition("/")[2])
-            for image in file.images
-        ]
-        folder = layout.image_folder(file.path, images, names)
+        folder, names = _pictures(file, images)
         if len(paths) == 1:
             listing.folder = folder
         # A file says nothing of a class that only another split's file lists.
@@ -42,6 +41,21 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             if not exhaustive:
                 labels += [Label(each, False) for each in own - {label.name for label in labels}]
             yield Record(path, labels, exhaustive, image.frame, image.coco_url or None, split)
+
+
+def _pictures(file: CocoFile, images: Path | None) -> tuple[Path, list[str]]:
+    """The folder of a file's pictures, and their paths in it."""
+    names = [
+        layout.listed_path(image.file_name or (image.coco_url or "").rpartition("/")[2])
+        for image in file.images
+    ]
+    folder = layout.image_folder(file.path, images, names)
+    # Label Studio and others write where the pictures lay on the machine that labelled them.
+    if all(_FOREIGN_PATH.match(name) for name in names) and not layout.held(folder, names):
+        bare = [name.rpartition("/")[2] for name in names]
+        if len(set(bare)) == len(set(names)):
+            return layout.image_folder(file.path, images, bare), bare
+    return folder, names
 
 
 def _classes(files: list[CocoFile]) -> dict[str, str | None]:

@@ -28,22 +28,25 @@ class Category(msgspec.Struct):
 class Image(msgspec.Struct, gc=False):
     id: Id
     file_name: str | None = None
-    width: float | None = None
-    height: float | None = None
+    width: float | str | None = None
+    height: float | str | None = None
     coco_url: str | None = None
     neg_category_ids: list[Id] | None = None
     not_exhaustive_category_ids: list[Id] | None = None
 
     @property
     def frame(self) -> tuple[float, float] | None:
-        width, height = self.width or 0, self.height or 0
+        try:
+            width, height = float(self.width or 0), float(self.height or 0)
+        except ValueError:
+            return None
         return (width, height) if width > 0 and height > 0 else None
 
 
 class _Annotation(msgspec.Struct, gc=False):
     image_id: Id
     category_id: Id
-    bbox: list[float] | None = None
+    bbox: list[float | None] | None = None
     # Left as text until its image comes up: parsed all at once, polygons take gigabytes.
     segmentation: msgspec.Raw = msgspec.Raw(b"null")
 
@@ -107,7 +110,8 @@ class CocoFile:
                 if bytes(annotation.segmentation) not in (b'""', b"{}"):
                     listing.remark(_BAD_MASK, path)
             name = self.name_of(annotation.category_id)
-            yield name, shapes.instance(annotation.bbox, polygons, runs)
+            box = [number for number in annotation.bbox or () if number is not None]
+            yield name, shapes.instance(box, polygons, runs)
 
     def _repeated(self, kind: str, id: Id, first: object, second: object) -> SpurlensError:
         return SpurlensError(

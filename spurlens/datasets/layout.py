@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from spurlens.errors import SpurlensError
 # HEIC cannot be decoded. It is here so that such files are reported, not overlooked.
 PICTURES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".avif", ".heic"}
-    | {".ppm", ".pgm"}
+    | {".ppm", ".pgm", ".jpe", ".heif"}
 )
 _JUNK = {"__macosx", "thumbs.db", "desktop.ini", "@eadir"}
 _PROBES = 50
@@ -47,6 +48,11 @@ def listed_path(text: str) -> str:
     return posixpath.normpath(text.strip().replace("\\", "/"))
 
 
+def is_utf8(name: str) -> bool:
+    """Python spells the other bytes of a file's name as surrogates, which cannot be stored."""
+    return not re.search("[\ud800-\udfff]", name)
+
+
 def relative(path: Path, folder: Path) -> str:
     if path.is_relative_to(folder):
         return path.relative_to(folder).as_posix()
@@ -73,9 +79,13 @@ def image_folder(source: Path, images: Path | None, names: Sequence[str]) -> Pat
 
 def holding(folders: Iterable[Path], names: Sequence[str]) -> Path:
     """The first of the folders that holds the most of a sample of the names."""
+    return max(folders, key=lambda folder: held(folder, names))
+
+
+def held(folder: Path, names: Sequence[str]) -> int:
     probes = names[:: len(names) // _PROBES + 1]
     # Unlike Path's method, this one does not raise for a name that is too long.
-    return max(folders, key=lambda at: sum(os.path.isfile(at / name) for name in probes))  # noqa: PTH113
+    return sum(os.path.isfile(folder / name) for name in probes)  # noqa: PTH113
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

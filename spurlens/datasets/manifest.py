@@ -1,5 +1,6 @@
 """A CSV or TSV manifest: one row per image and class. A missing row is unknown."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,14 +16,15 @@ _TRUTHS = {
     **dict.fromkeys(("yes", "y", "true", "1", "1.0", "present"), True),
     **dict.fromkeys(("no", "n", "false", "0", "0.0", "absent"), False),
 }
-# Passed over, a column of yes and no under one of these names would make every label present.
-_MISNAMED = ("label", "answer", "presence", "is_present", "is present", "present?", "value")
+_COLUMNS = ("image", "class", "present", "split", "group", "url")
+_LIKE_PRESENT = re.compile(r"presen|absen|exist|contain|label|answer|value|target|truth")
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
     path = manifest_file(source)
-    table = read_table(path, ("image", "class"), ("present", "split", "group", "url", *_MISNAMED))
-    _refuse_misnamed(table)
+    table = read_table(path, _COLUMNS[:2], _COLUMNS[2:], others=True)
+    if table.rows and "present" not in table.rows[0]:
+        _look_for_present(table, listing)
     # An image's rows make one record, as an exhaustive record denies whatever it leaves out.
     records: dict[tuple[str, str], Record] = {}
     for index, row in enumerate(table.rows):
@@ -48,11 +50,14 @@ def truth(table: UserTable, index: int, column: str) -> bool:
     return _TRUTHS[stated.lower()]
 
 
-def _refuse_misnamed(table: UserTable) -> None:
-    if table.rows and "present" not in table.rows[0]:
-        for column in table.rows[0].keys() & _MISNAMED:
-            if {_TRUTHS.get(row[column].lower()) for row in table.rows} in ({False}, {False, True}):
+def _look_for_present(table: UserTable, listing: Listing) -> None:
+    """Passed over, a column of yes and no under another name would make every label present."""
+    for column in sorted(table.rows[0].keys() - _COLUMNS):
+        truths = {_TRUTHS.get(row[column].lower()) for row in table.rows if row[column]}
+        if truths in ({False}, {False, True}):
+            if _LIKE_PRESENT.search(column):
                 raise SpurlensError(
                     f"{table.path} has no column 'present', and '{column}' looks like it. Rename "
                     "that column, or remove it if every row is present."
                 )
+            listing.remark("Every row counts as present, unless you rename to 'present'", column)

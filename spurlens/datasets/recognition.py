@@ -9,6 +9,7 @@ import re
 from pathlib import Path
 
 from spurlens.datasets import layout
+from spurlens.datasets.splits import usual_split
 from spurlens.datasets.text_files import read_bytes
 from spurlens.errors import SpurlensError, some_of
 
@@ -109,6 +110,8 @@ def _json_kinds(root: Path) -> dict[Path, str | None]:
     folders += [each for at in folders for each in layout.folders_named(at, "annotations")]
     paths = [path for folder in folders for path in layout.files_in(folder, _JSON)]
     usual = [path for path in paths if _USUAL_JSON.fullmatch(path.stem)]
+    if usual:
+        usual += [path for path in paths if usual_split(path.stem) and _of_json(path)]
     return {path: _of_json(path) or ("coco" if usual else None) for path in usual or paths}
 
 

@@ -13,15 +13,19 @@ _MOST_COPIES = 50
 def group_copies(records: Iterable[Record], listing: Listing) -> None:
     """Give one group to the files that are named `<source>.rf.<hash>.jpg` after one source.
 
-    Unrelated uploads can share a name, such as `image.jpg`. But Roboflow augments only the
-    training split, and each source equally often, so a name with more files than is usual stands
-    for several photographs.
+    Unrelated uploads can share a name, such as `image.jpg`. But Roboflow augments each source
+    equally often, so a name with more files than is usual in its split stands for several
+    photographs.
     """
-    by_source = defaultdict(list)
+    splits: dict[str | None, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
-        augmentable = record.group is None and record.split in (None, "train")
-        if augmentable and (named := _COPY.fullmatch(record.image)):
-            by_source[named[1]].append(record)
+        if record.group is None and (named := _COPY.fullmatch(record.image)):
+            splits[record.split][named[1]].append(record)
+    for by_source in splits.values():
+        _group(by_source, listing)
+
+
+def _group(by_source: dict[str, list[Record]], listing: Listing) -> None:
     sizes = {name: len({each.image for each in alike}) for name, alike in by_source.items()}
     files = Counter(size for size in sizes.values() for _ in range(size) if size <= _MOST_COPIES)
     usual = max(files, key=lambda size: (files[size], -size), default=1)

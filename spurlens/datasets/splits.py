@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 
 _WORD = r"(trainval|train|val|test)(?:ing|id|idation)?"
-_WHOLE = re.compile(_WORD + r"[-_ ]?\d*")
+_WHOLE = re.compile(_WORD + r"[-_ ]?(?:\d*|set|data|images|split)")
 _WITHIN = re.compile(rf"(?<![a-z]){_WORD}(?![a-z])")
 
 
 def usual_split(name: str) -> str | None:
-    """`valid`, `Validation` and `val2017` are `val`. Any other kind of name gives None."""
+    """`valid`, `Validation_set` and `val2017` are `val`. Any other kind of name gives None."""
     match = _WHOLE.fullmatch(name.strip().lower())
     return match[1] if match else None
 

@@ -50,10 +50,14 @@ class UserTable:
         return SpurlensError(f"{self.path}, {self.place(index)}: {cause}")
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> UserTable:
+def read_table(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), *, others: bool = False
+) -> UserTable:
     """The named columns, found whatever their order and case. Empty rows are dropped."""
     if not path.is_file():
         raise SpurlensError(f"There is no file {path}.")
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise SpurlensError(f"{path} is a workbook. Save the sheet as CSV UTF-8.")
     reader = _STRUCTURED.get(path.suffix.lower())
     start = read_bytes(path, most=1000)
     if path.suffix.lower() != ".parquet":
@@ -83,7 +87,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     wanted = [*required, *optional]
     if twice := [name for name in wanted if header.count(name) > 1]:
         raise SpurlensError(f"{path} has two columns named '{twice[0]}'. Keep one.")
-    places = {name: header.index(name) for name in wanted if name in header}
+    places = {name: header.index(name) for name in header if others or name in wanted}
     table = UserTable(path, [], [], delimiter)
     for number, row in enumerate(cells, above + 1):
         texts = [(cell or "").strip() for cell in row]

@@ -25,7 +25,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     beside = layout.folders_named(root, "jpegimages", "images")
     listing.folder = images or (beside[0] if beside and len(folders) == 1 else root)
     sets = _image_sets(root)
-    pictures = cache(_pictures_by_stem)
+    pictures = cache(_pictures_by_name)
     for folder in folders:
         deep = folder.name.lower() == "annotations"
         paths = (layout.files_under if deep else layout.files_in)(folder, (".xml",))
@@ -39,7 +39,8 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
                 places += [path.parent, folder.parent / "images", folder.parent / "JPEGImages"]
             # Files get renamed in pairs, which leaves the name inside stale.
             stated = layout.listed_path(_text(annotation, "filename") or f"{path.stem}.jpg")
-            stems = (path.stem, Path(stated).stem, stated)
+            stems = [stated] * (Path(stated).stem == path.stem)
+            stems += [path.stem, stated, Path(stated).stem]
             found = (pictures(place).get(stem) for stem in stems for place in places)
             image = layout.relative(next(filter(None, found), places[0] / stated), listing.folder)
             objects = [_object(path, each) for each in annotation.iter("object")]
@@ -65,8 +66,9 @@ def _image_sets(root: Path) -> dict[str, str]:
     return splits
 
 
-def _pictures_by_stem(folder: Path) -> dict[str, Path]:
-    return {path.stem: path for path in reversed(layout.files_in(folder, layout.PICTURES))}
+def _pictures_by_name(folder: Path) -> dict[str, Path]:
+    paths = reversed(layout.files_in(folder, layout.PICTURES))
+    return {name: path for path in paths for name in (path.stem, path.name)}
 
 
 def _parsed(path: Path) -> Element:

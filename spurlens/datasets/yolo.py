@@ -29,14 +29,15 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     listing.folder = images or root
     listing.classes = dict.fromkeys(settings.names.values())
     placed = _listed(root, images, settings, listing) if settings.entries else _found(root, images)
-    labelled, tried = False, None
+    labelled: set[Path] = set()
+    tried = None
     for split, nominal, picture in placed:
         if not listing.wants(split):
             continue
         image = layout.relative(picture, listing.folder)
         places = [each.with_suffix(".txt") for each in _label_places(nominal)]
         if label_file := next(filter(os.path.lexists, places), None):
-            labelled = True
+            labelled.add(label_file)
             labels = listing.labels_of(image, read_objects(label_file, settings))
             yield Record(image, labels, True, UNIT_FRAME, split=split)
         else:
@@ -51,6 +52,11 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             f"Found no image of {source}, for example in {listing.folder / wanted}. Give the "
             "folder that holds them with --images."
         )
+    if listing.chosen_split is None:
+        for folder in sorted({each.parent for each in labelled if "labels" in each.parts}):
+            for other in layout.files_in(folder, (".txt",)):
+                if other not in labelled and other != file:
+                    listing.remark("A label file with no image, so left out", other)
 
 
 def _found(root: Path, images: Path | None) -> Iterator[_Placed]:
@@ -65,10 +71,16 @@ def _found(root: Path, images: Path | None) -> Iterator[_Placed]:
 def _listed(
     root: Path, images: Path | None, settings: Settings, listing: Listing
 ) -> Iterator[_Placed]:
-    bases = (root / settings.base, root) if settings.base != "." else (root,)
-    for split, entry in settings.entries:
+    # A copy of an export still names the original's place, so its own files come first.
+    elsewhere = Path(settings.base).is_absolute() or settings.base.startswith("..")
+    bases = (root, root / settings.base) if elsewhere else (root / settings.base, root)
+    # Where `..` means the export itself, as Roboflow's does, it must not lead to a neighbour.
+    climbing = [entry[3:] for _, entry in settings.entries if entry.startswith("../")]
+    climbs_nowhere = any(map(os.path.exists, (root / entry for entry in climbing)))
+    for split, written in settings.entries:
         if not listing.wants(split):
             continue
+        entry = written.removeprefix("../") if climbs_nowhere else written
         if (place := _located(bases, Path(entry))) is None:
             listing.remark("Not found, so left out", entry)
         elif place.is_file():
@@ -107,9 +119,7 @@ def _located(bases: tuple[Path, ...], stated: Path) -> Path | None:
     parts = [part for part in stated.parts if part not in ("..", stated.anchor)]
     last = next((at for at, part in enumerate(parts) if usual_split(part)), len(parts) - 1)
     tails = [Path(*parts[start:]) for start in range(max(last, 0) + 1)]
-    # Roboflow's `..` must not lead into another export that lies beside this one.
-    order = [tails[0], stated] if not stated.is_absolute() else [stated]
-    for tail in (*order, *tails):
+    for tail in (*tails, stated) if stated.is_absolute() else (tails[0], stated, *tails):
         for base in bases:
             if any(map(os.path.exists, _label_places(base / tail))):
                 return base / tail

@@ -38,7 +38,9 @@ def read_settings(path: Path) -> Settings:
         raise SpurlensError(f"{path} states {count} classes and names {len(names)}.")
     entries = []
     for key, value in stated.items():
-        if (split := usual_split(key)) and value:
+        # CVAT lists each subset under whatever name it was given.
+        subset = key not in ("names", "labels") and str(value).endswith(".txt")
+        if (split := usual_split(key) or key * subset) and value:
             for entry in value if isinstance(value, list) else [value]:
                 if not isinstance(entry, str):
                     raise SpurlensError(f"{path}: '{key}' must be a path or a list of paths.")

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from spurlens import pictures
+from spurlens.datasets.layout import is_utf8
 from spurlens.errors import SpurlensError, UnreadableImage
 from spurlens.progress import Progress
 from spurlens.stages.execution import in_threads
@@ -31,7 +32,9 @@ def check_files(
         except ValueError:
             problems[image] = "not a valid path"
         else:
-            if stat.S_ISREG(found.st_mode):
+            if not is_utf8(image):
+                problems[image] = "named in another encoding than UTF-8"
+            elif stat.S_ISREG(found.st_mode):
                 stamps[image] = (found.st_size, found.st_mtime_ns)
             else:
                 problems[image] = "not a file"
@@ -67,7 +70,9 @@ def check_files(
         _require_some(folder, images, problems)
         with store.read() as db:
             known = datasets.known_files(db, recorded)
-    return {image: known[image] for image in images if image not in problems}, problems, len(unread)
+    usable = {image: known[image] for image in images if image not in problems}
+    shown = {name.encode(errors="backslashreplace").decode(): why for name, why in problems.items()}
+    return usable, shown, len(unread)
 
 
 def _read(folder: Path, image: str, stamp: tuple[int, int], hashes: set[str]) -> ReadFile:

@@ -10,6 +10,7 @@ from spurlens.datasets.records import Listing, Record
 from spurlens.datasets.roboflow import group_copies
 from spurlens.datasets.splits import covers, usual_split
 from spurlens.errors import SpurlensError, some_of, unknown
+from spurlens.names import counted
 from spurlens.progress import SILENT, Progress
 from spurlens.stages.image_files import INGEST_CLAIM, check_files
 from spurlens.stages.label_rows import Stated, label_rows, take_labels
@@ -40,6 +41,8 @@ class Ingested:
     splits: dict[str, int]
     files_read: int
     skipped: dict[str, str]
+    folder: Path
+    class_names: list[str]
     notes: list[str] = field(default_factory=list)
 
 
@@ -71,15 +74,23 @@ def ingest(
             db.offer("new_labels", LABEL_COLUMNS, label_rows(usable, listing))
             db.offer("new_classes", _texts("class", "supercategory"), listing.classes.items())
             db.offer("new_skips", _texts("image", "problem"), problems.items())
-            if name is None:
-                _refuse_a_stranger(db, dataset, store.portable(source))
+            dropped = _dropped(db, dataset, None if name else store.portable(source))
             where = {"source": store.portable(source), "folder": store.portable(listing.folder)}
             db.run(
                 statement("writes/replace_dataset"), dataset=dataset, format=listing.format, **where
             )
             [counts] = db.rows(statement("reads/dataset_counts"), dataset=dataset)
     notes = [f"{what}: {some_of(list(whom), 3)}." for what, whom in listing.remarks.items()]
-    return Ingested(**counts, files_read=files_read, skipped=problems, notes=notes)
+    if dropped:
+        notes.append(f"No longer in the dataset, their results kept: {counted(dropped, 'image')}.")
+    return Ingested(
+        **counts,
+        files_read=files_read,
+        skipped=problems,
+        folder=listing.folder,
+        class_names=sorted(listing.classes),
+        notes=notes,
+    )
 
 
 def _default_name(source: Path) -> str:
@@ -107,23 +118,27 @@ def _chosen(source: Path, listing: Listing, split: str | None) -> list[tuple[Rec
     return chosen
 
 
-def _refuse_a_stranger(db: Session, dataset: str, source: str) -> None:
-    """Another dataset that happens to get the same default name must not replace this one."""
-    other = db.value(
+def _dropped(db: Session, dataset: str, unnamed_source: str | None) -> int:
+    """How many images leave. Another source that gets the same default name may not drop most."""
+    for before in db.rows(
         """
-        select source from datasets
-        where dataset = $dataset and source <> $source and not exists (
-            from dataset_images join new_records using (image_id) where dataset = $dataset
-        )
+        select
+            source, count(*) as images,
+            count(*) filter (image_id not in (select image_id from new_records)) as dropped
+        from datasets join dataset_images using (dataset)
+        where dataset = $dataset
+        group by source
         """,
         dataset=dataset,
-        source=source,
-    )
-    if other:
-        raise SpurlensError(
-            f"The dataset '{dataset}' came from {other} and has none of these images. Give this "
-            f"one another --name, or replace it with --name {dataset}."
-        )
+    ):
+        stranger = unnamed_source not in (None, before["source"])
+        if stranger and 2 * before["dropped"] >= before["images"]:
+            raise SpurlensError(
+                f"The dataset '{dataset}' came from {before['source']} and has other images. Give "
+                f"this one another --name, or replace it with --name {dataset}."
+            )
+        return int(before["dropped"])
+    return 0
 
 
 def _record_rows(usable: list[tuple[Record, list[Stated], KnownFile]]) -> Iterator[tuple[Any, ...]]:
