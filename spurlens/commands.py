@@ -37,7 +37,7 @@ class Commands:
             lines.append(command(self._store, *words))
         return list(dict.fromkeys(lines))
 
-    def judge(self, audits: Iterable[Row]) -> list[str]:
+    def judge(self, audits: Iterable[Row], cues: Sequence[str] = ()) -> list[str]:
         lines = []
         for first, scope in self._grouped(audits, ("judge_id", "prompt_set", "k")):
             identity = self._judges[first["judge_id"]]
@@ -45,7 +45,7 @@ class Commands:
                 words = ["import", "answers", "FILE", "--model", identity.checkpoint]
             else:
                 words = ["judge", *scope, "--model", identity.checkpoint]
-                words += _pins(identity, list(self._judges.values()))
+                words += _repeated("--cue", cues) + _pins(identity, list(self._judges.values()))
                 options = (f"{key}={spelled(value)}" for key, value in identity.options.items())
                 words += _repeated("--option", options)
                 words += _repeated("--base-url", filter(None, [identity.address]))
@@ -55,9 +55,12 @@ class Commands:
             lines.append(command(self._store, *words))
         return list(dict.fromkeys(lines))
 
-    def first_judge(self, rankings: Iterable[Row]) -> list[str]:
+    def first_judge(self, rankings: Iterable[Row], model: str | None = None) -> list[str]:
+        # A name with a suffix is the views' own, and no checkpoint.
+        runnable = [each.checkpoint for each in self._judges.values() if each.revision != IMPORTED]
+        named = ["--model", model if model and model in runnable else "MODEL"]
         return [
-            command(self._store, "judge", *scope, *self._detector(first), "--model", "MODEL")
+            command(self._store, "judge", *scope, *self._detector(first), *named)
             for first, scope in self._grouped(rankings, ())
         ]
 

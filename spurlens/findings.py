@@ -60,7 +60,7 @@ def findings(
             audits=audits,
             pending=pending,
             unjudged=unjudged,
-            commands=_commands(store, db, scope, audits, pending, unjudged),
+            commands=_commands(store, db, scope, model, audits, pending, unjudged),
         )
         if every_cue:
             every = f"from gaps_for('chosen_cues') {_IN_ORDER}, class, gap desc nulls last, cue"
@@ -87,6 +87,7 @@ def _commands(
     store: Store,
     db: Session,
     scope: Scope,
+    model: str | None,
     audits: list[Row],
     pending: list[Row],
     unjudged: list[Row],
@@ -106,7 +107,8 @@ def _commands(
             ids=ids,
         )
     lines = [command(store, "cues", "add", name, "CUE...") for name in bare]
-    lines += write.score(unscored) + write.judge(unfinished) + write.first_judge(unjudged)
+    lines += write.score(unscored) + write.judge(unfinished)
+    lines += write.first_judge(unjudged, model)
 
     # What was asked for by name and never begun is not done either.
     begun = [(row["class"], row["task"]) for row in (*audits, *unjudged)]

@@ -39,6 +39,11 @@ def test_verify_by_a_judge_asks_once(judged):
     assert judged.query("from best_cues order by class") == before
 
 
+def test_verify_counts_what_the_judge_left_unclear(judged):
+    [row] = spurlens.verify_by_judge(judged, ScriptedJudge("vague", lambda *_: "Hm"), CUP).records()
+    assert (row["seen_top"], row["unclear"]) == (0, 20)
+
+
 def test_suspect_labels(ingested):
     def finds_a_cup_in_45(number, cue):
         return score_of(number, cue) if cue != "cup" else float(number < 40 or number == 45)

@@ -56,6 +56,14 @@ def test_imported_results_give_the_gaps_of_the_stages(
     assert store.query("from gaps order by all") == before
 
 
+def test_the_class_itself_does_not_become_a_cue(store, cli, tmp_path):
+    cli("ingest", write_manifest(tmp_path, kitchen_labels()))
+    rows = [(f"{n:03}.png", cue, n) for n in range(60) for cue in ("cups", "spoon")]
+    cli("import", "scores", save(tmp_path / "s.csv", "image cue score", rows), "--detector", "d")
+    cli("import", "answers", answers(tmp_path / "a.csv"), "--model", "m")
+    assert {row["cue"] for row in store.query("from gaps where class = 'cup'")} == {"spoon"}
+
+
 def test_partial_answers_are_pending(scored, cli, tmp_path):
     result = cli("import", "answers", answers(tmp_path / "a.csv", range(20)), "--model", "m")
     assert "cup (recognition on kitchen): pending" in result.stdout

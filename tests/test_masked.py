@@ -71,9 +71,10 @@ def test_an_answer_belongs_to_the_pixels_that_were_shown(store, tmp_path):
     assert len(judge.asked) == 30
 
 
-def test_without_boxes_the_masked_pool_is_empty(scored):
-    spurlens.judge(scored, judge := ScriptedJudge(), MASKED)
+def test_without_boxes_the_masked_pool_is_empty(scored, heard):
+    spurlens.judge(scored, judge := ScriptedJudge(), MASKED, heard)
     assert judge.calls == []
+    assert "needs boxes or masks" in heard.notes[-1]
     assert scored.query("select state, pool_size from audit_states") == [
         {"state": "too small", "pool_size": 0}
     ]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shlex
 import signal
 import subprocess
 import sys
@@ -180,6 +181,12 @@ def test_dry_run_sends_and_keeps_nothing_and_limit_caps(scored, cli, server):
     cli(*WHOLE, "--limit", 7, exits=1)
     assert len(server.requests) == 7
     assert "113 requests" in cli(*WHOLE, "--dry-run").stdout
+
+
+def test_the_command_that_finishes_keeps_the_cue_and_the_limits(scored, cli, server):
+    last = cli(*JUDGE, "--limit", 5, "--max-tokens", 2000, exits=1).stderr.splitlines()[-1]
+    cli(*shlex.split(last)[1:])
+    assert [request["max_tokens"] for request in server.requests] == [2000] * 12
 
 
 def test_no_secret_is_kept_or_shown(scored, cli, server):

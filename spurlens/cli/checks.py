@@ -8,6 +8,7 @@ import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.terminal import note, say, show_grid, show_table
+from spurlens.defaults import DEFAULT_K
 from spurlens.names import counted
 from spurlens.scope import Scope
 
@@ -39,18 +40,18 @@ def verify(
     from spurlens.stages.verify import verify_by_judge, verify_by_labels
 
     if model:
+        if k != DEFAULT_K:
+            note("-k has no effect with --model, which looks at each audit's own groups.")
         store.require_writable()
         judge = open_judge(store, model, **settings)
         table = verify_by_judge(store, judge, scope, progress.on_stderr(), detector=detector)
-        headings = ["class", "task", "audit of", "best cue", "seen in top %", "seen in bottom %"]
+        headings = ["class", "task", "audit of", "best cue"]
+        headings += ["seen in top %", "seen in bottom %", "unclear"]
         cells = [
             [
-                r["class"],
-                r["task"],
-                r["model"],
-                r["cue"],
-                points(r["seen_top"]),
-                points(r["seen_bottom"]),
+                *(r[column] for column in ("class", "task", "model", "cue")),
+                *map(points, (r["seen_top"], r["seen_bottom"])),
+                r["unclear"],
             ]
             for r in table.records()
         ]

@@ -1,5 +1,6 @@
 """`spurlens gaps`."""
 
+import math
 from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -39,6 +40,8 @@ def gaps(
     """Show each class's best cue, or with --class every cue."""
     from spurlens.findings import findings
 
+    if fail_above is not None and math.isnan(fail_above):
+        raise click.BadParameter("nan is not a number from 0 to 1.", param_hint="--fail-above")
     found = findings(
         store,
         scope,
@@ -156,9 +159,11 @@ def _gate(found: "Findings", threshold: float) -> None:
     if found.exceeding or not found.whole:
         raise click.exceptions.Exit(1)
     undecided = sum(row["gap_at_most"] > threshold for row in found.best.records())
+    warned = sum(bool(row["warnings"]) for row in found.best.records())
     note(
         f"PASS: no gap is shown to exceed {points(threshold)} points. "
-        f"{undecided} of {len(found.best.rows)} audits do not rule one out."
+        f"{undecided} of {len(found.best.rows)} audits do not rule one out"
+        + (f", and {warned} came with warnings." if warned else ".")
     )
 
 

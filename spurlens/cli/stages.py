@@ -108,7 +108,7 @@ def judge(
         return
     summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, **order)
     say(outcome(summary, "answer"))
-    conclude(summary)
+    conclude(summary, settings["serving"].flags)
 
 
 @click.command()
@@ -163,7 +163,7 @@ def run(
     note(outcome(scored, "score"))
     note(outcome(judged, "answer"))
     show_findings(findings(store, scope))
-    conclude(judged)
+    conclude(judged, serving.flags)
 
 
 @click.command()
@@ -205,11 +205,11 @@ def outcome(summary: "Summary", result: str) -> str:
     return text + " `spurlens status` lists them." * bool(summary.unreadable or summary.failed)
 
 
-def conclude(summary: "Summary") -> None:
+def conclude(summary: "Summary", judge_flags: str = "") -> None:
     """Exit 1 if work was left undone, with the commands that do it."""
     if summary.left:
         note("To finish, run:")
     for line in summary.left:
-        note(f"  {line}")
+        note(f"  {line}" + judge_flags * line.startswith("spurlens judge"))
     if not summary.finished:
         raise click.exceptions.Exit(1)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from spurlens.errors import SpurlensError, first_line, unknown
@@ -83,7 +84,7 @@ def loading(checkpoint: str, wanted: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise _gated(checkpoint, error) or SpurlensError(
-            f"Cannot load {checkpoint} as {wanted}: {first_line(error)[:300]}"
+            f"Cannot load {checkpoint} as {wanted}: {shorten(first_line(error), 300)}"
         ) from error
 
 
@@ -99,11 +100,13 @@ def _commit(checkpoint: str, revision: str | None, known: Sequence[Identity]) ->
 
         close = get_close_matches(checkpoint, {each.checkpoint for each in known}, 1, 0.8)
         hint = f" Did you mean '{close[0]}'?" if close and close != [checkpoint] else ""
+        if any((each.checkpoint, each.revision) == (checkpoint, IMPORTED) for each in known):
+            hint = " The results under this name were imported; `spurlens import` adds more."
         at = f" at revision '{revision}'" if revision else ""
         raise SpurlensError(
             f"Cannot get the model '{checkpoint}'{at}: it is no folder here, and the Hugging Face "
-            f"Hub did not serve it ({first_line(error)[:150].rstrip('.')}).{hint} Check the name "
-            "and the network, or download it elsewhere and give its folder."
+            f"Hub did not serve it ({shorten(first_line(error), 150).rstrip('.')}).{hint} Check "
+            "the name and the network, or download it elsewhere and give its folder."
         ) from error
 
 

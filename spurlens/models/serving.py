@@ -45,6 +45,16 @@ class Serving:
     def host(self) -> str:
         return urlsplit(self.url).netloc.rpartition("@")[2] if self.url else "OpenAI"
 
+    @property
+    def flags(self) -> str:
+        """What a suggested command must repeat to keep to the same limits."""
+        given = {"--rpm": self.requests_per_minute, "--max-tokens": self.max_tokens}
+        if self.concurrency != DEFAULT_CONCURRENCY:
+            given["--concurrency"] = self.concurrency
+        if self.timeout != DEFAULT_TIMEOUT:
+            given["--timeout"] = self.timeout
+        return "".join(f" {flag} {value:.10g}" for flag, value in given.items() if value)
+
     def without_secrets(self, text: str, shortest: int = 4) -> str:
         """Servers and libraries quote keys and addresses in their errors."""
         parts = urlsplit(self.url or "")

@@ -7,7 +7,7 @@ from spurlens.commands import Commands
 from spurlens.datasets.tables import UserTable, read_table
 from spurlens.defaults import DEFAULT_K
 from spurlens.identity import IMPORTED, Identity
-from spurlens.names import class_name
+from spurlens.names import class_name, counted
 from spurlens.prompts import PromptSet, filled, template_of
 from spurlens.scope import Scope
 from spurlens.stages.asking import claim_of
@@ -45,7 +45,7 @@ def import_answers(
     store.require_writable()
     with store.claim(claim_of(identity), model), store.write() as db:
         images = image_ids(store, db, table, dataset, faults)
-        answers = map(read_answer, responses, questions)
+        answers = list(map(read_answer, responses, questions))
         rows = zip(range(len(images)), images, names, questions, responses, answers, strict=True)
         db.offer("offered", _COLUMNS, rows)
         pools = _pools(db, dataset, names, faults)
@@ -70,6 +70,11 @@ def import_answers(
             made += audits.open_audits(db, rankings, judge_id, prompts, k, questions=asked)
         cues.mark_judged(db, sorted(set(names)))
         imported.coverage = _coverage(store, db, made)
+    if unclear := answers.count("unclear"):
+        imported.coverage.append(
+            f"Unclear, which is not yes: {unclear:,} of {counted(len(answers), 'response')}, "
+            f"{responses.count(''):,} of them empty."
+        )
     return imported
 
 

@@ -134,5 +134,6 @@ def _left(store: Store, db: Session, order: Order, audit_ids: list[int], cut: bo
     commands = Commands(store, db)
     if cut and not pending:
         whole = db.rows("from audit_scopes where audit_id in $audits", audits=audit_ids)
-        return [f"{line} --all" for line in commands.judge(whole)]
-    return commands.score(row for row in pending if row["unscored"]) + commands.judge(pending)
+        return [f"{line} --all" for line in commands.judge(whole, order.cues)]
+    unscored = commands.score(row for row in pending if row["unscored"])
+    return unscored + commands.judge(pending, order.cues)

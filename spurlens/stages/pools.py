@@ -17,6 +17,13 @@ def cautions(db: Session, rankings: Sequence[Row]) -> list[str]:
         notes.append(
             f"Warning: too small to audit, with under {MIN_POOL} images: {some_of(named)}."
         )
+    unlocated = db.column(
+        "select distinct class from labels join rankings using (dataset, class) "
+        "where ranking_id in $ids::integer[] and present and erasure is null order by class",
+        ids=[row["ranking_id"] for row in small if row["task"] == "masked"],
+    )
+    if unlocated:
+        notes.append(f"`masked` needs boxes or masks, which labels lack: {some_of(unlocated)}.")
     trained_on = db.column(
         "select distinct dataset from dataset_images "
         "where dataset in $names and split ilike 'train%' order by dataset",

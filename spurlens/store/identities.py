@@ -3,7 +3,7 @@
 import json
 from typing import Literal
 
-from spurlens.errors import unknown
+from spurlens.errors import SpurlensError, unknown
 from spurlens.identity import Identity
 from spurlens.store.database import Store
 from spurlens.store.session import Row, Session
@@ -38,6 +38,8 @@ def named(db: Session, role: Role, name: str) -> Row:
 
 def register(db: Session, role: Role, identity: Identity) -> int:
     """The identity's id. The first of a name is shown as typed, later ones with a suffix."""
+    if not identity.checkpoint.strip():
+        raise SpurlensError(f"A {role} needs a name.")
     rows = db.rows(f"from {role}s order by {role}_id")
     whereabouts = {"stamp": identity.folder_stamp, "address": identity.address}
     for row in rows:
