@@ -89,7 +89,7 @@ async def test_sort_filter_switch_and_mouse(judged):
         await sees(pilot, "spurlens judge --class bowl")
         await pilot.press("m", "o")
         await sees(pilot, "m scripted", "cue▾", "bowl spoon")
-        await pilot.press("slash", "c", "u", "enter")
+        await pilot.press("slash", "C", "u", "underscore", "enter")
         await sees(pilot, "cup spoon", gone="bowl spoon")
         await pilot.press("escape")
         await sees(pilot, "bowl spoon")
@@ -113,6 +113,10 @@ async def test_mistakes_come_first_and_can_be_excluded_opened_and_put_back(score
         assert [row["image"] for row in scored.query("from excluded_images")] == [
             f"{missed:03}.png"
         ]
+        await pilot.press("escape")
+        await sees(pilot, "p adj")
+        await pilot.press("enter")
+        await sees(pilot, "with spoon: 100% yes")
         await pilot.press("u")
         await sees(pilot, "with spoon: 90% yes")
     assert scored.query("from exclusions") == []
@@ -157,6 +161,34 @@ async def test_sql(judged, size):
         await sees(pilot, "Only queries are allowed")
         await pilot.press("tab", "down", "enter")
         await sees(pilot, "6 rows", "One row per cue of an audit")
+
+
+@piloted
+async def test_leaving_a_slow_query_lets_go_of_the_file(judged):
+    async with Browser(judged.path).run_test() as pilot:
+        await sees(pilot, "average")
+        await pilot.press("s")
+        for sql, outcome in [
+            ("select interval 1000000000 day", "cannot be shown"),
+            ("select sum(hash(i)) from range(10_000_000_000_000) as each(i)", "Running"),
+        ]:
+            pilot.app.screen.query_one("Input").value = sql
+            await pilot.press("enter")
+            await sees(pilot, outcome)
+        await pilot.press("escape")
+        await sees(pilot, "average")
+        adding = [sys.executable, "-m", "spurlens", "cues", "add", "cup", "fork"]
+        subprocess.run([*adding, "--db", judged.path], check=True, timeout=60)
+
+
+@SIZES
+@piloted
+async def test_a_long_response_leaves_every_question_in_view(scored, size):
+    spurlens.judge(scored, ScriptedJudge(say=lambda *_: "Yes, " + "and so on " * 60), k=10)
+    async with Browser(scored.path).run_test(size=size) as pilot:
+        await to_evidence(pilot)
+        shown = await sees(pilot, "Determine whether", "Do you see", "Is there")
+    assert shown.count("(yes)") == 6
 
 
 @piloted

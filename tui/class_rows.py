@@ -8,7 +8,7 @@ from spurlens.formats import interval, points
 from spurlens.store import Row
 
 from . import charts
-from .page import cell, figure
+from .cells import cell, figure
 
 
 class ClassRows:

@@ -12,12 +12,14 @@ from textual.widgets import DataTable, Footer, Input, Static
 
 from spurlens.findings import STUDY, Findings, findings
 from spurlens.formats import interval, points, remarks
+from spurlens.names import class_name
 from spurlens.store import Row, Store
 
 from . import charts
+from .cells import cell, fill, plain
 from .class_rows import ClassRows
 from .cues import CuesScreen
-from .page import Page, cell, plain
+from .page import Page
 from .progress import ProgressScreen
 
 # By a column's heading. Figures go largest first, and classes without a result last.
@@ -103,7 +105,7 @@ class ClassesScreen(Page):
         self._draw()
 
     def action_filter(self) -> None:
-        self.query_one(Input).add_class("open").focus()
+        self.set_focus(self.query_one(Input).add_class("open"))
 
     def action_back(self) -> None:
         self.query_one(Input).remove_class("open").clear()
@@ -115,8 +117,8 @@ class ClassesScreen(Page):
 
     @on(DataTable.HeaderSelected)
     def _sort_by_heading(self, event: DataTable.HeaderSelected) -> None:
-        if event.column_key.value in _ORDERS:
-            self._order = str(event.column_key.value)
+        if event.label.plain in _ORDERS:
+            self._order = event.label.plain
             self._draw()
 
     @on(DataTable.RowSelected)
@@ -152,20 +154,19 @@ class ClassesScreen(Page):
         best = {row["audit_id"]: row for row in found.best.records()}
         own = [a for a in found.audits if _values(a, STUDY) == _values(study, STUDY)]
         rows = [{**audit, **best.get(audit["audit_id"], {})} for audit in own]
-        sought = self.query_one(Input).value.lower().strip()
+        sought = class_name(self.query_one(Input).value)
         table = self.query_one(DataTable)
         before = self._row_at(table.cursor_row)
-        matching = [row for row in rows if sought in f"{row['class']}\n{row.get('cue', '')}"]
+        matching = [
+            r for r in rows if sought in r["class"] or sought in class_name(r.get("cue", ""))
+        ]
         self._shown = sorted(matching, key=_ORDERS[self._order])
 
         gaps = [row["gap"] for row in rows if "gap" in row]
         cells = ClassRows(rows, self.size.width, max([0.1, *gaps]))
-        table.clear(columns=True)
-        for heading in cells.headings:
-            table.add_column(heading + "▾" * (heading == self._order), key=heading)
-        table.add_row(*cells.average(study))
+        headings = (Text(each + "▾" * (each == self._order)) for each in cells.headings)
+        fill(table, headings, [cells.average(study), *map(cells.of_class, self._shown)])
         table.fixed_rows = 1
-        table.add_rows(map(cells.of_class, self._shown))
         names = [row["class"] for row in self._shown]
         table.move_cursor(
             row=1 + (names.index(before["class"]) if before and before["class"] in names else 0)

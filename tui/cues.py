@@ -15,9 +15,10 @@ from spurlens.scope import Scope
 from spurlens.store import Row, Store
 
 from . import charts
+from .cells import cell, figure, fill, plain
 from .evidence import EvidenceScreen
 from .new_cue import NewCueScreen
-from .page import Page, cell, figure, plain
+from .page import Page
 
 
 class CuesScreen(Page):
@@ -32,6 +33,7 @@ class CuesScreen(Page):
         self._audit = audit
         self._cues: list[Row] = []
         self._chosen: str | None = None
+        self._excluded: list[str] = []
 
     def compose(self) -> ComposeResult:
         title = cell(self._audit["class"], style="bold")
@@ -62,6 +64,8 @@ class CuesScreen(Page):
 
         self._cues = own(found.cues.records() if found.cues else [])
         verdict = "No result yet. " + " ".join(f"Next: {line}" for line in found.commands[:1])
+        for audit in own(found.skipped):
+            verdict = f"Skipped: {audit['skipped']}. The pool holds {audit['pool_size']:,}."
         for best in own(found.best.records()):
             figures = (
                 f"{best['cue']}: {best['verdict']} at K={best['k']}; gap {points(best['gap'])}, "
@@ -82,7 +86,7 @@ class CuesScreen(Page):
         ends = [row[end] or 0 for row in self._cues for end in ("ci_low", "ci_high", "chance_gap")]
         span = (min(0, *ends), max(0.01, *ends))
         legend = "●gap │0 ┊chance"
-        table.add_columns("cue", "Acc_s", "Acc_c", "Gap", "95% CI", legend, "p adj")
+        rows = []
         for row in self._cues:
             plot, p, accent = "pending", "", ""
             if row["complete"]:
@@ -91,13 +95,19 @@ class CuesScreen(Page):
                 )
             if row["p_adjusted"] is not None:
                 p, accent = f"{row['p_adjusted']:.3f}", "yellow" * (row["p_adjusted"] < 0.05)
-            table.add_row(
-                cell(row["cue"], names),
-                *(figure(points(row[column])) for column in ("rate_with", "rate_without", "gap")),
-                figure(interval(row)),
-                Text(plot, accent or "cyan"),
-                Text(p + " !" * bool(row["warnings"]), accent),
+            rows.append(
+                [
+                    cell(row["cue"], names),
+                    *(
+                        figure(points(row[column]))
+                        for column in ("rate_with", "rate_without", "gap")
+                    ),
+                    figure(interval(row)),
+                    Text(plot, accent or "cyan"),
+                    Text(p + " !" * bool(row["warnings"]), accent),
+                ]
             )
+        fill(table, map(Text, ["cue", "Acc_s", "Acc_c", "Gap", "95% CI", legend, "p adj"]), rows)
         listed = [row["cue"] for row in self._cues]
         table.move_cursor(row=listed.index(self._chosen) if self._chosen in listed else 0)
 
@@ -115,4 +125,5 @@ class CuesScreen(Page):
 
     @on(DataTable.RowSelected)
     def _open(self, event: DataTable.RowSelected) -> None:
-        self.app.push_screen(EvidenceScreen(self.store, self.images, self._cues[event.cursor_row]))
+        gap = self._cues[event.cursor_row]
+        self.app.push_screen(EvidenceScreen(self.store, self.images, gap, self._excluded))

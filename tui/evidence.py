@@ -17,8 +17,9 @@ from spurlens.names import printable
 from spurlens.stages.exclude import exclude
 from spurlens.store import Row, Store
 
+from .cells import cell, plain
 from .group import Group
-from .page import Page, cell, plain
+from .page import Page
 
 
 class EvidenceScreen(Page):
@@ -33,10 +34,11 @@ class EvidenceScreen(Page):
         Binding("u", "undo", "Undo"),
     ]
 
-    def __init__(self, store: Store, images: Path | None, gap: Row) -> None:
+    def __init__(self, store: Store, images: Path | None, gap: Row, excluded: list[str]) -> None:
+        """`excluded` is the list to undo from, which outlives this screen."""
         super().__init__(store, images)
         self._gap = gap
-        self._excluded: list[str] = []
+        self._excluded = excluded
 
     def compose(self) -> ComposeResult:
         title = cell(f"{self._gap['class']} / {self._gap['cue']}", style="bold")
@@ -74,9 +76,8 @@ class EvidenceScreen(Page):
 
     def _change(self, image: str, undo: bool) -> None:
         def done(_: int) -> None:
-            self._excluded = [each for each in self._excluded if each != image] + [image] * (
-                not undo
-            )
+            others = [each for each in self._excluded if each != image]
+            self._excluded[:] = others if undo else [*others, image]
             then = "Press u to undo. `spurlens judge` asks about the image that moved up."
             message = f"Put {image} back." if undo else f"Excluded {image}. {then}"
             self.app.clear_notifications()

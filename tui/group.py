@@ -11,9 +11,10 @@ from textual.containers import Container, VerticalScroll
 from textual.widgets import DataTable, Static
 from textual_image.widget import Image as Picture
 
-from spurlens.evidence import Member
+from spurlens.evidence import Exchange, Member
 
-from .page import cell, fetch, figure, plain
+from .cells import cell, figure, fill, plain
+from .page import fetch
 
 _LONGEST_SIDE = 800
 _INSTRUCTION = " Answer with 'Yes' or 'No'."
@@ -44,15 +45,7 @@ class Group(Container):
         asked = sum(len(member.exchanges) for member in members)
         rate = f": {sum(member.yeses for member in members) / asked:.0%} yes" if asked else ""
         self.border_title = cell(f"{self.id} {len(members)}, {self._meaning}{rate}")
-        table.clear(columns=True).add_columns("answers", "score", "image")
-        for member in members:
-            mark, colour = ("✗", "red") if member.mistakes else ("✓", "green")
-            told = Text(f"{mark} {member.yeses}/{len(member.exchanges)} yes", colour)
-            table.add_row(
-                told if member.exchanges else Text("not asked", "dim"),
-                figure(f"{member.score:.3f}"),
-                cell(PurePosixPath(member.image).name, 16),
-            )
+        fill(table, [Text()] * 3, map(_listed, members))
         table.move_cursor(row=min(place, len(members) - 1))
         if not members:
             self._place(None, "No group yet: the pool is too small, or not fully scored.")
@@ -61,26 +54,42 @@ class Group(Container):
     def _choose(self) -> None:
         if not (member := self.chosen):
             return
-        said = Text()
-        for exchange in member.exchanges:
-            chance = "" if exchange.p_yes is None else f" (P(yes) {exchange.p_yes:.2f})"
-            said += plain(f"{exchange.question.removesuffix(_INSTRUCTION)} ", "dim")
-            said += plain(exchange.response[:300], "bold")
-            said += plain(f"{' (unclear)' * (exchange.answer == 'unclear')}{chance}\n")
-        said.rstrip()
+        cells_across = self.query_one(".frame").size.width
+        # Wrapping at words wastes some of each line.
+        room = (4 if self.screen.has_class("tall") else 2) * (cells_across - 6)
+        said = Text("\n").join(_exchange(each, room) for each in member.exchanges)
         self.query_one(".said", Static).update(said)
 
         def missing(problem: str) -> None:
             where = filter(None, [f"No picture: {problem}", str(member.path), member.url])
             self._place(None, "\n".join([*where, "--images DIR names another folder."]))
 
-        cells_across = self.query_one(".frame").size.width
         fetch(self, partial(_boxed, member, cells_across), self._place, missing, "picture")
 
     def _place(self, picture: Image.Image | None, instead: str = "") -> None:
         self.set_class(picture is None, "missing")
         self.query_one(".placeholder", Static).update(plain(instead))
         self.query_one(Picture).image = picture
+
+
+def _listed(member: Member) -> list[Text]:
+    mark, colour = ("✗", "red") if member.mistakes else ("✓", "green")
+    told = Text(f"{mark} {member.yeses}/{len(member.exchanges)} yes", colour)
+    return [
+        told if member.exchanges else Text("not asked", "dim"),
+        figure(f"{member.score:.3f}"),
+        cell(PurePosixPath(member.image).name, 16),
+    ]
+
+
+def _exchange(exchange: Exchange, room: int) -> Text:
+    """A question and its response, cut so that the other questions stay in view."""
+    question = exchange.question.removesuffix(_INSTRUCTION)
+    spelled_out = exchange.response.strip(" .\n").lower() == exchange.answer
+    notes = "" if spelled_out else f" ({exchange.answer})"
+    notes += "" if exchange.p_yes is None else f" (P(yes) {exchange.p_yes:.2f})"
+    response = cell(exchange.response.strip(), max(12, room - len(question + notes)), "bold")
+    return plain(f"{question} ", "dim") + response + plain(notes)
 
 
 def _boxed(member: Member, cells_across: int) -> Image.Image:

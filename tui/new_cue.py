@@ -20,7 +20,8 @@ from spurlens.names import cue_name
 from spurlens.stages.cues import add_cues
 from spurlens.store import Row, Store
 
-from .page import fetch, plain
+from .cells import plain
+from .page import fetch
 
 PROGRAM = [sys.executable, "-m", "spurlens"]
 

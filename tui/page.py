@@ -20,24 +20,6 @@ from spurlens.store import Store
 Result = TypeVar("Result")
 
 
-def plain(value: object, style: str = "") -> Text:
-    """Users' text as it is: never markup, never a terminal escape."""
-    return Text.assemble((printable("" if value is None else str(value)), style))
-
-
-def cell(value: object, width: int | None = None, style: str = "") -> Text:
-    """Users' text on one line, cut short if need be."""
-    text = plain(value, style)
-    text.plain = text.plain.replace("\n", " ")
-    if width:
-        text.truncate(width, overflow="ellipsis")
-    return text
-
-
-def figure(value: object, style: str = "") -> Text:
-    return Text(str(value), style, justify="right")
-
-
 def fetch(
     node: DOMNode,
     work: Callable[[], Result],

@@ -12,7 +12,8 @@ from spurlens.store import Row, Store
 from spurlens.store.runs import latest_runs
 
 from . import charts
-from .page import Page, cell, figure, plain
+from .cells import cell, figure, fill, plain
+from .page import Page
 
 POLL_SECONDS = 1.0
 _STAGES = ("ingest", "score", "judge")
@@ -38,16 +39,12 @@ class ProgressScreen(Page):
     def _show(self, runs: list[Row]) -> None:
         self.set_timer(POLL_SECONDS, self._poll)
         room = self.size.width - 58
-        table = self.query_one(DataTable).clear(columns=True)
-        table.add_columns(
-            "stage", "state", *map(figure, ("done", "to do", "failed", "a second", "left"))
-        )
+        rows = []
         for stage in _STAGES:
-            own = [run for run in runs if run["stage"] == stage]
-            if not own:
-                table.add_row(Text(stage, "bold"), Text("not run", "dim"), *[""] * 5, height=2)
-            for run in own:
-                table.add_row(*_cells(run, min(room, 80)), height=3)
+            own = [_cells(run, min(room, 80)) for run in runs if run["stage"] == stage]
+            rows += own or [[Text(stage, "bold"), Text("not run", "dim"), *[Text()] * 5]]
+        counts = map(figure, ("done", "to do", "failed", "a second", "left"))
+        fill(self.query_one(DataTable), [Text("stage"), Text("state"), *counts], rows, height=3)
         # The next command takes more than `runs` to find, so it is sought only when a run ends.
         states = [(run["run_id"], run["state"]) for run in runs]
         if any(state == "running" for _, state in states):

@@ -1,5 +1,7 @@
 """A read-only query and its table, with the views and their comments at hand."""
 
+import threading
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,7 +16,8 @@ from spurlens.formats import PUBLIC_VIEWS, shown
 from spurlens.names import counted
 from spurlens.store import Row, Store, Table, adhoc
 
-from .page import Page, cell, fetch, figure, plain
+from .cells import cell, figure, fill, plain
+from .page import Page, fetch
 
 _MOST_ROWS = 500
 _VIEWS = """
@@ -39,6 +42,7 @@ class QueryScreen(Page):
     def __init__(self, store: Store, images: Path | None) -> None:
         super().__init__(store, images)
         self._views: list[Row] = []
+        self._abandoned = threading.Event()
 
     def compose(self) -> ComposeResult:
         yield Input("select class, task, cue, gap, verdict from best_cues order by gap desc")
@@ -59,6 +63,9 @@ class QueryScreen(Page):
             ).highlighted = 0
 
         self.fetch(lambda: self.store.query(_VIEWS, first=list(PUBLIC_VIEWS)), show, group="views")
+
+    def on_unmount(self) -> None:
+        self._abandoned.set()
 
     @on(OptionList.OptionHighlighted)
     def _describe(self, event: OptionList.OptionHighlighted) -> None:
@@ -81,14 +88,16 @@ class QueryScreen(Page):
             self.write("#outcome", plain(message, "red"))
 
         sql = self.query_one(Input).value
-        self.write("#outcome", plain("Running..."))
-        fetch(self, lambda: adhoc.query(self.store, sql, _MOST_ROWS + 1), self._show, fail, "rows")
+        self.write("#outcome", plain("Running... Stages wait for it; Esc gives it up."))
+        self._abandoned.set()
+        self._abandoned = threading.Event()
+        run = partial(adhoc.query, self.store, sql, _MOST_ROWS + 1, self._abandoned)
+        fetch(self, run, self._show, fail, "rows")
 
     def _show(self, result: Table) -> None:
         rows = result.rows[:_MOST_ROWS]
-        table = self.query_one(DataTable).clear(columns=True)
-        table.add_columns(*map(cell, result.columns))
-        table.add_rows(map(_value, row) for row in rows)
+        cells = (list(map(_value, row)) for row in rows)
+        fill(self.query_one(DataTable), map(cell, result.columns), cells)
         self.write(
             "#outcome",
             plain("The first " * (len(result.rows) > len(rows)) + counted(len(rows), "row")),

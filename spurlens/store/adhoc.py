@@ -1,6 +1,9 @@
 """Users' own SQL, which can read and do nothing else."""
 
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import duckdb
 
@@ -13,9 +16,11 @@ _EXPLAIN = re.compile(
 )
 
 
-def query(store: Store, sql: str, limit: int | None = None) -> Table:
-    """The result of a query, or its first `limit` rows."""
-    with store.read() as db:
+def query(
+    store: Store, sql: str, limit: int | None = None, abandoned: threading.Event | None = None
+) -> Table:
+    """The result of a query, or its first `limit` rows. Setting `abandoned` lets go of the file."""
+    with store.read() as db, _interrupted_by(abandoned or threading.Event(), db.connection):
         try:
             statements = db.connection.extract_statements(sql)
             if not statements:
@@ -31,6 +36,27 @@ def query(store: Store, sql: str, limit: int | None = None) -> Table:
             return Table(columns, result.fetchall() if limit is None else result.fetchmany(limit))
         except duckdb.Error as error:
             raise SpurlensError(str(error).strip()) from error
+        except (ArithmeticError, ValueError) as error:
+            raise SpurlensError(f"A value cannot be shown: {error}. Cast it to varchar.") from error
+
+
+@contextmanager
+def _interrupted_by(
+    event: threading.Event, connection: duckdb.DuckDBPyConnection
+) -> Iterator[None]:
+    def watch() -> None:
+        # Repeated, as an interrupt that comes before the query begins is lost.
+        while not ended.wait(0.05):
+            if event.is_set():
+                connection.interrupt()
+
+    ended = threading.Event()
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
+    try:
+        yield
+    finally:
+        ended.set()
+        watcher.join()
 
 
 def _only_reads(connection: duckdb.DuckDBPyConnection, statement: duckdb.Statement) -> bool:
