@@ -215,8 +215,8 @@ def scores_in(store):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("coco", type=Path)
-    parser.add_argument("--scored", type=int, default=64, help="images for `score`")
-    parser.add_argument("--judged", type=int, default=32, help="of those, images for `judge`")
+    parser.add_argument("--scored", type=int, default=600, help="images for `score`, at most")
+    parser.add_argument("--judged", type=int, default=128, help="of those, images for `judge`")
     parser.add_argument("--plain", type=int, default=3, help="of those, images for the plain loops")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
