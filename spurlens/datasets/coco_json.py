@@ -46,7 +46,8 @@ class Image(msgspec.Struct, gc=False):
 class _Annotation(msgspec.Struct, gc=False):
     image_id: Id
     category_id: Id
-    bbox: list[float | None] | None = None
+    # Unlike lists, a million tuples of numbers cost the garbage collector nothing.
+    bbox: tuple[float | None, ...] | None = None
     # Left as text until its image comes up: parsed all at once, polygons take gigabytes.
     segmentation: msgspec.Raw = msgspec.Raw(b"null")
 
