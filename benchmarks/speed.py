@@ -91,7 +91,7 @@ class Bench:
         self.paths = [self.images / image["file_name"] for image in self.labels["images"]]
         self.picture = load_picture(self.paths[0])
         self.store = ClockedStore(folder / "scored.duckdb")
-        self.notes = []
+        self.stages, self.rates, self.notes = [], [], []
 
     def ingest(self, count):
         images = self.labels["images"][:count]
@@ -103,20 +103,26 @@ class Bench:
         return ["ingest", source, "--images", self.images]
 
     def stage(self, name, stage, store, model, plain_seconds, work, *arguments, **settings):
-        store.seconds = 0
+        self.dtype, store.seconds = model.identity.dtype, 0
+        # A shared machine has slow spells, and a rate taken in one would flatter every stage.
+        self.rates.append(matrix_rate(self.dtype))
         seconds, summary = timed(stage, store, model, *arguments, **settings)
+        self.rates.append(matrix_rate(self.dtype))
         each = seconds / summary.images
-        share = work / each / self.rate
-        cells = f"{plain_seconds:.2f}", f"{each:.3f}", f"{plain_seconds / each:.1f}", f"{share:.0%}"
-        row(name, summary.images, *cells, f"{store.seconds / seconds:.1%}")
+        cells = name, summary.images, f"{plain_seconds:.2f}", f"{each:.3f}"
+        self.stages.append((cells, plain_seconds / each, work / each, store.seconds / seconds))
         return summary
+
+    def print_stages(self):
+        slowest, rate = min(self.rates), max(self.rates)
+        print(f"{machine()}; {self.dtype} products at {slowest / 1e9:.0f}-{rate / 1e9:.0f} GFLOP/s")
+        heading("work", "images", "plain s/image", "s/image", "times", "of best rate", "database")
+        for cells, times, own_rate, database in self.stages:
+            row(*cells, f"{times:.1f}", f"{own_rate / rate:.0%}", f"{database:.1%}")
 
     def score(self):
         self.ingest(self.sizes.scored)
         loading, detector = timed(spurlens.open_detector(self.store, DETECTOR, device="cpu").load)
-        self.rate = matrix_rate(detector.identity.dtype)
-        print(f"{machine()}; {detector.identity.dtype} products at {self.rate / 1e9:.0f} GFLOP/s")
-        heading("work", "images", "plain s/image", "s/image", "times", "of that rate", "database")
         lists = {name: builtin_cues(name) for name in CLASSES}
         plain, expected = PlainDetector(DETECTOR), {}
         plain.scores(self.paths[0], ["warming up"])
@@ -222,7 +228,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.coco.resolve(), Path(folder), arguments)
         bench.new_cue(bench.score())
-        bench.idle(bench.judge())
+        ingest = bench.judge()
+        bench.print_stages()
+        bench.idle(ingest)
     print("", *bench.notes, sep="\n")
 
 
