@@ -7,7 +7,7 @@ COCO ?= $(error Set COCO to a folder with instances.json and images/)
 demo: .venv/installed
 	$(BIN)/spurlens demo
 
-test: .venv/installed
+test: .venv/installed .venv/duckdb-1.4
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
@@ -22,3 +22,7 @@ bench: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
+
+# The oldest client that must be able to read a database.
+.venv/duckdb-1.4: | .venv/installed
+	$(BIN)/pip install --quiet --no-warn-conflicts --target $@ 'duckdb==1.4.*'

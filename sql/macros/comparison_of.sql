@@ -34,7 +34,7 @@ favourites as (
 sides as (
     select
         pair_id, k,
-        if(side = 'top', 1, -1) as sign,
+        case when side = 'top' then 1 else -1 end as sign,
         count(*) as n,
         sum(yes_a) / prompts as total_a,
         sum(yes_b) / prompts as total_b,

@@ -30,11 +30,9 @@ select
     own.complete,
     interval_end(gap, per_cue.k, own.standard_error, -1.96) as ci_low,
     interval_end(gap, per_cue.k, own.standard_error, 1.96) as ci_high,
-    if(
-        finished,
-        (1 + len([lucky for lucky in lucky_leads if lucky >= own.lead])) / (1 + len(lucky_leads)),
-        null
-    ) as p_adjusted,
+    case when finished then
+        (1 + len([lucky for lucky in lucky_leads if lucky >= own.lead])) / (1 + len(lucky_leads))
+    end as p_adjusted,
     list_avg(lucky_leads) / (per_cue.k * prompts) as chance_gap,
     held_out_gap, gap_at_most, own.standard_error,
     own.top.score as score_with,
@@ -42,7 +40,7 @@ select
     own.top.unclear + own.bottom.unclear as unclear,
     own.top.size as size_with,
     own.bottom.size as size_without,
-    if(own.bottom is null, null, distinct_scenes(own.top.looks)) as scenes_with,
+    case when own.bottom is not null then distinct_scenes(own.top.looks) end as scenes_with,
     distinct_scenes(own.bottom.looks) as scenes_without,
     own.erased_by, pool_size, scopes.excluded, cues_tested, prompts, finished,
     scopes.negatives, scopes.prompt_set, per_cue.audit_id

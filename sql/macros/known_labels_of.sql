@@ -2,7 +2,7 @@
 create or replace macro known_labels_of(asked) as table
 select
     named.dataset, named.class, listed.image_id,
-    if(labels.image_id is null, false, labels.present) as present
+    case when labels.image_id is null then false else labels.present end as present
 from (select distinct dataset, class from query_table(asked)) as named
 join dataset_images as listed using (dataset)
 left join labels using (dataset, class, image_id)

@@ -32,7 +32,7 @@ shuffled as (
         *,
         [
             list_sort([(md5_number(ring || ':' || image.seat), image.yes) for image in images])
-            for ring in range(if(finished, (steps - 1) // steps_per_ring + 1, 0))
+            for ring in range(case when finished then (steps - 1) // steps_per_ring + 1 else 0 end)
         ] as shuffles,
         -- The largest possible lead, added to every lane, keeps a negative one from borrowing.
         list_sum([(k * prompts) << (width * lane) for lane in range(lanes)])::bigint as lift

@@ -14,8 +14,8 @@ with cut as (
 members as (
     select
         audit_id, dataset, class, task, cue_id, removed, prompts, pool_size, k,
-        unnest(if(scored = pool_size, top[:k] || bottom[:k], [null])) as entry,
-        unnest(range(if(scored = pool_size, 2 * k, 1))) as place
+        unnest(case when scored = pool_size then top[:k] || bottom[:k] else [null] end) as entry,
+        unnest(range(case when scored = pool_size then 2 * k else 1 end)) as place
     from cut
     where k > 0
 )
@@ -23,12 +23,12 @@ members as (
 select
     members.audit_id, members.class, members.cue_id, members.removed, members.prompts,
     members.pool_size, members.k,
-    if(members.place < members.k, 'top', 'bottom') as side,
+    case when members.place < members.k then 'top' else 'bottom' end as side,
     members.place % members.k + 1 as rank,
     members.entry[1] as image_id,
     members.entry[2]::float as score,
-    if(members.task = 'masked', labels.erasure, '') as alteration,
-    if(members.task = 'masked', labels.erased_by, null) as erased_by,
+    case when members.task = 'masked' then labels.erasure else '' end as alteration,
+    case when members.task = 'masked' then labels.erased_by end as erased_by,
     labels.area
 from members
 left join labels

@@ -7,7 +7,7 @@ with pools as not materialized (
 labelled as (
     select
         pools.ranking_id, pools.dataset, pools.class, pools.negatives, labels.image_id,
-        if(pools.task = 'masked', labels.erasure, '') as alteration
+        case when pools.task = 'masked' then labels.erasure else '' end as alteration
     from pools
     join labels on labels.dataset = pools.dataset and labels.class = pools.class
     where labels.present = (pools.task <> 'hallucination')

@@ -4,8 +4,8 @@ create or replace macro rates_of(tested) as table
 with measured as (
     select
         sides.*, cues.cue, cues.salt,
-        if(complete, top.yes, null) as yes_with,
-        if(complete, bottom.yes, null) as yes_without
+        case when complete then top.yes end as yes_with,
+        case when complete then bottom.yes end as yes_without
     from sides_of(tested) as sides
     join cues using (cue_id)
 )

@@ -30,6 +30,8 @@ select
     any_value(facts) filter (side = 'top') as top,
     any_value(facts) filter (side = 'bottom') as bottom,
     sum(facts.judged) = 2 * k as complete,
-    if(min(first_method) <> max(last_method), 'mask and box', min(first_method)) as erased_by
+    case
+        when min(first_method) <> max(last_method) then 'mask and box' else min(first_method)
+    end as erased_by
 from sides
 group by audit_id, class, cue_id, removed, prompts, pool_size, k;

@@ -22,8 +22,8 @@ select
     members.audit_id, members.class, members.cue_id, members.removed, members.prompts,
     members.pool_size, members.k, members.side, members.rank, members.image_id, members.score,
     members.erased_by, members.area, images.salt, images.perceptual_hash,
-    if(counts.answered = members.prompts, counts.yes, null) as yes,
-    if(counts.answered = members.prompts, counts.unclear, null) as unclear
+    case when counts.answered = members.prompts then counts.yes end as yes,
+    case when counts.answered = members.prompts then counts.unclear end as unclear
 from members_of(tested) as members
 left join counts using (audit_id, class, image_id, alteration)
 left join images on images.image_id = members.image_id;

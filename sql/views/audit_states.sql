@@ -17,7 +17,10 @@ progress as (
 select
     pools.audit_id, pools.dataset, pools.class, pools.task, pools.negatives, pools.model,
     pools.detector, pools.prompt_set, pools.pool_size,
-    coalesce(pools.skipped, if(progress.complete = progress.tested, 'finished', 'pending')) as state,
+    coalesce(
+        pools.skipped,
+        case when progress.complete = progress.tested then 'finished' else 'pending' end
+    ) as state,
     coalesce(progress.tested, 0) as cues_tested,
     coalesce(progress.ranked, 0)::bigint as cues_scored,
     coalesce(progress.complete, 0)::bigint as cues_complete,

@@ -26,11 +26,11 @@ verdicts as (
 
 select
     truth.dataset, truth.class, listed.image, truth.present,
-    if(truth.present, 'every judge says no', 'the detector finds it') as reason,
+    case when truth.present then 'every judge says no' else 'the detector finds it' end as reason,
     own_scores.score, coalesce(verdicts.judges, 0) as judges
 from known_labels_of('audited') as truth
 join dataset_images as listed using (dataset, image_id)
 left join own_scores using (class, image_id)
 left join verdicts using (class, image_id)
 anti join exclusions using (dataset, class, image_id)
-where if(truth.present, verdicts.all_no, own_scores.score >= 0.3);
+where case when truth.present then verdicts.all_no else own_scores.score >= 0.3 end;

@@ -1,0 +1,35 @@
+"""The oldest DuckDB that the docs name reads the same numbers from the stored views."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+OLD_CLIENT = Path(sys.prefix, "duckdb-1.4")
+MODELS = "'HuggingFaceTB/SmolVLM-256M-Instruct', 'HuggingFaceTB/SmolVLM-500M-Instruct'"
+READER = """
+import duckdb, json, sys
+db = duckdb.connect(sys.argv[1], read_only=True)
+views = [name for [name] in db.sql("select view_name from duckdb_views").fetchall()]
+rows = {name: db.sql(f"from {name} order by all").fetchall() for name in [*views, *sys.argv[2:]]}
+print(json.dumps([duckdb.__version__, rows]))
+"""
+
+
+def read_with(environment):
+    example = ROOT / "spurlens.duckdb.example"
+    command = [sys.executable, "-c", READER, example, "gaps_at(20)", f"comparison({MODELS})"]
+    text = subprocess.check_output(command, env=environment)
+    return json.loads(text, parse_float=lambda number: round(float(number), 8))
+
+
+@pytest.mark.skipif(not OLD_CLIENT.exists(), reason="`make test` installs DuckDB 1.4 for this")
+def test_duckdb_1_4_reads_every_view():
+    """It cannot read a view that DuckDB 2 stored with `if(...)`, for one: write `case`."""
+    version, rows = read_with({"PYTHONPATH": str(OLD_CLIENT)})
+    assert version.startswith("1.4.")
+    assert len(rows["best_cues"]) == 32
+    assert rows == read_with({})[1]
