@@ -15,7 +15,8 @@ from spurlens.models.owl import OwlDetector
 from spurlens.pictures import load_picture
 
 OWL_VIT = "google/owlvit-base-patch32"
-CUES = ["plate", "spoon", "road", "dining table"]
+# Each photograph holds one of these, so that its scores are far apart.
+CUES = ["broccoli", "umbrella", "stop sign", "dining table"]
 
 
 @pytest.fixture(scope="module")
