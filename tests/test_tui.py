@@ -2,9 +2,13 @@
 
 import asyncio
 import functools
+import os
+import pty
+import select
 import shutil
 import subprocess
 import sys
+import termios
 import time
 
 import pytest
@@ -256,3 +260,26 @@ async def test_a_new_cue_is_scored_and_judged(judged, monkeypatch):
         shown = await sees(pilot, "-sink: median score")
     [row] = judged.query("from gaps where cue = '-sink'")
     assert f"-sink {100 * row['rate_with']:.1f} {100 * row['rate_without']:.1f}" in shown
+
+
+@pytest.mark.parametrize(
+    ("size", "expected", "status"), [((24, 80), b"spoon", 0), ((0, 0), b"reports no size", 1)]
+)
+def test_the_command_in_a_terminal(judged, size, expected, status):
+    ours, its = pty.openpty()
+    termios.tcsetwinsize(its, size)
+    command = [sys.executable, "-m", "spurlens", "tui", "--db", judged.path]
+    browser = subprocess.Popen(command, stdin=its, stdout=its, stderr=its)
+    try:
+        shown, deadline = b"", time.monotonic() + 30
+        while expected not in shown or browser.poll() is None:
+            assert time.monotonic() < deadline, shown
+            if select.select([ours], [], [], 0.1)[0]:
+                shown += os.read(ours, 65536)
+            elif expected in shown:
+                os.write(ours, b"q")
+        assert browser.returncode == status
+    finally:
+        browser.kill()
+        os.close(ours)
+        os.close(its)

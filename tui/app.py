@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from spurlens.names import printable
 from spurlens.store import Store
 
+from .background import Reading
 from .classes import ClassesScreen
 from .keys import KeysScreen
 from .page import Page
@@ -29,13 +30,17 @@ class Browser(App[None]):
         Binding("q", "quit", "Quit"),
     ]
 
-    def __init__(self, database: Path, images: Path | None = None) -> None:
+    def __init__(
+        self, database: Path, images: Path | None = None, reading: Reading | None = None
+    ) -> None:
         super().__init__()
         self.store = Store(database, on_wait=self._say_waiting)
         self.images = images
+        self._reading = reading
 
     def on_mount(self) -> None:
-        self.push_screen(ClassesScreen(self.store, self.images))
+        reading = self._reading or Reading(self.store)
+        self.push_screen(ClassesScreen(self.store, self.images, reading))
 
     def action_progress(self) -> None:
         self._visit(ProgressScreen)

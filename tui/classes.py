@@ -10,12 +10,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Footer, Input, Static
 
-from spurlens.findings import STUDY, Findings, findings
+from spurlens.findings import STUDY, Findings
 from spurlens.formats import interval, points, remarks
 from spurlens.names import class_name
 from spurlens.store import Row, Store
 
 from . import charts
+from .background import Reading
 from .cells import cell, fill, plain
 from .class_rows import ClassRows
 from .cues import CuesScreen
@@ -51,13 +52,14 @@ class ClassesScreen(Page):
         Binding("s", "app.sql", "SQL"),
     ]
 
-    def __init__(self, store: Store, images: Path | None) -> None:
+    def __init__(self, store: Store, images: Path | None, reading: Reading) -> None:
         super().__init__(store, images)
         self._found: Findings | None = None
         self._study: Row | None = None
         self._order = "Gap"
         self._shown: list[Row] = []
-        self._read_at: int | None = None
+        self._reading = reading
+        self._opened = False
 
     def compose(self) -> ComposeResult:
         yield Static("Reading the database...", id="title")
@@ -68,15 +70,20 @@ class ClassesScreen(Page):
         yield Footer(compact=True)
 
     def on_screen_resume(self) -> None:
-        if self._read_at != self._modified():
+        if not self._opened:
+            self._opened = True
+            self._show_when_read(opening=True)
+        elif self._reading.outdated:
             self.action_reload()
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._draw)
 
     def action_reload(self) -> None:
-        opening, self._read_at = self._read_at is None, self._modified()
+        self._reading = Reading(self.store)
+        self._show_when_read(opening=False)
 
+    def _show_when_read(self, *, opening: bool) -> None:
         def show(found: Findings | None) -> None:
             self._found = found
             studies = found.summary if found else []
@@ -87,7 +94,7 @@ class ClassesScreen(Page):
             if opening and not finished and self.is_current:
                 self.app.push_screen(ProgressScreen(self.store, self.images))
 
-        self.fetch(lambda: findings(self.store) if self.store.exists else None, show)
+        self.fetch(self._reading.found.result, show)
 
     def action_switch(self, part: str) -> None:
         if not (self._found and self._study):
@@ -142,9 +149,6 @@ class ClassesScreen(Page):
     def _row_at(self, index: int) -> Row | None:
         # The first row is the average.
         return self._shown[index - 1] if 0 < index <= len(self._shown) else None
-
-    def _modified(self) -> int:
-        return self.store.path.stat().st_mtime_ns if self.store.exists else 0
 
     def _draw(self) -> None:
         found, study = self._found, self._study

@@ -1,11 +1,9 @@
 """What the screens have in common: slow work runs off the interface's thread."""
 
 import asyncio
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
@@ -17,7 +15,7 @@ from spurlens.errors import SpurlensError
 from spurlens.names import printable
 from spurlens.store import Store
 
-Result = TypeVar("Result")
+from .background import Result, begin
 
 
 def fetch(
@@ -27,23 +25,11 @@ def fetch(
     fail: Callable[[str], object],
     group: str,
 ) -> None:
-    """Do the work on a thread and show its result. A later fetch of the group replaces it.
-
-    The thread is a daemon, so quitting never waits for a query or for a lock.
-    """
-
-    def compute(future: Future[Result]) -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(work())
-            except Exception as error:
-                future.set_exception(error)
+    """Do the work on a thread and show its result. A later fetch of the group replaces it."""
 
     async def wait() -> None:
-        future: Future[Result] = Future()
-        threading.Thread(None, compute, "spurlens-worker", (future,), daemon=True).start()
         try:
-            result = await asyncio.wrap_future(future)
+            result = await asyncio.wrap_future(begin(work))
         except (SpurlensError, OSError) as error:
             fail(printable(str(error)))
         else:
