@@ -13,6 +13,7 @@ import spurlens
 from spurlens.cli import main
 
 ROOT = Path(__file__).parent.parent
+EXAMPLE = ROOT / "spurlens.duckdb.example"
 
 settings.register_profile(
     "seeded",

@@ -4,12 +4,11 @@ import re
 
 import duckdb
 import pytest
-from conftest import ROOT
+from conftest import EXAMPLE, ROOT
 
 from spurlens import Store
 from spurlens.store import Session, adhoc, schema
 
-EXAMPLE = ROOT / "spurlens.duckdb.example"
 QUERIES = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/queries.md").read_text(), re.DOTALL)
 
 

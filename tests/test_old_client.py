@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import EXAMPLE
 
 OLD_CLIENT = Path(sys.prefix, "duckdb-1.4")
 MODELS = "'HuggingFaceTB/SmolVLM-256M-Instruct', 'HuggingFaceTB/SmolVLM-500M-Instruct'"
@@ -20,8 +20,7 @@ print(json.dumps([duckdb.__version__, rows]))
 
 
 def read_with(environment):
-    example = ROOT / "spurlens.duckdb.example"
-    command = [sys.executable, "-c", READER, example, "gaps_at(20)", f"comparison({MODELS})"]
+    command = [sys.executable, "-c", READER, EXAMPLE, "gaps_at(20)", f"comparison({MODELS})"]
     text = subprocess.check_output(command, env=environment)
     return json.loads(text, parse_float=lambda number: round(float(number), 8))
 

@@ -14,7 +14,7 @@ import time
 import pytest
 import stage_process
 import textual_image.widget
-from conftest import ROOT
+from conftest import EXAMPLE
 from stage_process import start
 from standins import ScriptedJudge, SeededDetector, score_of
 
@@ -232,7 +232,7 @@ async def test_keys_answer_while_the_file_is_held(judged):
 
 @piloted
 async def test_browsing_the_example_never_changes_it(tmp_path):
-    example = shutil.copy(ROOT / "spurlens.duckdb.example", tmp_path)
+    example = shutil.copy(EXAMPLE, tmp_path)
     async with Browser(example).run_test(size=(200, 50), notifications=True) as pilot:
         await sees(pilot, "average of 8")
         await pilot.press("enter")
@@ -241,7 +241,7 @@ async def test_browsing_the_example_never_changes_it(tmp_path):
         await sees(pilot, "No picture: missing", "http://images.cocodataset.org/")
         await pilot.press("x")
         await sees(pilot, "is only for browsing")
-    unchanged = (ROOT / "spurlens.duckdb.example").read_bytes()
+    unchanged = EXAMPLE.read_bytes()
     assert (tmp_path / "spurlens.duckdb.example").read_bytes() == unchanged
 
 
