@@ -12,7 +12,7 @@ from pathlib import Path
 from measuring import apart, heading, machine, median_seconds, row, timed
 
 from spurlens import Identity, Scope, Store
-from spurlens.findings import findings
+from spurlens.results.overview import findings
 from spurlens.stages.judge import Order
 from spurlens.store.plans import unscored
 

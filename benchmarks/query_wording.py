@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from spurlens import datasets
+from spurlens.imaging.pictures import load_picture
+from spurlens.language.prompts import filled
 from spurlens.models.checkpoints import pin
 from spurlens.models.owl import OwlDetector
 from spurlens.models.protocols import Request
-from spurlens.pictures import load_picture
-from spurlens.prompts import filled
-from spurlens.stages.execution import batches, in_threads
+from spurlens.running.execution import batches, in_threads
 
 TEMPLATES = ["{cue}", "a {cue}", "a photo of {cue}", "a photo of a {cue}"]
 FEWEST_PHOTOGRAPHS = 10

@@ -19,9 +19,9 @@ from torch.utils import flop_counter
 import spurlens
 from spurlens import Request, Scope, read_answer
 from spurlens.defaults import DEFAULT_QUERY
-from spurlens.pictures import load_picture
-from spurlens.prompts import PromptSet, filled
-from spurlens.vocabulary import builtin_cues
+from spurlens.imaging.pictures import load_picture
+from spurlens.language.prompts import PromptSet, filled
+from spurlens.language.vocabulary import builtin_cues
 
 DETECTOR = "google/owlvit-base-patch32"
 JUDGE, OPTIONS = "HuggingFaceTB/SmolVLM-500M-Instruct", {"do_image_splitting": False}

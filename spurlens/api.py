@@ -1,31 +1,31 @@
 """The Python API, which `spurlens` re-exports."""
 
-from spurlens.comparison import compare
 from spurlens.errors import SpurlensError
-from spurlens.export import export_results
 from spurlens.identity import Identity
+from spurlens.language.answers import read_answer
 from spurlens.models.protocols import Detection, Detector, Failure, Judge, Pace, Reply, Request
 from spurlens.models.serving import Serving
 from spurlens.progress import Progress
 from spurlens.report import write_report
+from spurlens.results.comparison import compare
+from spurlens.results.export import export_results
+from spurlens.running.cluster import Cluster
+from spurlens.running.opening import open_chat, open_detector, open_judge
 from spurlens.scope import Scope
-from spurlens.stages.cluster import Cluster
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
-from spurlens.stages.estimate import estimate
 from spurlens.stages.exclude import exclude
-from spurlens.stages.import_answers import import_answers
-from spurlens.stages.import_scores import import_scores
+from spurlens.stages.imports.answers import import_answers
+from spurlens.stages.imports.scores import import_scores
 from spurlens.stages.ingest import ingest
 from spurlens.stages.judge import judge
-from spurlens.stages.models import open_chat, open_detector, open_judge
+from spurlens.stages.judge.estimate import estimate
 from spurlens.stages.propose import propose_cues
 from spurlens.stages.reparse import reparse
 from spurlens.stages.run import audit
 from spurlens.stages.score import score
-from spurlens.stages.summary import Summary
 from spurlens.stages.verify import verify_by_judge, verify_by_labels
 from spurlens.store import Store
-from spurlens.verdicts import read_answer
+from spurlens.summary import Summary
 
 __all__ = [
     "Cluster",

@@ -41,12 +41,12 @@ def _logged(number, question):
 if __name__ == "__main__":
     from spurlens import Pace
     from spurlens.cli import main
-    from spurlens.stages import models
+    from spurlens.running import opening
     from spurlens.store import runs
 
     runs.SAVE_EVERY_SECONDS = 0.1
     delay = float(os.environ["STAND_IN_DELAY"])
     SeededDetector.pace = ScriptedJudge.pace = Pace(threads=2)
-    models.open_detector = lambda *_, **__: SeededDetector(delay=delay)
-    models.open_judge = lambda store, name, **_: ScriptedJudge(name, _logged, delay)
+    opening.open_detector = lambda *_, **__: SeededDetector(delay=delay)
+    opening.open_judge = lambda store, name, **_: ScriptedJudge(name, _logged, delay)
     main(prog_name="spurlens")

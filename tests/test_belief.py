@@ -7,7 +7,8 @@ from PIL import Image, ImageEnhance
 from standins import ScriptedJudge, SeededDetector, score_of
 
 import spurlens
-from spurlens import Scope, pictures
+from spurlens import Scope
+from spurlens.imaging import pictures
 
 CUP = Scope(["cup"])
 

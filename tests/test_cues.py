@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from spurlens.prompts import PromptSet
-from spurlens.vocabulary import builtin_classes, builtin_cues
+from spurlens.language.prompts import PromptSet
+from spurlens.language.vocabulary import builtin_classes, builtin_cues
 
 PUBLISHED = (
     "bus/curb, motorcycle/glove, vase/flower, toaster/kitchen counter, bench/grass, book/clock, "

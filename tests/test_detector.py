@@ -10,9 +10,9 @@ from tiny_owl import save_tiny_owlv2
 from transformers import AutoModelForZeroShotObjectDetection, AutoProcessor
 
 from spurlens import Request
+from spurlens.imaging.pictures import load_picture
 from spurlens.models.checkpoints import pin
 from spurlens.models.owl import OwlDetector
-from spurlens.pictures import load_picture
 
 OWL_VIT = "google/owlvit-base-patch32"
 # Each photograph holds one of these, so that its scores are far apart.

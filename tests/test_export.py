@@ -12,7 +12,7 @@ from test_masked import write as write_boxed_cups
 
 import spurlens
 from spurlens import Scope
-from spurlens.export import VIEWS
+from spurlens.results.export import VIEWS
 
 
 def questions(folder):

@@ -5,7 +5,7 @@ import pytest
 from standins import CUES, kitchen_labels, leans_on_spoons, score_of, write_manifest
 
 import spurlens
-from spurlens.prompts import PromptSet
+from spurlens.language.prompts import PromptSet
 
 FIGURES = """
     select class, cue, k, gap, p_adjusted, prompt_set from gaps

@@ -6,7 +6,8 @@ import pytest
 from standins import ScriptedJudge, SeededDetector, draw, kitchen_labels, write_manifest
 
 import spurlens
-from spurlens import Scope, SpurlensError, pictures
+from spurlens import Scope, SpurlensError
+from spurlens.imaging import pictures
 
 
 def pool(store, name, task, **more):

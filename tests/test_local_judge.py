@@ -5,10 +5,10 @@ import torch
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from spurlens import Request, read_answer
+from spurlens.imaging.pictures import load_picture
+from spurlens.language.prompts import PromptSet
 from spurlens.models.checkpoints import pin
 from spurlens.models.local_judge import LocalJudge
-from spurlens.pictures import load_picture
-from spurlens.prompts import PromptSet
 
 pytestmark = pytest.mark.real_models
 

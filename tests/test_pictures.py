@@ -8,9 +8,9 @@ from PIL import ExifTags, Image
 from standins import ScriptedJudge, SeededDetector
 
 import spurlens
-from spurlens import pictures
 from spurlens.errors import UnreadableImage
-from spurlens.pictures import load_picture
+from spurlens.imaging import pictures
+from spurlens.imaging.pictures import load_picture
 
 
 @pytest.mark.parametrize(

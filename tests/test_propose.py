@@ -2,8 +2,8 @@ import pytest
 from loopback import completion, error
 from tiny_owl import save_tiny_owlv2
 
-from spurlens.vocabulary.nouns import singular
-from spurlens.vocabulary.replies import items_in, rejections_in
+from spurlens.language.cue_replies import items_in, rejections_in
+from spurlens.language.nouns import singular
 
 PROPOSE = ["cues", "propose", "--llm", "openai:m"]
 LIST = "1. Saucers\n2. saucer\n3. Cups\n4. Handle\n"

@@ -13,7 +13,7 @@ from tiny_owl import save_tiny_owlv2
 
 import spurlens
 from spurlens import Cluster, SpurlensError
-from spurlens.stages import cluster
+from spurlens.running import cluster
 
 TWO = Cluster("local", workers=2)
 

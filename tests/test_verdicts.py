@@ -1,8 +1,8 @@
 import pytest
 
 from spurlens import read_answer
-from spurlens.prompts import DEFAULT_PROMPTS, filled
-from spurlens.verdicts import has_answered
+from spurlens.language.answers import has_answered
+from spurlens.language.prompts import DEFAULT_PROMPTS, filled
 
 YES = [
     "Yes", " yes.", "**Yes**", '"YES"', "'Yes'", "<b>Yes</b>", "Answer: Yes", '{"answer": "yes"}',

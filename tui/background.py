@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from spurlens.findings import findings
+from spurlens.results.overview import findings
 from spurlens.store import Store
 
 Result = TypeVar("Result")

@@ -4,7 +4,7 @@ from typing import Any
 
 from rich.text import Text
 
-from spurlens.formats import interval, points
+from spurlens.results.formats import interval, points
 from spurlens.store import Row
 
 from . import charts

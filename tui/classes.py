@@ -10,9 +10,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Footer, Input, Static
 
-from spurlens.findings import STUDY, Findings
-from spurlens.formats import interval, points, remarks
 from spurlens.names import class_name
+from spurlens.results.formats import interval, points, remarks
+from spurlens.results.overview import STUDY, Findings
 from spurlens.store import Row, Store
 
 from . import charts

@@ -9,8 +9,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Footer, Static
 
-from spurlens.findings import Findings, findings, study_name
-from spurlens.formats import interval, points, remarks
+from spurlens.results.formats import interval, points, remarks
+from spurlens.results.overview import Findings, findings, study_name
 from spurlens.scope import Scope
 from spurlens.store import Row, Store
 

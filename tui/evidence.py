@@ -11,9 +11,9 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable, Footer, Static
 
 from spurlens.errors import SpurlensError
-from spurlens.evidence import Member, evidence
-from spurlens.findings import study_name
 from spurlens.names import printable
+from spurlens.results.evidence import Member, evidence
+from spurlens.results.overview import study_name
 from spurlens.stages.exclude import exclude
 from spurlens.store import Row, Store
 

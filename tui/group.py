@@ -11,7 +11,7 @@ from textual.containers import Container, VerticalScroll
 from textual.widgets import DataTable, Static
 from textual_image.widget import Image as Picture
 
-from spurlens.evidence import Exchange, Member
+from spurlens.results.evidence import Exchange, Member
 
 from .cells import cell, figure, fill, plain
 from .page import fetch

@@ -14,9 +14,9 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
-from spurlens.commands import Commands
 from spurlens.errors import SpurlensError
 from spurlens.names import cue_name
+from spurlens.results.next_steps import Commands
 from spurlens.stages.cues import add_cues
 from spurlens.store import Row, Store
 

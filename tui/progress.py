@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import DataTable, Footer, Static
 
-from spurlens.status import Status, status
+from spurlens.results.status import Status, status
 from spurlens.store import Row, Store
 from spurlens.store.runs import latest_runs
 

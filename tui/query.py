@@ -12,8 +12,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import DataTable, Footer, Input, OptionList, Static
 
-from spurlens.formats import PUBLIC_VIEWS, shown
 from spurlens.names import counted
+from spurlens.results.formats import PUBLIC_VIEWS, shown
 from spurlens.store import Row, Store, Table, adhoc
 
 from .cells import cell, figure, fill, plain

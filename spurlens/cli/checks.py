@@ -35,8 +35,8 @@ def verify(
     **settings: Any,
 ) -> None:
     """Check the rankings against labels, or with --model by a judge."""
-    from spurlens.formats import points
-    from spurlens.stages.models import open_judge
+    from spurlens.results.formats import points
+    from spurlens.running.opening import open_judge
     from spurlens.stages.verify import verify_by_judge, verify_by_labels
 
     if model:
@@ -105,7 +105,7 @@ def exclude(
 ) -> None:
     """Take wrongly labelled images out of a class's pools. Nothing is deleted."""
     from spurlens.datasets.image_lists import read_image_list
-    from spurlens.findings import findings
+    from spurlens.results.overview import findings
     from spurlens.stages.exclude import exclude
 
     if not images and not file:
@@ -126,8 +126,8 @@ def exclude(
 @options.database
 def compare(store: "Store", a: str, b: str, scope: Scope, detector: str | None, style: str) -> None:
     """Compare two models' gaps on the same cues and images."""
-    from spurlens.comparison import compare
-    from spurlens.findings import study_name
+    from spurlens.results.comparison import compare
+    from spurlens.results.overview import study_name
 
     compared = compare(store, a, b, scope, detector=detector)
     if style == "table":
@@ -145,7 +145,7 @@ def compare(store: "Store", a: str, b: str, scope: Scope, detector: str | None, 
 
 
 def _compared(row: "Row") -> list[Any]:
-    from spurlens.formats import interval, points
+    from spurlens.results.formats import interval, points
 
     cue = row["cue"] + (f" ({row['folds']} of 5 folds)" if row["folds"] < 5 else "")
     gaps = map(points, (row["gap_a"], row["gap_b"], row["difference"]))

@@ -90,7 +90,7 @@ def propose(
     store: "Store", scope: Scope, llm: str, review: bool, device: str | None, serving: "Serving"
 ) -> None:
     """Have a language model list about 32 cues for each class."""
-    from spurlens.stages.models import open_chat
+    from spurlens.running.opening import open_chat
 
     propose_and_report(
         store, open_chat(llm, device=device, serving=serving), scope, serving, say, review

@@ -23,9 +23,9 @@ from spurlens.cli.terminal import note, say
 )
 def demo(folder: Path, db: Path | None) -> None:
     """Audit a small real model on drawn scenes. Needs no dataset and no key."""
-    from spurlens.commands import command
     from spurlens.demo import SCOPE, run_demo
-    from spurlens.findings import findings
+    from spurlens.results.next_steps import command
+    from spurlens.results.overview import findings
     from spurlens.store import Store
 
     store = Store(db or folder / "demo.duckdb", on_wait=note)

@@ -13,7 +13,7 @@ from spurlens.errors import some_of
 from spurlens.scope import Scope
 
 if TYPE_CHECKING:
-    from spurlens.findings import Findings
+    from spurlens.results.overview import Findings
     from spurlens.store import Row, Store
 
 
@@ -38,7 +38,7 @@ def gaps(
     style: str,
 ) -> None:
     """Show each class's best cue, or with --class every cue."""
-    from spurlens.findings import findings
+    from spurlens.results.overview import findings
 
     if fail_above is not None and math.isnan(fail_above):
         raise click.BadParameter("nan is not a number from 0 to 1.", param_hint="--fail-above")
@@ -60,8 +60,8 @@ def gaps(
 
 
 def show_findings(found: "Findings") -> None:
-    from spurlens.findings import study_name
-    from spurlens.formats import points
+    from spurlens.results.formats import points
+    from spurlens.results.overview import study_name
 
     for _, group in groupby(found.cues.records() if found.cues else [], lambda r: r["audit_id"]):
         _show_cues(list(group))
@@ -81,7 +81,7 @@ def show_findings(found: "Findings") -> None:
 
 
 def _show_best(rows: "list[Row]") -> None:
-    from spurlens.formats import interval, points, remarks
+    from spurlens.results.formats import interval, points, remarks
 
     show_grid(
         ["class", "cue", "K", "Acc_s", "Acc_c", "Gap", "95% CI", "chance", "held-out", "verdict"],
@@ -106,8 +106,8 @@ def _show_best(rows: "list[Row]") -> None:
 
 
 def _show_cues(rows: "list[Row]") -> None:
-    from spurlens.findings import study_name
-    from spurlens.formats import interval, points
+    from spurlens.results.formats import interval, points
+    from spurlens.results.overview import study_name
 
     say(f"{rows[0]['class']}, K={rows[0]['k']} - {study_name(rows[0])}", bold=True)
     show_grid(
@@ -147,7 +147,7 @@ def _show_unfinished(found: "Findings", emit: Callable[[str], None]) -> None:
 
 
 def _gate(found: "Findings", threshold: float) -> None:
-    from spurlens.formats import points
+    from spurlens.results.formats import points
 
     for row in found.exceeding or []:
         note(

@@ -10,7 +10,7 @@ from spurlens.cli.terminal import say
 from spurlens.names import counted
 
 if TYPE_CHECKING:
-    from spurlens.stages.importing import Imported
+    from spurlens.stages.imports.rows import Imported
     from spurlens.store import Store
 
 _shared = options.together(
@@ -31,7 +31,7 @@ def import_() -> None:
 @_shared
 def scores(store: "Store", file: Path, detector: str, **settings: Any) -> None:
     """Import the columns image, cue and score."""
-    from spurlens.stages.import_scores import import_scores
+    from spurlens.stages.imports.scores import import_scores
 
     _report(import_scores(store, file, detector, **settings), "score")
 
@@ -44,7 +44,7 @@ def scores(store: "Store", file: Path, detector: str, **settings: Any) -> None:
 @_shared
 def answers(store: "Store", file: Path, model: str, **settings: Any) -> None:
     """Import the columns image, class, prompt (as asked) and response."""
-    from spurlens.stages.import_answers import import_answers
+    from spurlens.stages.imports.answers import import_answers
 
     _report(import_answers(store, file, model, **settings), "answer")
 

@@ -158,7 +158,7 @@ def cluster(command: Command) -> Command:
     )
     @wraps(command)
     def with_cluster(ray: str | None, ray_workers: int | None, **given: Any) -> Any:
-        from spurlens.stages.cluster import Cluster
+        from spurlens.running.cluster import Cluster
 
         if ray_workers and not ray:
             raise click.UsageError("--ray-workers needs --ray.")

@@ -63,7 +63,7 @@ def report(
 @options.database
 def export(store: "Store", folder: Path, style: str) -> None:
     """Write the public views, and a question set for the next model."""
-    from spurlens.export import QUESTIONS, export_results
+    from spurlens.results.export import QUESTIONS, export_results
 
     exported = export_results(store, folder, style)
     for name, rows in exported.rows.items():

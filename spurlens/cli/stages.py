@@ -18,10 +18,10 @@ from spurlens.names import counted
 from spurlens.scope import Scope
 
 if TYPE_CHECKING:
-    from spurlens.stages.cluster import Cluster
-    from spurlens.stages.estimate import Estimate
-    from spurlens.stages.summary import Summary
+    from spurlens.running.cluster import Cluster
+    from spurlens.stages.judge.estimate import Estimate
     from spurlens.store import Store
+    from spurlens.summary import Summary
 
 _detector = click.option(
     "--detector",
@@ -65,7 +65,7 @@ def score(
     **settings: Any,
 ) -> None:
     """Rank the images of each class by each of its cues."""
-    from spurlens.stages.models import open_detector
+    from spurlens.running.opening import open_detector
     from spurlens.stages.score import score
 
     store.require_writable()
@@ -96,9 +96,9 @@ def judge(
     **settings: Any,
 ) -> None:
     """Ask a model about the top and bottom K images of each cue."""
-    from spurlens.stages.estimate import estimate
+    from spurlens.running.opening import open_judge
     from spurlens.stages.judge import judge
-    from spurlens.stages.models import open_judge
+    from spurlens.stages.judge.estimate import estimate
 
     store.require_writable()
     order = {name: settings.pop(name) for name in (*_QUESTIONS, "cues", "detector")}
@@ -132,9 +132,9 @@ def run(
     **settings: Any,
 ) -> None:
     """Ingest, score and judge, then show the gaps."""
-    from spurlens.findings import findings
+    from spurlens.results.overview import findings
+    from spurlens.running.opening import open_chat, open_detector, open_judge
     from spurlens.stages.ingest import ingest
-    from spurlens.stages.models import open_chat, open_detector, open_judge
     from spurlens.stages.run import audit, tried
 
     reading = {
@@ -176,7 +176,7 @@ def reparse(store: "Store") -> None:
 
 
 def _forecast(cost: "Estimate", model: str) -> str:
-    from spurlens.stages.estimate import SECONDS_A_REQUEST
+    from spurlens.stages.judge.estimate import SECONDS_A_REQUEST
 
     served = model.startswith(SERVED)
     asked = counted(cost.questions, "request" if served else "question")

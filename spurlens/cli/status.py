@@ -18,8 +18,8 @@ _MOST_LINES = 20
 @options.database
 def status(store: "Store") -> None:
     """Say what is done, pending and failed, and what to run next."""
-    from spurlens.findings import study_name
-    from spurlens.status import status
+    from spurlens.results.overview import study_name
+    from spurlens.results.status import status
 
     state = status(store)
     if not store.exists:

@@ -32,7 +32,7 @@ def show_grid(
     from rich.table import Table
     from rich.text import Text
 
-    from spurlens.formats import shown
+    from spurlens.results.formats import shown
 
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, heading in enumerate(headings):
@@ -48,7 +48,7 @@ def show_grid(
 
 
 def show_table(table: "Table", style: str) -> None:
-    from spurlens.formats import as_json, write_csv
+    from spurlens.results.formats import as_json, write_csv
 
     if style == "json":
         click.echo(as_json(table.records()))

@@ -11,8 +11,8 @@ from spurlens.datasets import shapes
 from spurlens.datasets.records import Label, Listing
 from spurlens.datasets.text_files import read_json
 from spurlens.errors import SpurlensError
+from spurlens.imaging.regions import Instance, RunLengths
 from spurlens.names import class_name
-from spurlens.regions import Instance, RunLengths
 
 Id = int | str
 

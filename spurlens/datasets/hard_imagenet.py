@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from spurlens import pictures
 from spurlens.datasets import layout, shapes
 from spurlens.datasets.recognition import MASK_NAME
 from spurlens.datasets.records import Label, Listing, Record
 from spurlens.datasets.splits import usual_split
 from spurlens.datasets.wordnet import wordnet_names
 from spurlens.errors import UnreadableImage
-from spurlens.regions import Instance, MaskFile, foreground
+from spurlens.imaging import pictures
+from spurlens.imaging.regions import Instance, MaskFile, foreground
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from spurlens.datasets.splits import covers
-from spurlens.regions import Instance
+from spurlens.imaging.regions import Instance
 
 # The frame of coordinates that are fractions of the upright picture.
 UNIT_FRAME = (1.0, 1.0)

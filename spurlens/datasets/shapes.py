@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from spurlens.regions import Box, Instance, RunLengths, decoded
+from spurlens.imaging.regions import Box, Instance, RunLengths, decoded
 
 
 def instance(

@@ -13,8 +13,8 @@ from spurlens.datasets.records import Listing, Record
 from spurlens.datasets.splits import split_of_path, usual_split
 from spurlens.datasets.text_files import MAX_SMALL_BYTES, read_bytes, read_lines, require_utf8
 from spurlens.errors import SpurlensError
+from spurlens.imaging.regions import Instance
 from spurlens.names import class_name
-from spurlens.regions import Instance
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:

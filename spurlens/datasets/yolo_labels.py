@@ -7,7 +7,7 @@ from spurlens.datasets import shapes
 from spurlens.datasets.text_files import MAX_SMALL_BYTES, read_lines
 from spurlens.datasets.yolo_settings import Settings
 from spurlens.errors import SpurlensError
-from spurlens.regions import Instance
+from spurlens.imaging.regions import Instance
 
 # Tools let a shape overhang the picture, but not this far.
 _OVERHANG = 0.5

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from spurlens.demo.scenes import SCENES, draw_dataset
 from spurlens.progress import Progress
+from spurlens.running.opening import open_detector, open_judge
 from spurlens.scope import Scope
 from spurlens.stages.cues import add_cues
 from spurlens.stages.ingest import ingest
-from spurlens.stages.models import open_detector, open_judge
 from spurlens.stages.run import audit
-from spurlens.stages.summary import Summary
 from spurlens.store import Store
+from spurlens.summary import Summary
 
 DETECTOR = "google/owlvit-base-patch32"
 MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"

@@ -11,9 +11,9 @@ from transformers import AutoConfig, AutoModelForZeroShotObjectDetection, AutoPr
 
 from spurlens.errors import SpurlensError
 from spurlens.identity import Identity
+from spurlens.language.prompts import filled
 from spurlens.models import checkpoints, cpu_kernels, hardware, memory
 from spurlens.models.protocols import Detection, Request
-from spurlens.prompts import filled
 
 
 class OwlDetector:

@@ -13,10 +13,10 @@ from PIL import Image
 from spurlens.defaults import DEFAULT_MAX_PIXELS, DEFAULT_MAX_TOKENS
 from spurlens.errors import SpurlensError
 from spurlens.identity import SERVED, Identity
+from spurlens.language.answers import has_answered
 from spurlens.models.endpoint import Completion, Endpoint
 from spurlens.models.protocols import Failure, Pace, Reply, Request
 from spurlens.models.serving import Serving
-from spurlens.verdicts import has_answered
 
 _WISHES = {"temperature": 0, "logprobs": True, "top_logprobs": 5}
 _MOST_CUT_OFF = 5

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from spurlens.findings import STUDY, Findings, findings
 from spurlens.report.redaction import Redaction
+from spurlens.results.overview import STUDY, Findings, findings
 from spurlens.scope import TASKS, Scope
 from spurlens.store import Row, Store
 from spurlens.store.scopes import choose_audits

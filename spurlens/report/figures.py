@@ -4,7 +4,7 @@ import base64
 import io
 from dataclasses import dataclass
 
-from spurlens.evidence import Exchange, Member
+from spurlens.results.evidence import Exchange, Member
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from pathlib import Path
 from markupsafe import Markup
 
 from spurlens.errors import UnreadableImage
-from spurlens.evidence import Member, evidence
 from spurlens.report.figures import Figure, Group, Thumbnail, sample
 from spurlens.report.page import Page
+from spurlens.results.evidence import Member, evidence
 from spurlens.store import Row, Store
 
 # Evidence is read in batches, since the room may run out long before the audits do.

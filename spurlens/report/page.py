@@ -9,11 +9,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from spurlens.errors import some_of
-from spurlens.formats import interval, open_question, points
 from spurlens.names import counted, printable
 from spurlens.report import charts
 from spurlens.report.contents import Contents
 from spurlens.report.figures import Group, Thumbnail
+from spurlens.results.formats import interval, open_question, points
 from spurlens.store import Row
 
 

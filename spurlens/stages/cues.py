@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spurlens.errors import SpurlensError, some_of, unknown
+from spurlens.language.nouns import same_noun
+from spurlens.language.vocabulary import BUILT_IN, builtin_classes, builtin_cues
 from spurlens.names import class_name, cue_name
 from spurlens.progress import SILENT, Progress
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.store import Row, Session, Store, cues, datasets
-from spurlens.vocabulary import BUILT_IN, builtin_classes, builtin_cues
-from spurlens.vocabulary.nouns import same_noun
 
 
 def add_cues(store: Store, name: str, texts: Sequence[str]) -> int:

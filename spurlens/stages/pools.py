@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from spurlens.commands import command
 from spurlens.errors import SpurlensError, some_of
+from spurlens.results.next_steps import command
 from spurlens.scope import MIN_POOL
 from spurlens.store import Row, Session, Store, cues
 

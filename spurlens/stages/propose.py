@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from spurlens.language.cue_replies import items_in, rejections_in
+from spurlens.language.nouns import same_noun
+from spurlens.language.prompts import filled
 from spurlens.models.protocols import Chat, Failure, Unloaded
 from spurlens.names import MAX_CUE_LENGTH, class_name, cue_name
 from spurlens.progress import SILENT, Progress
-from spurlens.prompts import filled
+from spurlens.running.execution import in_threads
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.stages.execution import in_threads
 from spurlens.store import Store, cues, datasets
-from spurlens.vocabulary.nouns import same_noun
-from spurlens.vocabulary.replies import items_in, rejections_in
 
 Parsed = TypeVar("Parsed")
 

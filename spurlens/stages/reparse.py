@@ -1,7 +1,7 @@
 """Reads the stored responses again with today's parser. Nothing is asked."""
 
+from spurlens.language.answers import read_answer
 from spurlens.store import Store
-from spurlens.verdicts import read_answer
 
 
 def reparse(store: Store) -> int:

@@ -6,15 +6,15 @@ from dataclasses import replace
 from spurlens.defaults import DEFAULT_K
 from spurlens.errors import SpurlensError, some_of
 from spurlens.identity import SERVED
+from spurlens.language.prompts import PromptSet
 from spurlens.models.protocols import Detector, Judge, Unloaded
 from spurlens.progress import SILENT, Progress
-from spurlens.prompts import PromptSet
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.cues import list_cues
 from spurlens.stages.judge import judge
 from spurlens.stages.score import score
-from spurlens.stages.summary import Summary
 from spurlens.store import Store, identities
+from spurlens.summary import Summary
 
 
 def tried(store: Store, model: Judge | Unloaded[Judge]) -> Judge | Unloaded[Judge]:

@@ -7,17 +7,17 @@ from typing import Any
 from spurlens.errors import SpurlensError, some_of
 from spurlens.models.protocols import Detector, Unloaded
 from spurlens.progress import SILENT, Progress
+from spurlens.running.cluster import Cluster
+from spurlens.running.execution import Outcome, calling
+from spurlens.running.features import FeatureCache
+from spurlens.running.recording import readmit_images, recording
+from spurlens.running.runners import runner_for
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import pools
-from spurlens.stages.cluster import Cluster
 from spurlens.stages.cues import adopt_builtin
-from spurlens.stages.execution import Outcome, calling
-from spurlens.stages.features import FeatureCache
-from spurlens.stages.recording import readmit_images, recording
-from spurlens.stages.runners import runner_for
-from spurlens.stages.summary import Summary
 from spurlens.store import Row, Session, Store, audits, cues, datasets, identities, results
 from spurlens.store.plans import unscored
+from spurlens.summary import Summary
 
 
 def score(

@@ -2,19 +2,19 @@
 
 from spurlens.defaults import DEFAULT_K
 from spurlens.errors import SpurlensError
-from spurlens.findings import findings
+from spurlens.language.prompts import filled
 from spurlens.models.protocols import Judge, Unloaded
 from spurlens.progress import SILENT, Progress
-from spurlens.prompts import filled
+from spurlens.results.overview import findings
+from spurlens.running.asking import ask, claim_of
+from spurlens.running.runners import runner_for
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.stages.asking import ask, claim_of
 from spurlens.stages.pools import require_folders
-from spurlens.stages.runners import runner_for
-from spurlens.stages.summary import Summary
 from spurlens.store import Store, Table, identities
 from spurlens.store.plans import Plan
 from spurlens.store.scopes import choose_audits
 from spurlens.store.session import statement
+from spurlens.summary import Summary
 
 VISIBLE = "Can you see any {cue} in the image? Answer with 'Yes' or 'No'."
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from spurlens.prompts import PromptSet
+from spurlens.language.prompts import PromptSet
 from spurlens.store.session import Row, Session, statement
 
 # A dataset, a class and a task.

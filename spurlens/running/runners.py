@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, Protocol
 
 from spurlens.models.protocols import Unloaded
-from spurlens.stages.execution import Outcome, Step, execute, loaded
+from spurlens.running.execution import Outcome, Step, execute, loaded
 from spurlens.store.plans import Job
 
 if TYPE_CHECKING:
-    from spurlens.stages.cluster import Cluster
+    from spurlens.running.cluster import Cluster
 
 
 class Runner(Protocol):

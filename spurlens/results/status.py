@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from spurlens.commands import Commands, command
-from spurlens.findings import findings
 from spurlens.identity import IMPORTED
+from spurlens.results.next_steps import Commands, command
+from spurlens.results.overview import findings
 from spurlens.store import Row, Store
 from spurlens.store.runs import latest_runs
 from spurlens.store.session import statement

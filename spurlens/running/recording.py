@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from spurlens.errors import UnreadableImage
 from spurlens.models.protocols import Failure
 from spurlens.progress import Progress
-from spurlens.stages.execution import Outcome
-from spurlens.stages.summary import Summary
+from spurlens.running.execution import Outcome
 from spurlens.store import Session, Store, datasets
 from spurlens.store.runs import Run
+from spurlens.summary import Summary
 
 
 @contextmanager
@@ -83,7 +83,7 @@ def readmit_images(store: Store) -> None:
 
 
 def _hash_of(store: Store, folder: str, image: str) -> str | None:
-    from spurlens.pictures import read_file
+    from spurlens.imaging.pictures import read_file
 
     try:
         return read_file(store.located(folder) / image)[1]

@@ -3,19 +3,19 @@
 from collections import defaultdict
 from pathlib import Path
 
-from spurlens.commands import Commands
 from spurlens.datasets.tables import UserTable, read_table
 from spurlens.defaults import DEFAULT_K
 from spurlens.identity import IMPORTED, Identity
+from spurlens.language.answers import read_answer
+from spurlens.language.prompts import PromptSet, filled, template_of
 from spurlens.names import class_name, counted
-from spurlens.prompts import PromptSet, filled, template_of
+from spurlens.results.next_steps import Commands
+from spurlens.running.asking import claim_of
 from spurlens.scope import Scope
-from spurlens.stages.asking import claim_of
-from spurlens.stages.importing import Imported, first_of_each, image_ids, refuse, settle
-from spurlens.stages.rankings import rankings_on_demand
+from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
+from spurlens.stages.judge.rankings import rankings_on_demand
 from spurlens.store import Session, Store, audits, cues, identities
 from spurlens.store.session import statement
-from spurlens.verdicts import read_answer
 
 _COLUMNS = {
     **dict.fromkeys(("row", "image_id"), "int32"),

@@ -14,7 +14,7 @@ from typing import Any
 
 from spurlens.errors import SpurlensError, first_line
 from spurlens.identity import SERVED
-from spurlens.stages.execution import Outcome, Step, batches, execute, loaded
+from spurlens.running.execution import Outcome, Step, batches, execute, loaded
 from spurlens.store.plans import Job
 
 # A task's outcomes reach the driver together, so this bounds what an interruption loses.

@@ -2,7 +2,7 @@
 
 import re
 
-from spurlens.vocabulary.nouns import singular
+from spurlens.language.nouns import singular
 
 # The speaker does not know or will not say, which clouds all that follows.
 DOUBT = re.compile(

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from spurlens.defaults import DEFAULT_K, DEFAULT_MAX_PIXELS
 from spurlens.identity import SERVED, Identity
 from spurlens.models.serving import Serving
+from spurlens.running.asking import capped, claim_of
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.stages.asking import capped, claim_of
 from spurlens.stages.judge import Order
 from spurlens.store import Store
 from spurlens.store.runs import latest_runs

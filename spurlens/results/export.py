@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from spurlens.errors import SpurlensError, first_line, unknown
-from spurlens.formats import FORMULA
+from spurlens.results.formats import FORMULA
 from spurlens.store import Session, Store
 from spurlens.store.session import statement
 

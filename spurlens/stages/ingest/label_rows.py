@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from spurlens.datasets.records import UNIT_FRAME, Listing, Record
-from spurlens.pictures import SIDEWAYS
-from spurlens.regions import Packed
+from spurlens.imaging.pictures import SIDEWAYS
+from spurlens.imaging.regions import Packed
 from spurlens.store.datasets import KnownFile
 
 _MISFIT = "The labels state another shape than the picture has, so boxes and masks are not used"

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from spurlens.vocabulary.sentences import DOUBT, HEDGE, affirms
+from spurlens.language.sentences import DOUBT, HEDGE, affirms
 
 Answer = Literal["yes", "no", "unclear"]
 

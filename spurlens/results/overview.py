@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from spurlens.commands import Commands, command
+from spurlens.results.next_steps import Commands, command
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.store import Row, Session, Store, Table
 from spurlens.store.scopes import choose_audits

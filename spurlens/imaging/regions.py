@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from PIL import Image, ImageDraw
 
-from spurlens.pictures import MAX_PIXELS, UPRIGHT, load_picture
+from spurlens.imaging.pictures import MAX_PIXELS, UPRIGHT, load_picture
 
 Box = tuple[float, float, float, float]
 

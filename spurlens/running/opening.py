@@ -8,10 +8,10 @@ from typing import Any
 from spurlens.defaults import DEFAULT_DETECTOR, DEFAULT_MAX_PIXELS, DEFAULT_QUERY
 from spurlens.errors import SpurlensError
 from spurlens.identity import SERVED, Identity
+from spurlens.language.prompts import require_slot
 from spurlens.models.checkpoints import pin
 from spurlens.models.protocols import Chat, Detector, Judge, Unloaded
 from spurlens.models.serving import Serving
-from spurlens.prompts import require_slot
 from spurlens.store import Store, identities
 
 

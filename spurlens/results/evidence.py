@@ -50,8 +50,8 @@ class Member:
 
     def picture(self, longest_side: int) -> "Image":
         """What the model was shown, made smaller. Raises UnreadableImage."""
-        from spurlens.pictures import load_picture
-        from spurlens.regions import black_out
+        from spurlens.imaging.pictures import load_picture
+        from spurlens.imaging.regions import black_out
 
         picture = load_picture(self.path, self.content_hash, at_least=longest_side)
         picture.thumbnail((longest_side, longest_side))

@@ -6,15 +6,15 @@ from functools import partial
 from typing import Any
 
 from spurlens.identity import Identity
+from spurlens.language.answers import read_answer
 from spurlens.models.protocols import Failure
 from spurlens.progress import Progress
-from spurlens.stages.execution import Outcome, calling
-from spurlens.stages.recording import recording
-from spurlens.stages.runners import Runner
-from spurlens.stages.summary import Summary
+from spurlens.running.execution import Outcome, calling
+from spurlens.running.recording import recording
+from spurlens.running.runners import Runner
 from spurlens.store import Session, Store, results
 from spurlens.store.plans import Job
-from spurlens.verdicts import read_answer
+from spurlens.summary import Summary
 
 
 def claim_of(judge: Identity) -> str:

@@ -1,12 +1,12 @@
 """Finds the rankings that a judge should audit, from what was scored."""
 
-from spurlens.commands import command
 from spurlens.errors import SpurlensError, some_of, unknown
 from spurlens.identity import IMPORTED
+from spurlens.language.nouns import same_noun
+from spurlens.results.next_steps import command
 from spurlens.scope import Scope
 from spurlens.store import Row, Session, Store, audits, cues, datasets
 from spurlens.store.session import statement
-from spurlens.vocabulary.nouns import same_noun
 
 # These two tasks rank the same images, so scoring either serves both.
 _TWINS = {"masked": "recognition", "recognition": "masked"}

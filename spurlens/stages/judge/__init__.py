@@ -3,26 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spurlens.commands import Commands
 from spurlens.defaults import DEFAULT_K
 from spurlens.errors import SpurlensError, some_of, unknown
 from spurlens.identity import Identity
+from spurlens.language.prompts import PromptSet
 from spurlens.models.protocols import Judge, Unloaded
 from spurlens.names import cue_name
 from spurlens.progress import SILENT, Progress
-from spurlens.prompts import PromptSet
+from spurlens.results.next_steps import Commands
+from spurlens.running.asking import ask, claim_of
+from spurlens.running.cluster import Cluster
+from spurlens.running.recording import readmit_images
+from spurlens.running.runners import runner_for
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.stages import pools
-from spurlens.stages.asking import ask, claim_of
-from spurlens.stages.cluster import Cluster
-from spurlens.stages.rankings import scored_rankings
-from spurlens.stages.recording import readmit_images
-from spurlens.stages.runners import runner_for
-from spurlens.stages.summary import Summary
+from spurlens.stages.judge.rankings import scored_rankings
 from spurlens.store import Row, Session, Store, audits, identities
 from spurlens.store import cues as cue_lists
 from spurlens.store.plans import Plan
 from spurlens.store.session import statement
+from spurlens.summary import Summary
 
 
 @dataclass

@@ -7,7 +7,7 @@ from spurlens.datasets.tables import read_table
 from spurlens.errors import SpurlensError
 from spurlens.identity import IMPORTED, Identity
 from spurlens.names import counted, cue_name
-from spurlens.stages.importing import Imported, first_of_each, image_ids, refuse, settle
+from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
 from spurlens.store import Store, cues, identities
 from spurlens.store.session import statement
 

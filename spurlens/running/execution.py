@@ -72,7 +72,7 @@ def requests_for(
     jobs: Sequence[Job], load: Loader
 ) -> tuple[list[tuple[Job, Request]], list[Outcome]]:
     """A request for each job whose picture can be shown, and the outcomes of the others."""
-    from spurlens.regions import black_out
+    from spurlens.imaging.regions import black_out
 
     ready, lost = [], []
     for job in jobs:
@@ -91,7 +91,7 @@ def requests_for(
 
 
 def _picture(folder: Path, image: str, content_hash: str) -> "Image":
-    from spurlens.pictures import load_picture
+    from spurlens.imaging.pictures import load_picture
 
     return load_picture(folder / image, content_hash)
 

@@ -12,8 +12,8 @@ from spurlens.datasets.splits import covers, usual_split
 from spurlens.errors import SpurlensError, some_of, unknown
 from spurlens.names import counted
 from spurlens.progress import SILENT, Progress
-from spurlens.stages.image_files import INGEST_CLAIM, check_files
-from spurlens.stages.label_rows import Stated, label_rows, take_labels
+from spurlens.stages.ingest.image_files import INGEST_CLAIM, check_files
+from spurlens.stages.ingest.label_rows import Stated, label_rows, take_labels
 from spurlens.store import Session, Store
 from spurlens.store.datasets import LABEL_COLUMNS, RECORD_COLUMNS, KnownFile
 from spurlens.store.session import statement

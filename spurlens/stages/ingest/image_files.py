@@ -6,11 +6,11 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from spurlens import pictures
 from spurlens.datasets.layout import is_utf8
 from spurlens.errors import SpurlensError, UnreadableImage
+from spurlens.imaging import pictures
 from spurlens.progress import Progress
-from spurlens.stages.execution import in_threads
+from spurlens.running.execution import in_threads
 from spurlens.store import Store, datasets
 from spurlens.store.datasets import KnownFile, ReadFile
 from spurlens.store.runs import Run

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from spurlens.identity import Identity
-from spurlens.stages.execution import Loader, Outcome, requests_for
+from spurlens.running.execution import Loader, Outcome, requests_for
 from spurlens.store.plans import Job
 
 _CHECKSUM_BYTES = 4

@@ -1,0 +1,1 @@
+"""Pictures, the regions of objects in them, and alterations of them."""

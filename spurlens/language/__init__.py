@@ -1,0 +1,1 @@
+"""Words: the prompts, the reading of answers, nouns and the cue vocabulary."""

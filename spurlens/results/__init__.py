@@ -1,0 +1,1 @@
+"""What the audits found and what they lack, as typed values for whatever shows them."""

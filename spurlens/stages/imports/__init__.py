@@ -1,0 +1,1 @@
+"""Takes in scores and answers that were computed elsewhere."""
