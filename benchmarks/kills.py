@@ -66,8 +66,8 @@ class Trials:
         process.kill()
         process.communicate()
 
-        runs = [run for run in latest_runs(store) if run["stage"] == stage] if store.exists else []
-        hit = runs[0]["state"] if runs else "not begun"
+        runs = [run for run in latest_runs(store) if run.stage == stage] if store.exists else []
+        hit = runs[0].state if runs else "not begun"
         assert hit != "running"
         spurlens.ingest(store, self.manifest)
         self._add_cues(store)
@@ -76,7 +76,7 @@ class Trials:
         assert contents(store) == self.expected
         if runs and stage != "ingest":
             redone = len(detector.calls if stage == "score" else judge.asked)
-            assert redone == runs[0]["total"] - runs[0]["done"]
+            assert redone == runs[0].total - runs[0].done
         for file in self.folder.glob(f"trial-{seed}.*"):
             file.unlink()
         return stage, hit

@@ -12,7 +12,7 @@ from pathlib import Path
 from measuring import apart, heading, machine, median_seconds, row, timed
 
 from spurlens import Identity, Scope, Store
-from spurlens.results.overview import findings
+from spurlens.results.overview import overview
 from spurlens.stages.judge import Order
 from spurlens.store.plans import unscored
 
@@ -52,7 +52,7 @@ _FILL = """
     select judge_id, image_id, '', question, '', if(random() < 0.8, 'yes', 'no')
     from (
         select judge_id, image_id, unnest(questions) as question
-        from (select distinct audit_id, image_id from members_of('tested_cues'))
+        from (select distinct audit_id, image_id from group_members('tested_cues'))
         join audits using (audit_id)
     )
     order by judge_id, image_id;
@@ -108,7 +108,7 @@ def query(store, sql):
 
 
 def command(store, classes):
-    seconds = median_seconds(lambda: findings(store, Scope(classes), every_cue=bool(classes)))
+    seconds = median_seconds(lambda: overview(store, Scope(classes), every_cue=bool(classes)))
     return f"{seconds:.2f} s"
 
 

@@ -14,7 +14,7 @@ from spurlens.language.prompts import filled
 from spurlens.models.checkpoints import pin
 from spurlens.models.owl import OwlDetector
 from spurlens.models.protocols import Request
-from spurlens.running.execution import batches, in_threads
+from spurlens.running.threads import batches, in_threads
 
 TEMPLATES = ["{cue}", "a {cue}", "a photo of {cue}", "a photo of a {cue}"]
 FEWEST_PHOTOGRAPHS = 10

@@ -48,7 +48,7 @@ def publish(database):
         with new.write(create=True) as db:
             tables = set(db.column("select table_name from duckdb_tables()"))
             db.run(f"attach '{old.path}' as old (read_only)")
-            for table in sorted(tables - {"migrations", "definitions"}):
+            for table in sorted(tables - {"migrations", "definitions", "defined_names"}):
                 db.run(f"insert into {table} by name from old.{table}")
         shutil.copy(new.path, EXAMPLE)
     print(f"{EXAMPLE.name}: {EXAMPLE.stat().st_size / 1e6:.1f} MB")

@@ -35,8 +35,8 @@ def printable(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     """`1 class`, `2 classes`."""
-    ending = "" if count == 1 else "es" if noun.endswith("s") else "s"
-    return f"{count:,} {noun}{ending}"
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def _folded(text: str, separators: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from spurlens.results.overview import findings
+from spurlens.results.overview import overview
 from spurlens.store import Store
 
 Result = TypeVar("Result")
@@ -27,12 +27,12 @@ def begin(work: Callable[[], Result]) -> Future[Result]:
 
 
 class Reading:
-    """The findings of a database, under way. There are none while it does not exist."""
+    """The overview of a database, under way. There are none while it does not exist."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._began_at = self._modified()
-        self.found = begin(lambda: findings(store) if store.exists else None)
+        self.found = begin(lambda: overview(store) if store.exists else None)
 
     @property
     def outdated(self) -> bool:

@@ -1,52 +1,69 @@
 """The rows of the Classes table."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from rich.text import Text
 
-from spurlens.results.formats import interval, points
-from spurlens.store import Row
+from spurlens.results.formats import flagged, interval, points
+from spurlens.store.rows import BestCue, SizedAudit, StudyMeans
 
 from . import charts
 from .cells import cell, figure
+
+_HEADINGS = ["class", "cue", "Acc_s", "Acc_c", "Gap", "held", "verdict"]
+_WIDE_HEADINGS = [*_HEADINGS, "K", "95% CI", "chance", "warnings"]
+
+
+@dataclass(frozen=True)
+class ClassRow:
+    audit: SizedAudit
+    best: BestCue | None  # once it is finished
+
+    @property
+    def cue(self) -> str:
+        return self.best.cue if self.best else ""
 
 
 class ClassRows:
     """The columns that fit a terminal of this width."""
 
-    def __init__(self, rows: list[Row], width: int, full_bar: float) -> None:
+    def __init__(self, rows: list[ClassRow], width: int, full_bar: float) -> None:
         wide = width >= 130
-        self.headings = ["class", "cue", "Acc_s", "Acc_c", "Gap", "held", "verdict"]
-        self.headings += ["K", "95% CI", "chance", "warnings"] * wide
+        self.headings = _WIDE_HEADINGS if wide else _HEADINGS
         self._names = 24 if wide else 12 + max(0, width - 80) // 4
         self._full_bar = full_bar
-        used = sum(min(self._names, max(len(r.get(c, "")) for r in rows)) for c in ("class", "cue"))
+        longest = max(len(r.audit.class_) for r in rows), max(len(r.cue) for r in rows)
+        used = sum(min(self._names, length) for length in longest)
         self._bar = width // 6 if wide else max(4, width - max(used, 22) - 52)
 
-    def average(self, study: Row) -> list[Text]:
-        verdict = f"{study['classes_significant']} significant"
-        row = {**study, "class": "average", "cue": f"of {study['classes']}", "verdict": verdict}
-        return self._cells(row, "bold", ["", "", points(study["chance_gap"]), ""])
+    def average(self, means: StudyMeans) -> list[Text]:
+        verdict = cell(f"{means.classes_significant} significant", style="bold")
+        more = [Text(), Text(), figure(points(means.chance_gap), "bold")]
+        figures = self._figures(means, "bold", "bold")
+        return self._fitted(["average", f"of {means.classes}"], "bold", [*figures, verdict, *more])
 
-    def of_class(self, row: Row) -> list[Text]:
-        if "gap" not in row:
-            return self._cells(
-                {"class": row["class"], "verdict": row["skipped"] or "pending"}, "dim", [""] * 4
-            )
-        marked = {**row, "verdict": row["verdict"] + " !" * bool(row["warnings"])}
-        more = [row["k"], interval(row), points(row["chance_gap"]), "; ".join(row["warnings"])]
-        return self._cells(marked, "", more)
+    def of_class(self, row: ClassRow) -> list[Text]:
+        if not (best := row.best):
+            state = cell(row.audit.skipped or "pending", style="dim")
+            return self._fitted([row.audit.class_, ""], "dim", [*[Text()] * 4, state])
+        accent = "yellow" if best.significant else ""
+        cells = [
+            *self._figures(best, "", accent or "cyan"),
+            cell(flagged(best.verdict, best.warnings), style=accent),
+            *map(figure, (best.k, interval(best), points(best.chance_gap))),
+            cell("; ".join(best.warnings), 60),
+        ]
+        return self._fitted([best.class_, best.cue], "", cells)
 
-    def _cells(self, row: Row, style: str, more: list[Any]) -> list[Text]:
-        accent = "yellow" if row["verdict"].startswith("significant") else style
-        gap = Text(f"{points(row.get('gap')):>5} ", style)
-        gap.append(charts.bar(row.get("gap") or 0, self._full_bar, self._bar), accent or "cyan")
-        return [
-            *(cell(row.get(column), self._names, style) for column in ("class", "cue")),
-            *(figure(points(row.get(column)), style) for column in ("rate_with", "rate_without")),
-            gap,
-            figure(points(row.get("held_out_gap")), style),
-            cell(row["verdict"], style=accent),
-            *(figure(value, style) for value in more[:3]),
-            cell(more[3], 60),
-        ][: len(self.headings)]
+    def _figures(self, row: BestCue | StudyMeans, style: str, bar_style: str) -> list[Text]:
+        gap = Text(f"{points(row.gap):>5} ", style)
+        gap.append(charts.bar(row.gap or 0, self._full_bar, self._bar), bar_style)
+        rates = (figure(points(rate), style) for rate in (row.rate_with, row.rate_without))
+        return [*rates, gap, figure(points(row.held_out_gap), style)]
+
+    def _fitted(self, names: Sequence[str], style: str, rest: list[Text]) -> list[Text]:
+        """One cell for each heading."""
+        cells = [*(cell(name, self._names, style) for name in names), *rest]
+        blanks = [Text()] * len(self.headings)
+        return (cells + blanks)[: len(self.headings)]

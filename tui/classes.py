@@ -12,28 +12,30 @@ from textual.widgets import DataTable, Footer, Input, Static
 
 from spurlens.names import class_name
 from spurlens.results.formats import interval, points, remarks
-from spurlens.results.overview import STUDY, Findings
-from spurlens.store import Row, Store
+from spurlens.results.overview import Overview
+from spurlens.store import Store
+from spurlens.store.rows import BestCue, StudyMeans
+from spurlens.study import VARIANT, Study
 
 from . import charts
 from .background import Reading
 from .cells import cell, fill, plain
-from .class_rows import ClassRows
+from .class_rows import ClassRow, ClassRows
 from .cues import CuesScreen
 from .page import Page
 from .progress import ProgressScreen
 
-# By a column's heading. Figures go largest first, and classes without a result last.
-_ORDERS: dict[str, Callable[[Row], Any]] = {
-    "Gap": lambda row: -row.get("gap", -2),
-    "held": lambda row: -(row.get("held_out_gap") or 0) if "gap" in row else 2,
-    "verdict": lambda row: row.get("p_adjusted", 2),
-    "class": lambda row: row["class"],
-    "cue": lambda row: ("cue" not in row, row.get("cue")),
-    "Acc_s": lambda row: -row.get("rate_with", -1),
-    "Acc_c": lambda row: -row.get("rate_without", -1),
+# By a column's heading. Figures go largest first.
+_ORDERS: dict[str, Callable[[BestCue], Any]] = {
+    "Gap": lambda best: -best.gap,
+    "held": lambda best: -(best.held_out_gap or 0),
+    "verdict": lambda best: best.p_adjusted,
+    "class": lambda best: best.class_,
+    "cue": lambda best: best.cue,
+    "Acc_s": lambda best: -best.rate_with,
+    "Acc_c": lambda best: -best.rate_without,
 }
-_VARIANT = ("detector", "negatives", "prompt_set")
+_OPENING = Study(dataset="", task="recognition", negatives="", model="", detector="", prompt_set="")
 
 
 class ClassesScreen(Page):
@@ -54,10 +56,10 @@ class ClassesScreen(Page):
 
     def __init__(self, store: Store, images: Path | None, reading: Reading) -> None:
         super().__init__(store, images)
-        self._found: Findings | None = None
-        self._study: Row | None = None
+        self._found: Overview | None = None
+        self._study: StudyMeans | None = None
         self._order = "Gap"
-        self._shown: list[Row] = []
+        self._shown: list[ClassRow] = []
         self._reading = reading
         self._opened = False
 
@@ -84,11 +86,11 @@ class ClassesScreen(Page):
         self._show_when_read(opening=False)
 
     def _show_when_read(self, *, opening: bool) -> None:
-        def show(found: Findings | None) -> None:
+        def show(found: Overview | None) -> None:
             self._found = found
-            studies = found.summary if found else []
-            finished = [study for study in studies if study["classes"]]
-            self._study = _nearest(finished or studies, self._study or {"task": "recognition"})
+            studies = found.means if found else []
+            finished = [study for study in studies if study.classes]
+            self._study = _nearest(finished or studies, self._study or _OPENING)
             self.write("#title", plain("No audit yet. Press p for the next command."))
             self._draw()
             if opening and not finished and self.is_current:
@@ -99,11 +101,11 @@ class ClassesScreen(Page):
     def action_switch(self, part: str) -> None:
         if not (self._found and self._study):
             return
-        parts = _VARIANT if part == "variant" else (part,)
-        studies = self._found.summary
-        values = sorted({_values(study, parts) for study in studies})
-        wanted = values[(values.index(_values(self._study, parts)) + 1) % len(values)]
-        self._study = _nearest([s for s in studies if _values(s, parts) == wanted], self._study)
+        parts = VARIANT if part == "variant" else (part,)
+        studies = self._found.means
+        values = sorted({study.parts(parts) for study in studies})
+        wanted = values[(values.index(self._study.parts(parts)) + 1) % len(values)]
+        self._study = _nearest([s for s in studies if s.parts(parts) == wanted], self._study)
         self._draw()
 
     def action_sort(self) -> None:
@@ -131,22 +133,25 @@ class ClassesScreen(Page):
     @on(DataTable.RowSelected)
     def _open(self, event: DataTable.RowSelected) -> None:
         if row := self._row_at(event.cursor_row):
-            self.app.push_screen(CuesScreen(self.store, self.images, row))
+            self.app.push_screen(CuesScreen(self.store, self.images, row.audit))
 
     @on(DataTable.RowHighlighted)
     def _describe(self) -> None:
         row = self._row_at(self.query_one(DataTable).cursor_row)
         lines = []
-        if row and "gap" in row:
-            luck = f"95% CI {interval(row)}, chance {points(row['chance_gap'])}"
-            lines = ["; ".join([f"K={row['k']}, {luck}", *remarks(row)])]
-            lines += [f"! {'; '.join(row['warnings'])}"] if row["warnings"] else []
+        if row and (best := row.best):
+            luck = f"95% CI {interval(best)}, chance {points(best.chance_gap)}"
+            lines = ["; ".join([f"K={best.k}, {luck}", *remarks(best)])]
+            if best.warnings:
+                lines.append(f"! {'; '.join(best.warnings)}")
+        elif row and row.audit.skipped:
+            lines = [f"Skipped: {row.audit.skipped}."]
         elif row and self._found:
-            lines = ["No result yet. Next:", *self._found.commands[:1]]
-            lines = [f"Skipped: {row['skipped']}."] if row["skipped"] else lines
+            steps = self._found.steps[:1]
+            lines = ["No result yet. Next:", *(step.line(self.store.path) for step in steps)]
         self.write("#detail", plain("\n".join(lines)))
 
-    def _row_at(self, index: int) -> Row | None:
+    def _row_at(self, index: int) -> ClassRow | None:
         # The first row is the average.
         return self._shown[index - 1] if 0 < index <= len(self._shown) else None
 
@@ -154,51 +159,50 @@ class ClassesScreen(Page):
         found, study = self._found, self._study
         if not (found and study):
             return
-        self.write("#title", _title(study, found.summary))
-        best = {row["audit_id"]: row for row in found.best.records()}
-        own = [a for a in found.audits if _values(a, STUDY) == _values(study, STUDY)]
-        rows = [{**audit, **best.get(audit["audit_id"], {})} for audit in own]
+        self.write("#title", _title(study, found.means))
+        best = {row.audit_id: row for row in found.best}
+        rows = [ClassRow(a, best.get(a.audit_id)) for a in found.audits if a.study == study.study]
         sought = class_name(self.query_one(Input).value)
         table = self.query_one(DataTable)
         before = self._row_at(table.cursor_row)
-        matching = [
-            r for r in rows if sought in r["class"] or sought in class_name(r.get("cue", ""))
-        ]
-        self._shown = sorted(matching, key=_ORDERS[self._order])
+        matching = [r for r in rows if sought in r.audit.class_ or sought in class_name(r.cue)]
+        self._shown = _sorted(matching, self._order)
 
-        gaps = [row["gap"] for row in rows if "gap" in row]
+        gaps = [row.best.gap for row in rows if row.best]
         cells = ClassRows(rows, self.size.width, max([0.1, *gaps]))
-        headings = (Text(each + "▾" * (each == self._order)) for each in cells.headings)
+        headings = (Text(f"{each}▾" if each == self._order else each) for each in cells.headings)
         fill(table, headings, [cells.average(study), *map(cells.of_class, self._shown)])
         table.fixed_rows = 1
-        names = [row["class"] for row in self._shown]
-        table.move_cursor(
-            row=1 + (names.index(before["class"]) if before and before["class"] in names else 0)
-        )
+        names = [row.audit.class_ for row in self._shown]
+        kept = before.audit.class_ if before else ""
+        table.move_cursor(row=1 + (names.index(kept) if kept in names else 0))
         self._describe()
         size = self.query_one("#histogram").content_size
-        chart = charts.histogram(gaps, study["chance_gap"], *size) if gaps else Text()
+        chart = charts.histogram(gaps, study.chance_gap or 0, *size) if gaps else Text()
         self.write("#histogram", chart)
 
 
-def _values(row: Row, parts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(row[part] for part in parts)
+def _sorted(rows: list[ClassRow], heading: str) -> list[ClassRow]:
+    """Classes without a result go last, unless the order is by class."""
+    if heading == "class":
+        return sorted(rows, key=lambda row: row.audit.class_)
+    return sorted(rows, key=lambda row: (0, _ORDERS[heading](row.best)) if row.best else (1, 0))
 
 
-def _nearest(studies: list[Row], like: Row) -> Row | None:
-    return max(
-        studies, key=lambda s: sum(s[part] == like.get(part) for part in STUDY), default=None
-    )
+def _nearest(studies: list[StudyMeans], like: Study) -> StudyMeans | None:
+    def parts_in_common(study: Study) -> int:
+        names = ("dataset", "task", "model", *VARIANT)
+        return sum(a == b for a, b in zip(study.parts(names), like.parts(names), strict=True))
+
+    return max(studies, key=parts_in_common, default=None)
 
 
-def _title(study: Row, studies: list[Row]) -> Text:
+def _title(study: StudyMeans, studies: list[StudyMeans]) -> Text:
+    shown = {"dataset": study.dataset, "task": study.task, "model": study.model}
+    if variant := study.differences(studies):
+        shown["variant"] = ", ".join(variant)
     title = Text()
-    differing = [part for part in _VARIANT if len({other[part] for other in studies}) > 1]
-    shown = {"d": study["dataset"], "t": study["task"], "m": study["model"]}
-    shown |= {"v": ", ".join(study[part] for part in differing)} if differing else {}
-    for (key, value), part in zip(
-        shown.items(), ("dataset", "task", "model", "variant"), strict=False
-    ):
-        switch = Text.assemble((f" {key} ", "reverse"), " ", cell(value, style="bold"), "  ")
+    for part, value in shown.items():
+        switch = Text.assemble((f" {part[0]} ", "reverse"), " ", cell(value, style="bold"), "  ")
         title.append(switch.on(click=f"screen.switch('{part}')"))
     return title

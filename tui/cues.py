@@ -9,10 +9,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Footer, Static
 
-from spurlens.results.formats import interval, points, remarks
-from spurlens.results.overview import Findings, findings, study_name
+from spurlens.results.formats import flagged, interval, points, remarks
+from spurlens.results.overview import Overview, overview
 from spurlens.scope import Scope
-from spurlens.store import Row, Store
+from spurlens.store import Store
+from spurlens.store.rows import Audit, Gap
 
 from . import charts
 from .cells import cell, figure, fill, plain
@@ -28,16 +29,16 @@ class CuesScreen(Page):
         Binding("n", "new_cue", "Try a new cue"),
     ]
 
-    def __init__(self, store: Store, images: Path | None, audit: Row) -> None:
+    def __init__(self, store: Store, images: Path | None, audit: Audit) -> None:
         super().__init__(store, images)
         self._audit = audit
-        self._cues: list[Row] = []
+        self._cues: list[Gap] = []
         self._chosen: str | None = None
         self._excluded: list[str] = []
 
     def compose(self) -> ComposeResult:
-        title = cell(self._audit["class"], style="bold")
-        yield Static(title + plain(f"  {study_name(self._audit)}"), id="title")
+        title = cell(self._audit.class_, style="bold")
+        yield Static(title + plain(f"  {self._audit.title}"), id="title")
         yield Static("Reading the database...", id="verdict")
         yield DataTable(cursor_type="row", cursor_foreground_priority="css")
         yield Static(id="detail")
@@ -45,9 +46,13 @@ class CuesScreen(Page):
 
     def on_screen_resume(self) -> None:
         audit = self._audit
-        scope = Scope([audit["class"]], [audit["task"]], audit["dataset"], audit["negatives"])
-        names = {"model": audit["model"], "detector": audit["detector"]}
-        self.fetch(lambda: findings(self.store, scope, **names, every_cue=True), self._show)
+        scope = Scope([audit.class_], [audit.task], audit.dataset, audit.negatives)
+        self.fetch(
+            lambda: overview(
+                self.store, scope, model=audit.model, detector=audit.detector, every_cue=True
+            ),
+            self._show,
+        )
 
     def on_resize(self) -> None:
         self._draw()
@@ -58,57 +63,53 @@ class CuesScreen(Page):
 
         self.app.push_screen(NewCueScreen(self.store, self._audit), choose)
 
-    def _show(self, found: Findings) -> None:
-        def own(rows: list[Row]) -> list[Row]:
-            return [row for row in rows if row["audit_id"] == self._audit["audit_id"]]
-
-        self._cues = own(found.cues.records() if found.cues else [])
-        verdict = "No result yet. " + " ".join(f"Next: {line}" for line in found.commands[:1])
-        for audit in own(found.skipped):
-            verdict = f"Skipped: {audit['skipped']}. The pool holds {audit['pool_size']:,}."
-        for best in own(found.best.records()):
-            figures = (
-                f"{best['cue']}: {best['verdict']} at K={best['k']}; gap {points(best['gap'])}, "
-                f"chance {points(best['chance_gap'])}, held-out {points(best['held_out_gap'])}"
-            )
-            verdict = "; ".join([figures, *remarks(best)])
-        self.write("#verdict", plain(verdict))
+    def _show(self, found: Overview) -> None:
+        self._cues = [gap for gap in found.gaps if gap.audit_id == self._audit.audit_id]
+        self.write("#verdict", plain(self._verdict(found)))
         self._draw()
+
+    def _verdict(self, found: Overview) -> str:
+        for best in found.best:
+            if best.audit_id == self._audit.audit_id:
+                figures = (
+                    f"{best.cue}: {best.verdict} at K={best.k}; gap {points(best.gap)}, "
+                    f"chance {points(best.chance_gap)}, held-out {points(best.held_out_gap)}"
+                )
+                return "; ".join([figures, *remarks(best)])
+        for audit in found.skipped:
+            if audit.audit_id == self._audit.audit_id:
+                return f"Skipped: {audit.skipped}. The pool holds {audit.pool_size:,}."
+        if found.steps:
+            return f"No result yet. Next: {found.steps[0].line(self.store.path)}"
+        return "No result yet."
 
     def _draw(self) -> None:
         table = self.query_one(DataTable).clear(columns=True)
         if not self._cues:
             return
-        names = min(
-            30 if self.size.width >= 130 else 15, max(len(row["cue"]) for row in self._cues)
-        )
+        names = min(30 if self.size.width >= 130 else 15, max(len(row.cue) for row in self._cues))
         width = max(12, self.size.width - max(names, 3) - 48)
-        ends = [row[end] or 0 for row in self._cues for end in ("ci_low", "ci_high", "chance_gap")]
+        ends = [end or 0 for r in self._cues for end in (r.ci_low, r.ci_high, r.chance_gap)]
         span = (min(0, *ends), max(0.01, *ends))
         legend = "●gap │0 ┊chance"
         rows = []
         for row in self._cues:
-            plot, p, accent = "pending", "", ""
-            if row["complete"]:
-                plot = charts.strip(
-                    (row["ci_low"], row["gap"], row["ci_high"]), row["chance_gap"], span, width
-                )
-            if row["p_adjusted"] is not None:
-                p, accent = f"{row['p_adjusted']:.3f}", "yellow" * (row["p_adjusted"] < 0.05)
+            plot = "pending"
+            if row.ci_low is not None and row.gap is not None and row.ci_high is not None:
+                plot = charts.strip((row.ci_low, row.gap, row.ci_high), row.chance_gap, span, width)
+            p = "" if row.p_adjusted is None else f"{row.p_adjusted:.3f}"
+            accent = "yellow" if row.significant else ""
             rows.append(
                 [
-                    cell(row["cue"], names),
-                    *(
-                        figure(points(row[column]))
-                        for column in ("rate_with", "rate_without", "gap")
-                    ),
+                    cell(row.cue, names),
+                    *(figure(points(each)) for each in (row.rate_with, row.rate_without, row.gap)),
                     figure(interval(row)),
                     Text(plot, accent or "cyan"),
-                    Text(p + " !" * bool(row["warnings"]), accent),
+                    Text(flagged(p, row.warnings), accent),
                 ]
             )
         fill(table, map(Text, ["cue", "Acc_s", "Acc_c", "Gap", "95% CI", legend, "p adj"]), rows)
-        listed = [row["cue"] for row in self._cues]
+        listed = [row.cue for row in self._cues]
         table.move_cursor(row=listed.index(self._chosen) if self._chosen in listed else 0)
 
     @on(DataTable.RowHighlighted)
@@ -116,11 +117,11 @@ class CuesScreen(Page):
         if not self._cues:
             return
         row = self._cues[self.query_one(DataTable).cursor_row]
-        self._chosen = row["cue"]
-        lines = [f"! {warning}" for warning in row["warnings"]]
-        if row["score_without"] is not None:
-            scores = f"{row['score_with']:.3f} at the top, {row['score_without']:.3f} at the bottom"
-            lines.insert(0, f"{row['cue']}: median score {scores}")
+        self._chosen = row.cue
+        lines = [f"! {warning}" for warning in row.warnings]
+        if row.score_without is not None:
+            scores = f"{row.score_with:.3f} at the top, {row.score_without:.3f} at the bottom"
+            lines.insert(0, f"{row.cue}: median score {scores}")
         self.write("#detail", plain("\n".join(lines)))
 
     @on(DataTable.RowSelected)

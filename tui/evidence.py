@@ -13,9 +13,9 @@ from textual.widgets import DataTable, Footer, Static
 from spurlens.errors import SpurlensError
 from spurlens.names import printable
 from spurlens.results.evidence import Member, evidence
-from spurlens.results.overview import study_name
 from spurlens.stages.exclude import exclude
-from spurlens.store import Row, Store
+from spurlens.store import Store
+from spurlens.store.rows import Gap
 
 from .cells import cell, plain
 from .group import Group
@@ -34,18 +34,18 @@ class EvidenceScreen(Page):
         Binding("u", "undo", "Undo"),
     ]
 
-    def __init__(self, store: Store, images: Path | None, gap: Row, excluded: list[str]) -> None:
+    def __init__(self, store: Store, images: Path | None, gap: Gap, excluded: list[str]) -> None:
         """`excluded` is the list to undo from, which outlives this screen."""
         super().__init__(store, images)
         self._gap = gap
         self._excluded = excluded
 
     def compose(self) -> ComposeResult:
-        title = cell(f"{self._gap['class']} / {self._gap['cue']}", style="bold")
-        yield Static(title + plain(f"  {study_name(self._gap)}"), id="title")
+        title = cell(f"{self._gap.class_} / {self._gap.cue}", style="bold")
+        yield Static(title + plain(f"  {self._gap.title}"), id="title")
         with Horizontal():
-            yield Group("top", f"with {self._gap['cue']}")
-            yield Group("bottom", f"without {self._gap['cue']}")
+            yield Group("top", f"with {self._gap.cue}")
+            yield Group("bottom", f"without {self._gap.cue}")
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
@@ -84,12 +84,12 @@ class EvidenceScreen(Page):
             self.notify(printable(message), markup=False)
             self._reload()
 
-        name, dataset = self._gap["class"], self._gap["dataset"]
+        name, dataset = self._gap.class_, self._gap.dataset
         change = partial(exclude, self.store, name, [image], dataset=dataset, undo=undo)
         self.fetch(change, done, group=f"exclusion of {image}")
 
     def _reload(self) -> None:
-        key = (self._gap["audit_id"], self._gap["cue"])
+        key = (self._gap.audit_id, self._gap.cue)
 
         def show(members: list[Member]) -> None:
             for group in self.query(Group):

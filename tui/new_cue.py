@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shlex
 import signal
 import sys
 from typing import ClassVar
@@ -16,9 +15,11 @@ from textual.widgets import Input, Static
 
 from spurlens.errors import SpurlensError
 from spurlens.names import cue_name
-from spurlens.results.next_steps import Commands
+from spurlens.results.next_steps import NextSteps
 from spurlens.stages.cues import add_cues
-from spurlens.store import Row, Store
+from spurlens.steps import JudgeStep, ScoreStep, Step
+from spurlens.store import Store
+from spurlens.store.rows import Audit
 
 from .cells import plain
 from .page import fetch
@@ -31,37 +32,38 @@ class NewCueScreen(ModalScreen[str]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Stop and go back")]
 
-    def __init__(self, store: Store, audit: Row) -> None:
+    def __init__(self, store: Store, audit: Audit) -> None:
         super().__init__()
         self._store, self._audit = store, audit
 
     def compose(self) -> ComposeResult:
         with Vertical():
-            yield Static(plain(f"A new cue for {self._audit['class']}", "bold"))
+            yield Static(plain(f"A new cue for {self._audit.class_}", "bold"))
             yield Input()
-            asks = f"Enter scores it and asks {self._audit['model']}. Esc stops."
+            asks = f"Enter scores it and asks {self._audit.model}. Esc stops."
             yield Static(plain(asks), id="news")
 
     @on(Input.Submitted)
     def _submit(self, event: Input.Submitted) -> None:
-        def start(commands: list[list[str]]) -> None:
-            self.run_worker(self._measure(cue_name(event.value), commands))
+        def start(steps: list[Step]) -> None:
+            self.run_worker(self._measure(cue_name(event.value), steps))
 
         event.input.disabled = True
         fetch(self, lambda: self._add(event.value), start, self._failed, "add")
 
-    def _add(self, cue: str) -> list[list[str]]:
+    def _add(self, cue: str) -> list[Step]:
         with self._store.read() as db:
-            [audit] = db.rows("from audit_scopes where audit_id = $id", id=self._audit["audit_id"])
-            write = Commands(self._store, db)
-        score, judge = (shlex.split(each([audit])[0])[1:] for each in (write.score, write.judge))
-        if "import" in (score[0], judge[0]):
+            next_steps = NextSteps(db)
+        [score] = next_steps.score([self._audit])
+        [judge] = next_steps.judge([self._audit], [cue_name(cue)])
+        if not (isinstance(score, ScoreStep) and isinstance(judge, JudgeStep)):
             raise SpurlensError("These results were imported, so there is no model here to run.")
-        add_cues(self._store, audit["class"], [cue])
-        return [score, [*judge, f"--cue={cue_name(cue)}"]]
+        add_cues(self._store, self._audit.class_, [cue])
+        return [score, judge]
 
-    async def _measure(self, cue: str, commands: list[list[str]]) -> None:
-        for words in commands:
+    async def _measure(self, cue: str, steps: list[Step]) -> None:
+        for step in steps:
+            words = [*step.words(), "--db", str(self._store.path)]
             said = [f"{words[0]}: loading the model..."]
             self._tell(said[-1])
             process = await asyncio.create_subprocess_exec(

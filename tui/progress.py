@@ -8,8 +8,9 @@ from textual.app import ComposeResult
 from textual.widgets import DataTable, Footer, Static
 
 from spurlens.results.status import Status, status
-from spurlens.store import Row, Store
-from spurlens.store.runs import latest_runs
+from spurlens.steps import lines
+from spurlens.store import Store
+from spurlens.store.runs import RecordedRun, latest_runs
 
 from . import charts
 from .cells import cell, figure, fill, plain
@@ -36,17 +37,17 @@ class ProgressScreen(Page):
     def _poll(self) -> None:
         self.fetch(lambda: latest_runs(self.store) if self.store.exists else [], self._show)
 
-    def _show(self, runs: list[Row]) -> None:
+    def _show(self, runs: list[RecordedRun]) -> None:
         self.set_timer(POLL_SECONDS, self._poll)
         room = self.size.width - 58
         rows = []
         for stage in _STAGES:
-            own = [_cells(run, min(room, 80)) for run in runs if run["stage"] == stage]
+            own = [_cells(run, min(room, 80)) for run in runs if run.stage == stage]
             rows += own or [[Text(stage, "bold"), Text("not run", "dim"), *[Text()] * 5]]
         counts = map(figure, ("done", "to do", "failed", "a second", "left"))
         fill(self.query_one(DataTable), [Text("stage"), Text("state"), *counts], rows, height=3)
         # The next command takes more than `runs` to find, so it is sought only when a run ends.
-        states = [(run["run_id"], run["state"]) for run in runs]
+        states = [(run.run_id, run.state) for run in runs]
         if any(state == "running" for _, state in states):
             self.write("#next", Text())
         elif states != self._states:
@@ -54,18 +55,19 @@ class ProgressScreen(Page):
         self._states = states
 
     def _show_next(self, state: Status) -> None:
-        self.write("#next", Text("Next\n", "bold") + plain("\n".join(state.next[:4])))
+        commands = lines(state.next, self.store.path)[:4]
+        self.write("#next", Text("Next\n", "bold") + plain("\n".join(commands)))
 
 
-def _cells(run: Row, width: int) -> list[Text]:
-    left = run["total"] - run["done"] - run["failed"]
-    live = run["state"] == "running" and run["rate"]
-    subject = run["subject"] if len(run["subject"]) < width else run["subject"].split("/")[-1]
-    bar = charts.bar(run["done"], max(1, run["total"]), width).replace(" ", "·")
+def _cells(run: RecordedRun, width: int) -> list[Text]:
+    left = run.total - run.done - run.failed
+    live = run.state == "running"
+    subject = run.subject if len(run.subject) < width else run.subject.split("/")[-1]
+    bar = charts.bar(run.done, max(1, run.total), width).replace(" ", "·")
     return [
-        Text.assemble((f"{run['stage']} ", "bold"), cell(subject, width - 7), "\n", (bar, "cyan")),
-        Text(run["state"]),
-        *(figure(f"{count:,}") for count in (run["done"], left, run["failed"])),
-        figure(f"{run['rate']:,.1f}" if run["rate"] else ""),
-        figure(timedelta(seconds=round(left / run["rate"])) if live else ""),
+        Text.assemble((f"{run.stage} ", "bold"), cell(subject, width - 7), "\n", (bar, "cyan")),
+        Text(run.state),
+        *(figure(f"{count:,}") for count in (run.done, left, run.failed)),
+        figure(f"{run.rate:,.1f}" if run.rate else ""),
+        figure(timedelta(seconds=round(left / run.rate)) if live and run.rate else ""),
     ]

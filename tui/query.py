@@ -14,22 +14,12 @@ from textual.widgets import DataTable, Footer, Input, OptionList, Static
 
 from spurlens.names import counted
 from spurlens.results.formats import PUBLIC_VIEWS, shown
-from spurlens.store import Row, Store, Table, adhoc
+from spurlens.store import Store, Table, adhoc
 
 from .cells import cell, figure, fill, plain
 from .page import Page, fetch
 
 _MOST_ROWS = 500
-_VIEWS = """
-    select
-        view_name as name, views.comment,
-        list((column_name, columns.comment) order by column_index) as columns
-    from duckdb_views() as views
-    join duckdb_columns() as columns on columns.table_oid = views.view_oid
-    where not views.internal
-    group by view_name, views.comment
-    order by list_position($first, view_name) nulls last, view_name
-"""
 
 
 class QueryScreen(Page):
@@ -41,7 +31,7 @@ class QueryScreen(Page):
 
     def __init__(self, store: Store, images: Path | None) -> None:
         super().__init__(store, images)
-        self._views: list[Row] = []
+        self._views: list[adhoc.View] = []
         self._abandoned = threading.Event()
 
     def compose(self) -> ComposeResult:
@@ -56,13 +46,13 @@ class QueryScreen(Page):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        def show(views: list[Row]) -> None:
+        def show(views: list[adhoc.View]) -> None:
             self._views = views
             self.query_one(OptionList).add_options(
-                [cell(view["name"]) for view in views]
+                [cell(view.name) for view in views]
             ).highlighted = 0
 
-        self.fetch(lambda: self.store.query(_VIEWS, first=list(PUBLIC_VIEWS)), show, group="views")
+        self.fetch(lambda: adhoc.views(self.store, PUBLIC_VIEWS), show, group="views")
 
     def on_unmount(self) -> None:
         self._abandoned.set()
@@ -70,15 +60,14 @@ class QueryScreen(Page):
     @on(OptionList.OptionHighlighted)
     def _describe(self, event: OptionList.OptionHighlighted) -> None:
         view = self._views[event.option_index]
-        about = plain(view["name"], "bold") + plain(f"  {view['comment'] or ''}")
-        for name, comment in view["columns"]:
+        about = plain(view.name, "bold") + plain(f"  {view.comment or ''}")
+        for name, comment in view.columns:
             about += plain(f"\n{name}", "cyan") + plain(f"  {comment or ''}")
         self.write("#columns", about)
 
     @on(OptionList.OptionSelected)
     def _select_all(self, event: OptionList.OptionSelected) -> None:
-        name = self._views[event.option_index]["name"].replace('"', '""')
-        self.query_one(Input).value = f'from "{name}"'
+        self.query_one(Input).value = self._views[event.option_index].query
         self._run()
 
     @on(Input.Submitted)
@@ -98,9 +87,9 @@ class QueryScreen(Page):
         rows = result.rows[:_MOST_ROWS]
         cells = (list(map(_value, row)) for row in rows)
         fill(self.query_one(DataTable), map(cell, result.columns), cells)
+        count = counted(len(rows), "row")
         self.write(
-            "#outcome",
-            plain("The first " * (len(result.rows) > len(rows)) + counted(len(rows), "row")),
+            "#outcome", plain(f"The first {count}" if len(result.rows) > len(rows) else count)
         )
 
 

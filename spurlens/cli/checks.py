@@ -11,9 +11,11 @@ from spurlens.cli.terminal import note, say, show_grid, show_table
 from spurlens.defaults import DEFAULT_K
 from spurlens.names import counted
 from spurlens.scope import Scope
+from spurlens.steps import lines
 
 if TYPE_CHECKING:
-    from spurlens.store import Row, Store
+    from spurlens.store import Store, Table
+    from spurlens.store.rows import ComparedClass
 
 
 @click.command()
@@ -35,7 +37,6 @@ def verify(
     **settings: Any,
 ) -> None:
     """Check the rankings against labels, or with --model by a judge."""
-    from spurlens.results.formats import points
     from spurlens.running.opening import open_judge
     from spurlens.stages.verify import verify_by_judge, verify_by_labels
 
@@ -45,42 +46,56 @@ def verify(
         store.require_writable()
         judge = open_judge(store, model, **settings)
         table = verify_by_judge(store, judge, scope, progress.on_stderr(), detector=detector)
+        _show_visibility(table, style)
+    else:
+        _show_checks(verify_by_labels(store, scope, k=k, detector=detector), style)
+
+
+def _show_visibility(table: "Table", style: str) -> None:
+    from spurlens.results.formats import points
+    from spurlens.store.rows import CueVisibility
+
+    rows = table.typed(CueVisibility)
+    if style == "table":
         headings = ["class", "task", "audit of", "best cue"]
         headings += ["seen in top %", "seen in bottom %", "unclear"]
         cells = [
-            [
-                *(r[column] for column in ("class", "task", "model", "cue")),
-                *map(points, (r["seen_top"], r["seen_bottom"])),
-                r["unclear"],
-            ]
-            for r in table.records()
+            [r.class_, r.task, r.model, r.cue, *map(points, (r.seen_top, r.seen_bottom)), r.unclear]
+            for r in rows
         ]
+        show_grid(headings, cells, numeric=range(4, 7))
     else:
-        table = verify_by_labels(store, scope, k=k, detector=detector)
-        headings = ["class", "task", "detector", "cue", "K", "labelled", "AUC", "top %", "bottom %"]
-        cells = [
-            [
-                *(r[column] for column in ("class", "task", "detector", "cue", "k", "with_cue")),
-                "" if r["auc"] is None else f"{r['auc']:.2f}",
-                *map(points, (r["precision_top"], r["precision_bottom"])),
-            ]
-            for r in table.records()
+        show_table(table, style)
+    if not all(row.complete for row in rows):
+        note("Some questions got no answer. Run the command again.")
+        raise click.exceptions.Exit(1)
+
+
+def _show_checks(table: "Table", style: str) -> None:
+    from spurlens.results.formats import points
+    from spurlens.store.rows import CueCheck
+
+    cells = [
+        [
+            *(row.class_, row.task, row.detector, row.cue, row.k, row.with_cue),
+            "" if row.auc is None else f"{row.auc:.2f}",
+            *(points(row.precision_top), points(row.precision_bottom)),
         ]
+        for row in table.typed(CueCheck)
+    ]
     if style != "table":
         show_table(table, style)
     elif cells:
-        show_grid(headings, cells, numeric=range(4, len(headings)))
-    if not cells:
-        note(
-            "No scored cue in scope is itself a labelled class. --model lets a judge look instead."
-        )
-    elif not model:
+        headings = ["class", "task", "detector", "cue", "K", "labelled", "AUC", "top %", "bottom %"]
+        show_grid(headings, cells, numeric=range(4, 9))
+    if cells:
         note(
             "top %: of the top K, those labelled with the cue. bottom %: of the bottom K, without."
         )
-    elif not all(row["complete"] for row in table.records()):
-        note("Some questions got no answer. Run the command again.")
-        raise click.exceptions.Exit(1)
+    else:
+        note(
+            "No scored cue in scope is itself a labelled class. --model lets a judge look instead."
+        )
 
 
 @click.command()
@@ -105,7 +120,7 @@ def exclude(
 ) -> None:
     """Take wrongly labelled images out of a class's pools. Nothing is deleted."""
     from spurlens.datasets.image_lists import read_image_list
-    from spurlens.results.overview import findings
+    from spurlens.results.overview import overview
     from spurlens.stages.exclude import exclude
 
     if not images and not file:
@@ -113,7 +128,7 @@ def exclude(
     named = [*images, *(read_image_list(file, name) if file else [])]
     changed = counted(exclude(store, name, named, dataset=dataset, undo=undo), "image")
     say(f"Put {changed} back into {name}." if undo else f"Excluded {changed} from {name}.")
-    for line in findings(store, Scope([name], dataset=dataset)).commands:
+    for line in lines(overview(store, Scope([name], dataset=dataset)).steps, store.path):
         note(f"Next: {line}")
 
 
@@ -127,14 +142,13 @@ def exclude(
 def compare(store: "Store", a: str, b: str, scope: Scope, detector: str | None, style: str) -> None:
     """Compare two models' gaps on the same cues and images."""
     from spurlens.results.comparison import compare
-    from spurlens.results.overview import study_name
+    from spurlens.store.rows import ComparedClass
 
     compared = compare(store, a, b, scope, detector=detector)
     if style == "table":
         say(f"A: {a}\nB: {b}")
-        rows = ({**row, "model": "A and B"} for row in compared.classes.records())
-        for title, group in groupby(rows, study_name):
-            say(f"\n{title}", bold=True)
+        for study, group in groupby(compared.classes.typed(ComparedClass), lambda row: row.study):
+            say(f"\n{study.title}", bold=True)
             headings = ["class", "cue", "K", "gap A", "gap B", "A - B", "95% CI", "verdict"]
             show_grid(headings, map(_compared, group), numeric=range(2, 7))
     else:
@@ -144,9 +158,9 @@ def compare(store: "Store", a: str, b: str, scope: Scope, detector: str | None, 
         raise click.exceptions.Exit(1)
 
 
-def _compared(row: "Row") -> list[Any]:
+def _compared(row: "ComparedClass") -> list[Any]:
     from spurlens.results.formats import interval, points
 
-    cue = row["cue"] + (f" ({row['folds']} of 5 folds)" if row["folds"] < 5 else "")
-    gaps = map(points, (row["gap_a"], row["gap_b"], row["difference"]))
-    return [row["class"], cue, row["k"], *gaps, interval(row), row["verdict"]]
+    cue = f"{row.cue} ({row.folds} of 5 folds)" if row.folds < 5 else row.cue
+    gaps = map(points, (row.gap_a, row.gap_b, row.difference))
+    return [row.class_, cue, row.k, *gaps, interval(row), row.verdict]

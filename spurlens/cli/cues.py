@@ -61,7 +61,7 @@ def list_(store: "Store", scope: Scope, rejected: bool, style: str) -> None:
     from spurlens.store import Table
 
     rows = list_cues(store, scope, rejected=rejected)
-    columns = ["class", "cue", "origin"] + ["reason"] * rejected
+    columns = ["class", "cue", "origin", "reason"] if rejected else ["class", "cue", "origin"]
     show_table(Table(columns, [tuple(row.values()) for row in rows]), style)
     if not rows and not rejected:
         note("No cues yet. Run `spurlens cues add CLASS CUE...`.")

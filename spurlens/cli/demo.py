@@ -5,9 +5,11 @@ from pathlib import Path
 import click
 
 from spurlens.cli import options, progress
-from spurlens.cli.gaps import show_findings
+from spurlens.cli.gaps import show_overview
 from spurlens.cli.stages import conclude
 from spurlens.cli.terminal import note, say
+from spurlens.scope import Scope
+from spurlens.steps import GapsStep
 
 
 @click.command()
@@ -24,13 +26,12 @@ from spurlens.cli.terminal import note, say
 def demo(folder: Path, db: Path | None) -> None:
     """Audit a small real model on drawn scenes. Needs no dataset and no key."""
     from spurlens.demo import SCOPE, run_demo
-    from spurlens.results.next_steps import command
-    from spurlens.results.overview import findings
+    from spurlens.results.overview import overview
     from spurlens.store import Store
 
     store = Store(db or folder / "demo.duckdb", on_wait=note)
     judged = run_demo(store, folder, progress.on_stderr())
     say("\nThe scenes are drawn, not photographs; the scores and answers are the models' own.\n")
-    show_findings(findings(store, SCOPE))
-    say(f"\nEvery cue:    {command(store, 'gaps', '--class', 'boat')}")
-    conclude(judged)
+    show_overview(overview(store, SCOPE), store)
+    say(f"\nEvery cue:    {GapsStep(Scope(SCOPE.classes)).line(store.path)}")
+    conclude(judged, store)

@@ -1,5 +1,6 @@
 """`spurlens score`, `judge` and `run`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -9,13 +10,14 @@ import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.cues import propose_and_report
-from spurlens.cli.gaps import show_findings
+from spurlens.cli.gaps import show_overview
 from spurlens.cli.ingest import described
 from spurlens.cli.terminal import note, say
 from spurlens.defaults import DEFAULT_DETECTOR
 from spurlens.identity import SERVED
 from spurlens.names import counted
 from spurlens.scope import Scope
+from spurlens.steps import JudgeStep, lines
 
 if TYPE_CHECKING:
     from spurlens.running.cluster import Cluster
@@ -73,7 +75,7 @@ def score(
     room = round(features_limit * 1e9) if keep_features else 0
     summary = score(store, ranker, scope, progress.on_stderr(), keep_features=room, cluster=cluster)
     say(outcome(summary, "score"))
-    conclude(summary)
+    conclude(summary, store)
 
 
 @click.command()
@@ -108,7 +110,7 @@ def judge(
         return
     summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, **order)
     say(outcome(summary, "answer"))
-    conclude(summary, settings["serving"].flags)
+    conclude(summary, store, settings["serving"].limits)
 
 
 @click.command()
@@ -132,7 +134,7 @@ def run(
     **settings: Any,
 ) -> None:
     """Ingest, score and judge, then show the gaps."""
-    from spurlens.results.overview import findings
+    from spurlens.results.overview import overview
     from spurlens.running.opening import open_chat, open_detector, open_judge
     from spurlens.stages.ingest import ingest
     from spurlens.stages.run import audit, tried
@@ -162,8 +164,8 @@ def run(
     scored, judged = audit(store, ranker, tested, scope, shown, **order)
     note(outcome(scored, "score"))
     note(outcome(judged, "answer"))
-    show_findings(findings(store, scope))
-    conclude(judged, serving.flags)
+    show_overview(overview(store, scope), store)
+    conclude(judged, store, serving.limits)
 
 
 @click.command()
@@ -202,14 +204,17 @@ def outcome(summary: "Summary", result: str) -> str:
         text += f" Skipped {counted(summary.unreadable, 'image')}, missing, changed or damaged."
     if summary.failed:
         text += f" {counted(summary.failed, 'question')} failed and will be asked again."
-    return text + " `spurlens status` lists them." * bool(summary.unreadable or summary.failed)
+    if summary.unreadable or summary.failed:
+        text += " `spurlens status` lists them."
+    return text
 
 
-def conclude(summary: "Summary", judge_flags: str = "") -> None:
+def conclude(summary: "Summary", store: "Store", limits: Sequence[str] = ()) -> None:
     """Exit 1 if work was left undone, with the commands that do it."""
     if summary.left:
         note("To finish, run:")
-    for line in summary.left:
-        note(f"  {line}" + judge_flags * line.startswith("spurlens judge"))
+    steps = (replace(s, limits=limits) if isinstance(s, JudgeStep) else s for s in summary.steps)
+    for line in lines(steps, store.path):
+        note(f"  {line}")
     if not summary.finished:
         raise click.exceptions.Exit(1)

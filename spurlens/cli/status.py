@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from spurlens import steps
 from spurlens.cli import options
 from spurlens.cli.terminal import say
 from spurlens.names import counted
 
 if TYPE_CHECKING:
-    from spurlens.store import Row, Store
+    from spurlens.store import Store
+    from spurlens.store.totals import Answering
 
 _MOST_LINES = 20
 
@@ -18,7 +20,6 @@ _MOST_LINES = 20
 @options.database
 def status(store: "Store") -> None:
     """Say what is done, pending and failed, and what to run next."""
-    from spurlens.results.overview import study_name
     from spurlens.results.status import status
 
     state = status(store)
@@ -26,34 +27,34 @@ def status(store: "Store") -> None:
         say(f"There is no database at {store.path} yet.")
     sections = {
         "Datasets": [
-            f"{row['dataset']}: {counted(row['images'], 'image')}, "
-            f"{counted(row['classes'], 'class')}, {row['present']:,} present labels"
+            f"{row.dataset}: {counted(row.images, 'image')}, "
+            f"{counted(row.classes, 'class')}, {row.present:,} present labels"
             for row in state.datasets
         ],
         "Scores": [
-            f"{row['detector']}, {row['task']} on {row['dataset']}: {row['scores_done']:,} of "
-            f"{row['scores_wanted']:,} done; {counted(row['classes'], 'class')}, "
-            f"{row['classes_pending']} pending"
+            f"{row.detector}, {row.task} on {row.dataset}: {row.scores_done:,} of "
+            f"{row.scores_wanted:,} done; {counted(row.classes, 'class')}, "
+            f"{row.classes_pending} pending"
             for row in state.scoring
         ],
         "Audits": [
-            f"{study_name(row)}: {row['classes']} finished, {row['classes_pending']} pending, "
-            f"{row['classes_skipped']} skipped"
+            f"{row.title}: {row.classes} finished, {row.classes_pending} pending, "
+            f"{row.classes_skipped} skipped"
             for row in state.studies
         ],
         "Answers": [_answers(row) for row in state.judges],
         "Failed questions, asked again by the next run": [
-            f"{row['model']}: {row['questions']:,} x {row['problem']}" for row in state.failures
+            f"{row.model}: {row.questions:,} x {row.problem}" for row in state.failures
         ],
         f"Skipped images ({len(state.skipped_images):,}; all are in the view skipped_images)": [
-            f"{row['dataset']}: {row['image']} ({row['problem']})" for row in state.skipped_images
+            f"{row.dataset}: {row.image} ({row.problem})" for row in state.skipped_images
         ],
         "Last runs": [
-            f"{row['stage']} {row['subject']}: {row['state']}, {row['done']:,} of {row['total']:,} "
-            f"done, {row['failed']:,} failed"
+            f"{row.stage} {row.subject}: {row.state}, {row.done:,} of {row.total:,} "
+            f"done, {row.failed:,} failed"
             for row in state.runs
         ],
-        "Next": state.next,
+        "Next": steps.lines(state.next, store.path),
     }
     for title, lines in sections.items():
         if lines:
@@ -64,8 +65,8 @@ def status(store: "Store") -> None:
             say(f"  and {len(lines) - _MOST_LINES:,} more")
 
 
-def _answers(judge: "Row") -> str:
-    text = f"{judge['model']}: {judge['answers']:,}, of which {judge['unclear']:,} unclear"
-    if judge["input_tokens"] is None:
+def _answers(judge: "Answering") -> str:
+    text = f"{judge.model}: {judge.answers:,}, of which {judge.unclear:,} unclear"
+    if judge.input_tokens is None:
         return text
-    return f"{text}; {judge['input_tokens']:,} tokens in, {judge['output_tokens'] or 0:,} out"
+    return f"{text}; {judge.input_tokens:,} tokens in, {judge.output_tokens or 0:,} out"

@@ -39,7 +39,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
                 places += [path.parent, folder.parent / "images", folder.parent / "JPEGImages"]
             # Files get renamed in pairs, which leaves the name inside stale.
             stated = layout.listed_path(_text(annotation, "filename") or f"{path.stem}.jpg")
-            stems = [stated] * (Path(stated).stem == path.stem)
+            stems = [stated] if Path(stated).stem == path.stem else []
             stems += [path.stem, stated, Path(stated).stem]
             found = (pictures(place).get(stem) for stem in stems for place in places)
             image = layout.relative(next(filter(None, found), places[0] / stated), listing.folder)

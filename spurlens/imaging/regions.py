@@ -1,4 +1,4 @@
-"""Where the instances of a class are in a picture, and how to black them out."""
+"""Where the instances of a class are in a picture."""
 
 import hashlib
 import math
@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from PIL import Image, ImageDraw
 
-from spurlens.imaging.pictures import MAX_PIXELS, UPRIGHT, load_picture
+from spurlens.imaging.pictures import MAX_PIXELS, SIDEWAYS, UPRIGHT, load_picture
 
 Box = tuple[float, float, float, float]
 
@@ -73,12 +73,12 @@ class Packed(msgspec.Struct, gc=False):
 
     @classmethod
     def of(cls, instances: list[Instance]) -> "Packed":
-        masked = {each.has_mask for each in instances}
+        methods = {"mask" if each.has_mask else "box" for each in instances}
         return cls(
             # The order in which a file lists the instances must not make another alteration.
             msgspec.json.encode(sorted(instances, key=_box)),
             sum(each.box[2] * each.box[3] for each in instances),
-            "mask and box" if len(masked) > 1 else "mask" if True in masked else "box",
+            " and ".join(sorted(methods, reverse=True)),
         )
 
     def placed(self, frame: tuple[float, float], orientation: int) -> tuple[float, str, str, str]:
@@ -91,11 +91,11 @@ class Packed(msgspec.Struct, gc=False):
         return area, self.erased_by, erasure, text.decode()
 
 
-def black_out(picture: Image.Image, regions_json: str, folder: Path) -> Image.Image:
-    """The picture with every instance blacked out by its mask, or else by its box."""
-    regions = msgspec.json.decode(regions_json, type=Regions)
+def pixels_of(regions: Regions, size: tuple[int, int], folder: Path) -> Image.Image:
+    """A mask for an upright picture of this size: every instance by its mask, or else its box."""
     turn = UPRIGHT.get(regions.orientation)
-    size = picture.size if turn is None else picture.transpose(turn).size
+    if regions.orientation in SIDEWAYS:
+        size = size[1], size[0]
     across, down = size[0] / regions.frame[0], size[1] / regions.frame[1]
     covered = Image.new("L", size)
     pen = ImageDraw.Draw(covered)
@@ -111,9 +111,7 @@ def black_out(picture: Image.Image, regions_json: str, folder: Path) -> Image.Im
             box = (x * across, y * down, (x + width) * across, (y + height) * down)
             left, top, right, bottom = np.round(box, 6)
             covered.paste(255, (int(left), int(top), int(np.ceil(right)), int(np.ceil(bottom))))
-    erased = picture.copy()
-    erased.paste((0, 0, 0), mask=covered if turn is None else covered.transpose(turn))
-    return erased
+    return covered if turn is None else covered.transpose(turn)
 
 
 def decoded(runs: RunLengths) -> Image.Image:

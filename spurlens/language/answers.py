@@ -46,7 +46,8 @@ def read_answer(response: str, question: str = "") -> Answer:
         return _unless_retracted(_answer(leading[1]), text[leading.end() :], question)
     if labelled := _LABELLED.findall(text):
         return _answer(labelled[-1])
-    for standing in list(_STANDING.finditer(text))[-1:]:
+    if alone := list(_STANDING.finditer(text)):
+        standing = alone[-1]
         lead_in = re.split(r"[\n.!?]|\bbut\b", text[: standing.start(1)])[-1]
         if not (HEDGE.search(lead_in) or DOUBT.search(lead_in)):
             return _answer(standing[1])
@@ -92,7 +93,9 @@ def _unless_retracted(verdict: Answer, rest: str, question: str) -> Answer:
 
 def _from_sentences(text: str, question: str) -> Answer:
     affirmed = affirms(text, question)
-    return "unclear" if affirmed is None else "yes" if affirmed else "no"
+    if affirmed is None:
+        return "unclear"
+    return "yes" if affirmed else "no"
 
 
 def _answer(word: str) -> Answer:

@@ -115,10 +115,12 @@ def _from_lines(text: str) -> list[Item]:
             items.append(_split(line))
         else:
             items += map(_split, line.split(","))
+    if marked:
+        return items
     # Without list marks, only a run of short phrases is a list and not prose.
     short = [item for item in items if len(item.name.split()) <= 4]
     prose = any(_PROSE.search(item.name) for item in items)
-    return items if marked else [] if prose or len(short) < max(3, len(items) - 2) else short
+    return [] if prose or len(short) < max(3, len(items) - 2) else short
 
 
 def _split(entry: str) -> Item:

@@ -120,5 +120,5 @@ def _bounds_as_size(options: Mapping[str, Any], image_processor: Any) -> dict[st
     if least > most:
         if len(given) == 2:
             raise SpurlensError("The option min_pixels cannot be above max_pixels.")
-        [least] = [most] = given.values()  # the checkpoint's own bound gives way
+        least = most = min(given.values())  # the checkpoint's own bound gives way
     return {**rest, "size": {"shortest_edge": least, "longest_edge": most}}

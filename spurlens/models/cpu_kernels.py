@@ -8,6 +8,11 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
+from spurlens.models.hardware import cpu_has
+
+# The packed layers call private operations of torch, which any release may change.
+TESTED_TORCH = ("2.14",)
+
 _ATTENTION = "spurlens_cpu"
 _QUICK_GELU = 1.702
 # By the name in a configuration: oneDNN's operation, its variant, and a factor on its input.
@@ -19,7 +24,8 @@ _ACTIVATIONS = {
 
 
 def applies(device: torch.device, dtype: str) -> bool:
-    return device.type == "cpu" and dtype == "bfloat16" and torch.cpu._is_avx512_bf16_supported()
+    tested = ".".join(torch.__version__.split(".")[:2]) in TESTED_TORCH
+    return tested and device.type == "cpu" and dtype == "bfloat16" and cpu_has("avx512_bf16")
 
 
 @torch.no_grad()
@@ -37,7 +43,7 @@ def speed_up(tower: Any) -> None:
                 _PackedLinear(up.weight * factor, up.bias * factor, operation, variant),
                 _PackedLinear(down.weight / factor, down.bias),
             )
-    if not torch.cpu._is_amx_tile_supported():
+    if not cpu_has("amx_tile"):
         tower.config._attn_implementation = _ATTENTION
 
 

@@ -16,7 +16,7 @@ from spurlens.models.protocols import Failure
 from spurlens.models.serving import Serving
 
 _TRIES = 3  # for a malformed reply; the SDK retries the rest as often
-_LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
+_OTHER_LIMIT_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 
 class Message(msgspec.Struct):
@@ -73,7 +73,7 @@ class Endpoint:
         self._model, self._serving, self._options = model, serving, dict(options)
         self._wishes = {name: wish for name, wish in wishes.items() if name not in options}
         # OpenAI wants the newer name for the limit, and Ollama reads only the older.
-        self._wishes[_LIMIT_NAMES[serving.url is None]] = max_tokens
+        self._wishes["max_tokens" if serving.url else "max_completion_tokens"] = max_tokens
         self._renamed_limit = False
         self._lock = threading.Lock()
         self._next_start = 0.0
@@ -111,7 +111,8 @@ class Endpoint:
                 if completion.choices and not completion.choices[0].broken:
                     return completion
             tries += 1
-            self._stopping.wait(0.25 * tries * (tries < _TRIES))
+            if tries < _TRIES:
+                self._stopping.wait(0.25 * tries)
         return Failure("a malformed or aborted reply")
 
     def check(self) -> None:
@@ -149,11 +150,11 @@ class Endpoint:
         if name is None:
             return False
         with self._lock:
-            if name in _LIMIT_NAMES and name in self._wishes:
+            if name in _OTHER_LIMIT_NAME and name in self._wishes:
                 if self._renamed_limit:
                     self._halt(f"{api_errors.gist(error)} Try another --max-tokens.")
                 self._renamed_limit = True
-                other = _LIMIT_NAMES[name == "max_tokens"]
+                other = _OTHER_LIMIT_NAME[name]
                 self._wishes = {other if n == name else n: v for n, v in self._wishes.items()}
             else:
                 gone = ("logprobs", "top_logprobs") if "logprobs" in name else (name,)

@@ -12,9 +12,9 @@ from spurlens.models.protocols import Pace
 def pick_device(name: str | None) -> torch.device:
     """The named device; else CUDA, then MPS, then the CPU."""
     if name in (None, "auto"):
-        accelerator = "cuda" if torch.cuda.is_available() else "mps"
-        found = accelerator == "cuda" or torch.backends.mps.is_available()
-        return torch.device(accelerator if found else "cpu")
+        if torch.cuda.is_available():
+            return torch.device("cuda")
+        return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
     try:
         return torch.empty(1, device=name).device
     except (RuntimeError, AssertionError) as error:
@@ -28,9 +28,16 @@ def best_dtype(device: torch.device) -> str:
     if device.type == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
     if device.type == "cpu":
-        native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+        native = cpu_has("avx512_bf16") or cpu_has("amx_tile")
         return "bfloat16" if native else "float32"
     return "bfloat16"
+
+
+def cpu_has(instructions: str) -> bool:
+    """False on a torch that is too old to say."""
+    if not hasattr(torch.cpu, "get_capabilities"):
+        return False
+    return bool(torch.cpu.get_capabilities().get(instructions))
 
 
 class Workbench:

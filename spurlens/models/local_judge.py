@@ -43,8 +43,8 @@ class LocalJudge:
             except memory.DoesNotFit as error:
                 raise self._too_large("its weights alone") from error
             family = self._model.config.model_type
-            for key in self._options.keys() & families.FIXED_OPTIONS.get(family, ()):
-                raise SpurlensError(f"The model's weights fix {key}; leave out that option.")
+            if fixed := self._options.keys() & families.FIXED_OPTIONS.get(family, ()):
+                raise SpurlensError(f"The model's weights fix {min(fixed)}; leave out that option.")
             self._chat = ChatInputs(AutoProcessor.from_pretrained(**where), self._options)
         self._packs = families.can_pack(self._model.config)
         if family == "idefics3" and cpu_kernels.applies(self._device, identity.dtype):
@@ -151,10 +151,11 @@ class LocalJudge:
             )
             tokens, steps = output.sequences.cpu(), [step.cpu() for step in output.logits]
             del output  # its cache must go before the next thread's turn
-        first, *_ = map(self._finite, steps)
+        for step in steps:
+            self._finite(step)
         echoed = 0 if self._model.config.is_encoder_decoder else inputs.input_ids.shape[1]
         texts = self._chat.tokenizer.batch_decode(tokens[:, echoed:], skip_special_tokens=True)
-        firsts = zip(texts, first, strict=True)
+        firsts = zip(texts, steps[0], strict=True)
         return [Reply(text.strip(), self._p_yes(logits)) for text, logits in firsts]
 
     @contextmanager
@@ -182,7 +183,7 @@ class LocalJudge:
         )
 
     def _too_large(self, what: str, first_resort: str = "") -> SpurlensError:
-        halve = "--dtype bfloat16, " * (self.identity.dtype == "float32")
+        halve = "--dtype bfloat16, " if self.identity.dtype == "float32" else ""
         return SpurlensError(
             f"{self.identity.checkpoint} runs out of memory on {self._device} with {what}. "
             f"{first_resort}Free some memory, or use {halve}another --device or a smaller model."

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from spurlens.identity import Identity
 
@@ -64,12 +64,50 @@ class Chat(Protocol):
 
 @dataclass(frozen=True)
 class Pace:
-    """How a model likes to be called. It says so in an optional `pace` attribute."""
+    """How a model likes to be called. See `Paced`."""
 
     batch_size: int = 1
     threads: int = 1
     # Set where each reply is paid for, so that each is kept as soon as it arrives.
     one_text_at_a_time: bool = False
+
+
+# What a model may be able to do besides. It need only have the members.
+
+
+@runtime_checkable
+class Paced(Protocol):
+    @property
+    def pace(self) -> Pace: ...
+
+
+@runtime_checkable
+class Stoppable(Protocol):
+    def stop(self) -> None:
+        """Begin no more work. It is called from another thread, on an error or Ctrl-C."""
+
+
+@runtime_checkable
+class Checkable(Protocol):
+    def check(self) -> None:
+        """Raise SpurlensError now if asking would fail later, as with a bad key."""
+
+
+@runtime_checkable
+class LimitsCues(Protocol):
+    def too_long(self, cues: Sequence[str]) -> list[str]:
+        """The cues that the detector would cut short."""
+
+
+@runtime_checkable
+class KeepsFeatures(Protocol):
+    def detect_and_keep(
+        self, requests: Sequence[Request]
+    ) -> Sequence[tuple[Sequence[Detection], bytes]]:
+        """Each request's detections, and the features of its picture."""
+
+    def detect_in(self, features: memoryview, cues: Sequence[str]) -> Sequence[Detection]:
+        """The detections in a picture of which only the features are at hand."""
 
 
 @dataclass(frozen=True)

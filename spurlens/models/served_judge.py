@@ -33,12 +33,17 @@ class ServedJudge:
         self._serving = serving
         name = identity.checkpoint.removeprefix(SERVED)
         self._endpoint = Endpoint(name, serving, self._max_tokens, _WISHES, options)
-        self.check, self.stop = self._endpoint.check, self._endpoint.stop
         self._counting = threading.Lock()
         self._replies = self._cut_off = self._failures_in_a_row = 0
 
     def ask(self, requests: Sequence[Request]) -> list[list[Reply | Failure]]:
         return [[self._ask(picture, text) for text in texts] for picture, texts in requests]
+
+    def check(self) -> None:
+        self._endpoint.check()
+
+    def stop(self) -> None:
+        self._endpoint.stop()
 
     def _ask(self, picture: Image.Image, question: str) -> Reply | Failure:
         image = {"type": "image_url", "image_url": {"url": _data_url(picture, self._max_pixels)}}

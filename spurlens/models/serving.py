@@ -47,13 +47,17 @@ class Serving:
 
     @property
     def flags(self) -> str:
-        """What a suggested command must repeat to keep to the same limits."""
+        return "".join(f" {word}" for word in self.limits)
+
+    @property
+    def limits(self) -> list[str]:
+        """The arguments that a suggested command must repeat to keep to the same limits."""
         given = {"--rpm": self.requests_per_minute, "--max-tokens": self.max_tokens}
         if self.concurrency != DEFAULT_CONCURRENCY:
             given["--concurrency"] = self.concurrency
         if self.timeout != DEFAULT_TIMEOUT:
             given["--timeout"] = self.timeout
-        return "".join(f" {flag} {value:.10g}" for flag, value in given.items() if value)
+        return [word for flag, value in given.items() if value for word in (flag, f"{value:.10g}")]
 
     def without_secrets(self, text: str, shortest: int = 4) -> str:
         """Servers and libraries quote keys and addresses in their errors."""

@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spurlens.store import Row
+from spurlens.store.rows import BestCue, Gap
 
 BIN = 5  # points
 
@@ -19,15 +19,27 @@ class Axis:
     high: int
 
     @classmethod
-    def over(cls, rows: Sequence[Row], *columns: str) -> "Axis":
-        ends = [0, 0.2, *(row[column] for row in rows for column in columns)]
-        ends = [round(10 * end, 6) for end in ends if end is not None]
-        return cls(10 * math.floor(min(ends)), 10 * math.ceil(max(ends)))
+    def over(cls, gaps: Iterable[float | None]) -> "Axis":
+        tenths = [round(10 * gap, 6) for gap in (0, 0.2, *gaps) if gap is not None]
+        return cls(10 * math.floor(min(tenths)), 10 * math.ceil(max(tenths)))
+
+    @classmethod
+    def for_gaps(cls, rows: Sequence[BestCue]) -> "Axis":
+        return cls.over(end for row in rows for end in (row.gap, row.chance_gap))
+
+    @classmethod
+    def for_intervals(cls, rows: Sequence[BestCue | Gap]) -> "Axis":
+        return cls.over(end for row in rows for end in (row.ci_low, row.ci_high, row.chance_gap))
 
     @property
     def ticks(self) -> list[int]:
         span = self.high - self.low
-        step = 10 if span <= 60 else 20 if span <= 140 else 50
+        if span <= 60:
+            step = 10
+        elif span <= 140:
+            step = 20
+        else:
+            step = 50
         return [tick for tick in range(self.low, self.high + 1) if tick % step == 0]
 
     def at(self, fraction: float) -> float:
@@ -41,10 +53,8 @@ class Bin(NamedTuple):
     significant: int
 
 
-def histogram(best: Sequence[Row], axis: Axis) -> list[Bin]:
+def histogram(best: Sequence[BestCue], axis: Axis) -> list[Bin]:
     """The bins that hold a class. The last one includes its upper end."""
-    starts = [min(BIN * math.floor(round(100 * r["gap"] / BIN, 6)), axis.high - BIN) for r in best]
-    significant = Counter(
-        start for start, row in zip(starts, best, strict=True) if row["verdict"] == "significant"
-    )
+    starts = [min(BIN * math.floor(round(100 * r.gap / BIN, 6)), axis.high - BIN) for r in best]
+    significant = Counter(start for start, row in zip(starts, best, strict=True) if row.significant)
     return [Bin(start, n, significant[start]) for start, n in sorted(Counter(starts).items())]

@@ -1,36 +1,36 @@
 """Reads what a report states, and arranges it by study, by comparison and by class."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from spurlens.report.redaction import Redaction
-from spurlens.results.overview import STUDY, Findings, findings
+from spurlens.results.overview import Overview, overview
 from spurlens.scope import TASKS, Scope
-from spurlens.store import Row, Store
-from spurlens.store.scopes import choose_audits
-from spurlens.store.session import statement
+from spurlens.steps import lines
+from spurlens.store import Store
+from spurlens.store.chosen import Chosen, LeftOut, UsedModel
+from spurlens.store.rows import BestCue, Gap, SizedAudit, StudyMeans
 
 
 @dataclass(frozen=True)
 class Audit:
-    pool: Row  # of audit_pools
-    best: Row | None  # of best_cues, once it is finished
-    cues: list[Row]  # of gaps, the largest first
+    pool: SizedAudit
+    best: BestCue | None  # once it is finished
+    cues: list[Gap]  # the largest first
 
 
 @dataclass(frozen=True)
 class Study:
     """The audits that differ only in class."""
 
-    summary: Row  # of model_summary
+    summary: StudyMeans
     setting: str  # the task and the dataset
     label: str  # the model, and whatever else tells it from the others
     audits: dict[str, Audit]  # by class
 
     @property
-    def best(self) -> list[Row]:
+    def best(self) -> list[BestCue]:
         return [audit.best for audit in self.audits.values() if audit.best]
 
 
@@ -45,25 +45,28 @@ class Comparison:
     @property
     def classes(self) -> list[str]:
         """The largest gap first."""
-        gaps = grouped((row for study in self.studies for row in study.best), lambda r: r["class"])
-        names = sorted({name for study in self.studies for name in study.audits})
-        return sorted(names, key=lambda n: -max((r["gap"] for r in gaps.get(n, [])), default=-2))
+        largest = {name: -math.inf for study in self.studies for name in study.audits}
+        for study in self.studies:
+            for best in study.best:
+                largest[best.class_] = max(largest[best.class_], best.gap)
+        return sorted(largest, key=lambda name: (-largest[name], name))
 
 
 @dataclass(frozen=True)
 class Contents:
-    found: Findings
+    found: Overview
+    commands: list[str]
     studies: list[Study]
     narrowed_to: list[str]
-    identities: list[Row]
-    left_out: list[Row]
+    identities: list[UsedModel]
+    left_out: list[LeftOut]
     redaction: Redaction
 
     @property
     def comparisons(self) -> list[Comparison]:
         settings: dict[str, Comparison] = {}
         for study in self.studies:
-            blank = Comparison(study.setting, study.summary["task"], [])
+            blank = Comparison(study.setting, study.summary.task, [])
             settings.setdefault(study.setting, blank).studies.append(study)
         return list(settings.values())
 
@@ -79,43 +82,34 @@ class Contents:
 
 
 def gather(store: Store, scope: Scope, model: str | None, detector: str | None) -> Contents:
-    found = findings(store, scope, model=model, detector=detector, every_cue=True)
-    with store.read() as db:
-        choose_audits(db, scope, model, detector)
-        identities = db.rows(statement("reads/identities_used"))
-        left_out = db.rows(statement("reads/left_out"))
-        redaction = Redaction(store, db)
-    negatives = scope.negatives and f"{scope.negatives} negatives"
+    found = overview(store, scope, model=model, detector=detector, every_cue=True)
+    negatives = f"{scope.negatives} negatives" if scope.negatives else None
     narrowed_to = [scope.dataset, *scope.classes, *scope.tasks, negatives, model, detector]
-    return Contents(
-        found, _studies(found), [*filter(None, narrowed_to)], identities, left_out, redaction
-    )
+    with store.read() as db:
+        chosen = Chosen(db, scope, model, detector)
+        return Contents(
+            found=found,
+            commands=lines(found.steps, store.path),
+            studies=_studies(found),
+            narrowed_to=[each for each in narrowed_to if each],
+            identities=chosen.models_used(),
+            left_out=chosen.left_out(),
+            redaction=Redaction(store, db),
+        )
 
 
-def grouped(rows: Iterable[Row], key: Callable[[Row], Any]) -> dict[Any, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    return dict(groups)
-
-
-def _studies(found: Findings) -> list[Study]:
-    def identity(row: Row) -> tuple[str, ...]:
-        return tuple(row[part] for part in STUDY)
-
-    best = {row["audit_id"]: row for row in found.best.records()}
-    cues = grouped(found.cues.records() if found.cues else [], lambda row: row["audit_id"])
-    pools = grouped(found.audits, identity)
-    several_detectors = len({row["detector"] for row in found.summary}) > 1
+def _studies(found: Overview) -> list[Study]:
+    best = {row.audit_id: row for row in found.best}
+    cues = defaultdict(list)
+    for gap in found.gaps:
+        cues[gap.audit_id].append(gap)
     studies = []
-    for row in sorted(found.summary, key=lambda row: (row["dataset"], TASKS.index(row["task"]))):
-        related = " (related negatives)" * (row["negatives"] == "related")
-        label = row["model"] + f", ranked by {row['detector']}" * several_detectors
-        label += f", prompts {row['prompt_set']}" * (row["prompt_set"] != "default")
+    for means in sorted(found.means, key=lambda each: (each.dataset, TASKS.index(each.task))):
         audits = {
-            pool["class"]: Audit(pool, best.get(pool["audit_id"]), cues.get(pool["audit_id"], []))
-            for pool in pools[identity(row)]
+            pool.class_: Audit(pool, best.get(pool.audit_id), cues[pool.audit_id])
+            for pool in found.audits
+            if pool.study == means.study
         }
-        setting = f"{row['task'].capitalize()}{related} on {row['dataset']}"
-        studies.append(Study(row, setting, label, audits))
+        setting = means.setting[0].upper() + means.setting[1:]
+        studies.append(Study(means, setting, means.title_in_setting(found.means), audits))
     return studies

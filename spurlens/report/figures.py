@@ -31,7 +31,7 @@ class Figure:
     @property
     def exchange(self) -> Exchange:
         """The one to quote: a mistake if there was any, in the shortest wording."""
-        present = self.member.task == "recognition"
+        present = self.member.shows_object
         return min(
             self.member.exchanges,
             key=lambda each: ((each.answer == "yes") == present, len(each.question)),

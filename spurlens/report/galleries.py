@@ -10,12 +10,13 @@ from spurlens.errors import UnreadableImage
 from spurlens.report.figures import Figure, Group, Thumbnail, sample
 from spurlens.report.page import Page
 from spurlens.results.evidence import Member, evidence
-from spurlens.store import Row, Store
+from spurlens.store import Store
+from spurlens.store.rows import BestCue
 
 # Evidence is read in batches, since the room may run out long before the audits do.
 _BATCH = 100
 
-# A file, and what was blacked out in it.
+# A file, and the recipe that altered it.
 _Key = tuple[str, str | None]
 
 
@@ -27,7 +28,7 @@ class Galleries:
 
 
 def choose_galleries(
-    store: Store, best: list[Row], images: Path | None, room: int, page: Page
+    store: Store, best: list[BestCue], images: Path | None, room: int, page: Page
 ) -> Galleries:
     """The galleries that fit in `room` bytes, with each distinct picture held once."""
     per_group, longest_side = (6, 360) if len(best) <= 40 else (3, 240)
@@ -44,30 +45,30 @@ def choose_galleries(
         room -= len(html.encode()) + len(page.embedded(added.thumbnails.values()))
         if room < 0:
             break
-        chosen.by_audit[row["audit_id"]] = html
+        chosen.by_audit[row.audit_id] = html
         chosen.thumbnails |= added.thumbnails
         chosen.missing |= added.missing
     return chosen
 
 
-def _by_priority(best: list[Row]) -> list[Row]:
+def _by_priority(best: list[BestCue]) -> list[BestCue]:
     """Significant first, then by gap; but each class has a turn before any has two."""
-    ranked = sorted(best, key=lambda row: (row["verdict"] != "significant", -row["gap"]))
-    leading = {row["class"]: row for row in reversed(ranked)}
-    return sorted(ranked, key=lambda row: row is not leading[row["class"]])
+    ranked = sorted(best, key=lambda row: (not row.significant, -row.gap))
+    leading = {row.class_: row for row in reversed(ranked)}
+    return sorted(ranked, key=lambda row: row is not leading[row.class_])
 
 
 def _with_evidence(
-    store: Store, best: list[Row], images: Path | None
-) -> Iterator[tuple[Row, list[Member]]]:
+    store: Store, best: list[BestCue], images: Path | None
+) -> Iterator[tuple[BestCue, list[Member]]]:
     for start in range(0, len(best), _BATCH):
         batch = best[start : start + _BATCH]
-        found = evidence(store, [(row["audit_id"], row["cue"]) for row in batch], images)
+        found = evidence(store, [(row.audit_id, row.cue) for row in batch], images)
         yield from zip(batch, found.values(), strict=True)
 
 
 def _figure(member: Member, longest_side: int, chosen: Galleries, added: Galleries) -> Figure:
-    key = (member.content_hash, member.regions)
+    key = (member.content_hash, member.recipe)
     if not (thumbnail := chosen.thumbnails.get(key) or added.thumbnails.get(key)):
         number = len(chosen.thumbnails) + len(added.thumbnails)
         try:

@@ -14,7 +14,7 @@ from spurlens.report import charts
 from spurlens.report.contents import Contents
 from spurlens.report.figures import Group, Thumbnail
 from spurlens.results.formats import interval, open_question, points
-from spurlens.store import Row
+from spurlens.store.rows import BestCue
 
 
 class Page:
@@ -54,7 +54,7 @@ class Page:
         parts = {"galleries": galleries or {}, "thumbnails": self.embedded(thumbnails)}
         return self._part("report.html", **parts).encode()
 
-    def gallery(self, best: Row, top: Group, bottom: Group) -> Markup:
+    def gallery(self, best: BestCue, top: Group, bottom: Group) -> Markup:
         return self._part("gallery.html", best=best, top=top, bottom=bottom)
 
     def embedded(self, thumbnails: Iterable[Thumbnail]) -> Markup:

@@ -5,14 +5,14 @@ import re
 import shlex
 from pathlib import Path
 
-from spurlens.store import Session, Store
+from spurlens.store import Session, Store, identities
 
 
 class Redaction:
     def __init__(self, store: Store, db: Session) -> None:
-        known = "(from judges union all by name from detectors)"
-        names = db.column(f"select distinct checkpoint from {known}")
-        addresses = db.column(f"select distinct address from {known} where address is not null")
+        known = [*identities.every(db, "judge"), *identities.every(db, "detector")]
+        names = {each.identity.checkpoint for each in known}
+        addresses = {each.identity.address for each in known if each.identity.address}
         self._swaps = {f"--base-url {shlex.quote(each)}": "--base-url URL" for each in addresses}
         self._swaps[str(store.path)] = store.path.name
         if folders := [name for name in names if Path(name).is_absolute()]:

@@ -51,7 +51,7 @@ def write_report(
         page = Page(contents, most_cues)
         if (text_bytes := len(page.render())) < max_bytes / 2:
             break
-    best = contents.found.best.records()
+    best = contents.found.best
     folder = None if images is None else Path(images)
     galleries = choose_galleries(store, best, folder, max_bytes - text_bytes, page)
     html = page.render(galleries.by_audit, galleries.thumbnails.values())

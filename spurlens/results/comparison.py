@@ -1,13 +1,14 @@
 """Two models on the same cues and the same images."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spurlens.errors import SpurlensError, unknown
-from spurlens.results.next_steps import Commands, command
+from spurlens.results.next_steps import NextSteps
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.store import Row, Session, Store, Table
-from spurlens.store.scopes import choose_audits
-from spurlens.store.session import statement
+from spurlens.steps import JudgeStep, Named, Step, lines
+from spurlens.store import Session, Store, Table, audits, identities
+from spurlens.store.chosen import Chosen
+from spurlens.store.rows import SizedAudit
 
 
 @dataclass
@@ -22,39 +23,32 @@ def compare(
     if a == b:
         raise SpurlensError("Name two different models.")
     with store.read() as db:
-        judges = {row["name"]: row["judge_id"] for row in db.rows("from judges")}
+        judges = {each.name: each.id for each in identities.every(db, "judge")}
         for name in (a, b):
             if name not in judges:
-                way_out = f"To audit it, run `{command(store, 'judge', '--model', name)}`."
+                way_out = f"To audit it, run `{JudgeStep(model=Named(name)).line(store.path)}`."
                 raise unknown("model", name, judges, way_out)
-        choose_audits(db, scope, detector=detector)
-        classes = db.table(
-            "from comparison_of('chosen_cues', $a::varchar, $b::varchar) "
-            "order by dataset, task, negatives, detector, prompt_set, class",
-            a=a,
-            b=b,
-        )
-        commands = _missing(store, db, (judges[a], judges[b]))
-    if not classes.rows and not commands:
+        chosen = Chosen(db, scope, detector=detector)
+        classes = chosen.comparison(a, b)
+        rivals = {judges[a]: judges[b], judges[b]: judges[a]}
+        theirs = [each for each in chosen.audits() if each.judge_id in rivals and not each.skipped]
+        steps = _missing(db, theirs, rivals)
+    if not classes.rows and not steps:
         raise SpurlensError("Neither model has an audit in scope that is large enough to compare.")
-    return Comparison(classes, commands)
+    return Comparison(classes, lines(steps, store.path))
 
 
-def _missing(store: Store, db: Session, pair: tuple[int, int]) -> list[str]:
-    audits = db.rows(
-        "from audit_pools_of('chosen_audits') where judge_id in $pair and skipped is null",
-        pair=list(pair),
-    )
-    by_key = {(row["ranking_id"], row["prompt_set"], row["judge_id"]): row for row in audits}
-    lacking: list[Row] = []
-    for (ranking, prompts, judge), audit in by_key.items():
-        other = pair[judge == pair[0]]
-        twin = by_key.get((ranking, prompts, other))
+def _missing(db: Session, theirs: list[SizedAudit], rivals: dict[int, int]) -> list[Step]:
+    by_key = {(each.ranking_id, each.prompt_set, each.judge_id): each for each in theirs}
+    lacking = []
+    for audit in theirs:
+        rival = rivals[audit.judge_id]
+        twin = by_key.get((audit.ranking_id, audit.prompt_set, rival))
         if twin is None:
-            lacking.append({**audit, "judge_id": other})
-        elif audit["cues_uncovered"] and twin["cues_uncovered"] <= audit["cues_uncovered"]:
+            lacking.append(replace(audit, judge_id=rival))
+        elif audit.cues_uncovered and twin.cues_uncovered <= audit.cues_uncovered:
             lacking.append(audit)
-    ids = [row["audit_id"] for row in audits]
-    pending = db.rows(statement("reads/pending_audits"), audits=ids, cues=[])
-    write = Commands(store, db)
-    return write.score(row for row in pending if row["unscored"]) + write.judge(pending + lacking)
+    pending = audits.pending(db, [audit.audit_id for audit in theirs])
+    next_steps = NextSteps(db)
+    scoring = next_steps.score(audit for audit in pending if audit.unscored)
+    return scoring + next_steps.judge([*pending, *lacking])

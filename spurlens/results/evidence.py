@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from spurlens.store import Store
-from spurlens.store.session import statement
+from spurlens.store.members import members
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -23,7 +23,7 @@ class Exchange(NamedTuple):
 class Member:
     """One image of a top or bottom K. `box` is the cue's, in fractions of the picture."""
 
-    task: str
+    shows_object: bool
     side: str
     rank: int
     score: float
@@ -32,7 +32,7 @@ class Member:
     url: str | None
     content_hash: str
     box: list[float] | None
-    regions: str | None
+    recipe: str | None
     exchanges: list[Exchange]
 
     @property
@@ -46,16 +46,16 @@ class Member:
     @property
     def mistakes(self) -> int:
         """The answers that miss an object which is there, or see one which is not."""
-        return len(self.exchanges) - self.yeses if self.task == "recognition" else self.yeses
+        return len(self.exchanges) - self.yeses if self.shows_object else self.yeses
 
     def picture(self, longest_side: int) -> "Image":
         """What the model was shown, made smaller. Raises UnreadableImage."""
+        from spurlens.imaging.alterations import altered
         from spurlens.imaging.pictures import load_picture
-        from spurlens.imaging.regions import black_out
 
         picture = load_picture(self.path, self.content_hash, at_least=longest_side)
         picture.thumbnail((longest_side, longest_side))
-        return black_out(picture, self.regions, self.folder) if self.regions else picture
+        return altered(picture, self.recipe, self.folder)
 
 
 def evidence(
@@ -65,13 +65,24 @@ def evidence(
 
     `images` stands in for the dataset's folder, if that has moved.
     """
-    audits, cues = [pair[0] for pair in wanted], [pair[1] for pair in wanted]
+    with store.read() as db:
+        stored = members(db, wanted)
     found: dict[tuple[int, str], list[Member]] = {pair: [] for pair in wanted}
-    for row in store.query(statement("reads/evidence"), audits=audits, cues=cues):
-        members = found[row.pop("audit_id"), row.pop("cue")]
-        row["folder"] = images or store.located(row["folder"])
-        row["exchanges"] = [Exchange(*reply) for reply in row.pop("replies")]
-        members.append(Member(**row))
-    for members in found.values():
-        members.sort(key=lambda member: (-member.mistakes, member.rank, member.side))
+    for row in stored:
+        member = Member(
+            shows_object=row.shows_object,
+            side=row.side,
+            rank=row.rank,
+            score=row.score,
+            folder=images or store.located(row.folder),
+            image=row.image,
+            url=row.url,
+            content_hash=row.content_hash,
+            box=row.box,
+            recipe=row.recipe,
+            exchanges=[Exchange(*reply) for reply in row.replies],
+        )
+        found[row.audit_id, row.cue].append(member)
+    for group in found.values():
+        group.sort(key=lambda member: (-member.mistakes, member.rank, member.side))
     return found

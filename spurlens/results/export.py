@@ -9,11 +9,10 @@ import duckdb
 from spurlens.errors import SpurlensError, first_line, unknown
 from spurlens.results.formats import FORMULA
 from spurlens.store import Session, Store
-from spurlens.store.session import statement
+from spurlens.store.exports import FORMATS, Exports
 
 VIEWS = ("cue_scores", "cue_groups", "answers", "gaps", "best_cues", "model_summary")
 QUESTIONS = "questions.jsonl"
-_FORMATS = {"parquet": "format parquet, compression zstd", "csv": "format csv, header"}
 
 
 @dataclass(frozen=True)
@@ -24,8 +23,8 @@ class Exported:
 
 def export_results(store: Store, folder: str | Path, format: str = "parquet") -> Exported:
     """Write a file per public view and `questions.jsonl`. If one fails, none is written."""
-    if format not in _FORMATS:
-        raise unknown("format", format, _FORMATS)
+    if format not in FORMATS:
+        raise unknown("format", format, FORMATS)
     target = Path(folder).expanduser().resolve()
     # Drafts go on the target's own file system, from where a rename cannot fail half-way.
     nearest = next(each for each in (target, *target.parents) if each.exists())
@@ -47,35 +46,10 @@ def export_results(store: Store, folder: str | Path, format: str = "parquet") ->
 
 
 def _write_all(db: Session, folder: Path, format: str) -> Exported:
-    # The question set needs the gaps too, and they are the costly view.
-    db.run(
-        "create temp table all_gaps as from gaps order by audit_id, gap desc nulls last, cue;"
-        "create temp table shortcuts as from all_gaps where p_adjusted < 0.05"
-    )
+    exports = Exports(db, FORMULA)
     rows = {}
     for view in VIEWS:
-        source = "all_gaps" if view == "gaps" else view
-        query = _for_spreadsheets(db, source) if format == "csv" else f"from {source}"
         name = f"{view}.{format}"
-        rows[name] = _copy(db, query, folder / name, _FORMATS[format])
-    rows[QUESTIONS] = _copy(db, statement("reads/question_set"), folder / QUESTIONS, "format json")
-    return Exported(rows, db.value("select count(*) from shortcuts where task = 'masked'"))
-
-
-def _copy(db: Session, query: str, file: Path, settings: str) -> int:
-    sql = f"copy ({query}) to $file ({settings})"
-    rows: int = db.value(sql, file=str(file), formula=FORMULA)
-    return rows
-
-
-def _for_spreadsheets(db: Session, source: str) -> str:
-    """A query whose cells are those of `formats.write_csv`: no formulas, and lists as JSON."""
-
-    def cell(column: str, kind: str) -> str:
-        if kind == "VARCHAR":
-            return f"if(regexp_matches({column}, $formula), '''' || {column}, {column})"
-        return f"to_json({column})" if kind.endswith("[]") else column
-
-    columns = [(f'"{name}"', kind) for name, kind, *_ in db.table(f"describe {source}").rows]
-    cells = ", ".join(f"{cell(column, kind)} as {column}" for column, kind in columns)
-    return f"select {cells} from {source}"
+        rows[name] = exports.view(view, folder / name, format)
+    rows[QUESTIONS] = exports.questions(folder / QUESTIONS)
+    return Exported(rows, exports.blacked_out_cues())

@@ -5,14 +5,23 @@ import json
 import math
 import re
 from decimal import Decimal
-from typing import Any, TextIO
+from typing import Any, Protocol, TextIO
 
-from spurlens.store import Row, Table
+from spurlens.store import Table
+from spurlens.store.rows import BestCue
 
 PUBLIC_VIEWS = ("best_cues", "gaps", "model_summary", "cue_groups", "answers", "cue_scores")
 
 # A spreadsheet runs a cell that begins like this, unless an apostrophe comes first.
 FORMULA = r"^(\s*[=+@-]|[\t\r])"
+
+
+class Bounded(Protocol):
+    @property
+    def ci_low(self) -> float | None: ...
+
+    @property
+    def ci_high(self) -> float | None: ...
 
 
 def write_csv(table: Table, stream: TextIO) -> None:
@@ -26,28 +35,40 @@ def as_json(value: Any) -> str:
 
 def points(fraction: float | None) -> str:
     """A rate or a gap in percentage points."""
-    return "" if fraction is None else f"{round(100 * fraction, 1) + 0:.1f}"
+    return "" if fraction is None else f"{100 * fraction:z.1f}"
 
 
-def interval(row: Row, low: str = "ci_low", high: str = "ci_high") -> str:
-    return "" if row[low] is None else f"{round(100 * row[low])} to {round(100 * row[high])}"
+def interval(row: Bounded) -> str:
+    if row.ci_low is None or row.ci_high is None:
+        return ""
+    return f"{round(100 * row.ci_low)} to {round(100 * row.ci_high)}"
 
 
-def open_question(best: Row) -> str:
+def flagged(text: str, warnings: list[str]) -> str:
+    return f"{text} !" if warnings else text
+
+
+def open_question(best: BestCue) -> str:
     """What an inconclusive audit rules out, and what would settle it."""
-    text = (
-        f"no cue above {math.ceil(100 * best['gap_at_most'])} points; about K={best['k_to_settle']}"
-    )
-    needed = 2 * best["k_to_settle"]
-    short = f" ({needed:,} images; the pool has {best['pool_size']:,})"
-    return f"{text} would settle it{short if needed > best['pool_size'] else ''}"
+    text = f"no cue above {math.ceil(100 * best.gap_at_most)} points"
+    if best.k_to_settle is None:
+        return text
+    text += f"; about K={best.k_to_settle} would settle it"
+    if (needed := 2 * best.k_to_settle) > best.pool_size:
+        text += f" ({needed:,} images; the pool has {best.pool_size:,})"
+    return text
 
 
-def remarks(best: Row) -> list[str]:
+def remarks(best: BestCue) -> list[str]:
     """What belongs beside a best cue, other than its warnings."""
-    said = [open_question(best)] if best["verdict"] == "inconclusive" else []
-    said += [f"{best['excluded']:,} excluded"] if best["excluded"] else []
-    return said + ([f"blacked out by {best['erased_by']}"] if best["erased_by"] else [])
+    said = []
+    if not best.significant:
+        said.append(open_question(best))
+    if best.excluded:
+        said.append(f"{best.excluded:,} excluded")
+    if best.erased_by:
+        said.append(f"blacked out by {best.erased_by}")
+    return said
 
 
 def shown(value: Any) -> str:

@@ -1,40 +1,55 @@
-"""What the audits in a database have found, and what they still lack. The CLI and TUI share it."""
+"""What the audits in a scope have found, and what they still lack."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from spurlens.results.next_steps import Commands, command
+from spurlens.results.next_steps import NextSteps
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.store import Row, Session, Store, Table
-from spurlens.store.scopes import choose_audits
-from spurlens.store.session import statement
-
-# The audits that differ only in class share these.
-STUDY = ("dataset", "task", "negatives", "model", "detector", "prompt_set")
-_IN_ORDER = f"order by {', '.join(STUDY)}"
+from spurlens.steps import AddCuesStep, ScoreStep, Step
+from spurlens.store import Session, Store, Table, audits, cues
+from spurlens.store.chosen import Chosen
+from spurlens.store.rows import BestCue, Excess, Gap, Ranking, SizedAudit, StudyMeans
 
 
 @dataclass
-class Findings:
-    best: Table  # rows of best_cues
-    summary: list[Row]  # rows of model_summary
-    audits: list[Row]  # rows of audit_pools
-    pending: list[Row]  # the audits that are neither finished nor skipped
-    unjudged: list[Row]  # rankings that were scored and have no audit
-    commands: list[str]  # what finishes all that is left
-    cues: Table | None = None  # rows of gaps, if asked for
-    exceeding: list[Row] | None = None  # rows of shown_above, if asked for
+class Overview:
+    best_table: Table  # every column of best_cues
+    gap_table: Table | None  # every column of gaps, if asked for
+    means: list[StudyMeans]
+    audits: list[SizedAudit]
+    unjudged: list[Ranking]  # scored, and with no audit
+    exceeding: list[Excess]  # if a threshold was given
+    steps: list[Step] = field(default_factory=list)  # what finishes all that is left
+
+    @cached_property
+    def best(self) -> list[BestCue]:
+        return self.best_table.typed(BestCue)
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        return self.gap_table.typed(Gap) if self.gap_table else []
 
     @property
-    def skipped(self) -> list[Row]:
-        return [audit for audit in self.audits if audit["skipped"]]
+    def pending(self) -> list[SizedAudit]:
+        finished = {best.audit_id for best in self.best}
+        return [each for each in self.audits if each.audit_id not in finished and not each.skipped]
+
+    @property
+    def skipped(self) -> list[SizedAudit]:
+        return [audit for audit in self.audits if audit.skipped]
+
+    @property
+    def uncovered(self) -> list[SizedAudit]:
+        """The audits whose class has cues that they were never asked to cover."""
+        return [audit for audit in self.audits if audit.cues_uncovered and not audit.skipped]
 
     @property
     def whole(self) -> bool:
         """Whether something was audited, and nothing in scope is pending or skipped."""
-        return bool(self.best.rows) and not (self.commands or self.skipped)
+        return bool(self.best) and not (self.steps or self.skipped)
 
 
-def findings(
+def overview(
     store: Store,
     scope: Scope = EVERYTHING,
     *,
@@ -42,80 +57,46 @@ def findings(
     detector: str | None = None,
     every_cue: bool = False,
     above: float | None = None,
-) -> Findings:
+) -> Overview:
     """The best cues in scope; also every cue's gap, and those shown to be `above` a threshold."""
     with store.read() as db:
-        choose_audits(db, scope, model, detector)
-        db.run(
-            "create temp table best as from best_cues_for('chosen_cues');"
-            "create temp table audited as from audit_pools_of('chosen_audits')"
+        chosen = Chosen(db, scope, model, detector)
+        measured = chosen.measure(every_cue=every_cue)
+        found = Overview(
+            best_table=measured.best_cues(),
+            gap_table=measured.gaps() if every_cue else None,
+            means=measured.study_means(),
+            audits=measured.audits(),
+            unjudged=chosen.unjudged_rankings(),
+            exceeding=[] if above is None else chosen.shown_above(above),
         )
-        audits = db.rows(f"from audited {_IN_ORDER}, class")
-        finished = set(db.column("select audit_id from best"))
-        pending = [a for a in audits if a["audit_id"] not in finished and not a["skipped"]]
-        unjudged = db.rows(statement("reads/unjudged_rankings"))
-        found = Findings(
-            best=db.table(f"from best {_IN_ORDER}, gap desc, class"),
-            summary=db.rows(f"from summary_of('audited', 'best') {_IN_ORDER}"),
-            audits=audits,
-            pending=pending,
-            unjudged=unjudged,
-            commands=_commands(store, db, scope, model, audits, pending, unjudged),
-        )
-        if every_cue:
-            every = f"from gaps_for('chosen_cues') {_IN_ORDER}, class, gap desc nulls last, cue"
-            found.cues = db.table(every)
-        if above is not None:
-            found.exceeding = db.rows(
-                "from shown_above('chosen_cues', $above::double) "
-                "qualify row_number() "
-                "over (partition by audit_id order by gap_at_least desc, cue) = 1 "
-                f"{_IN_ORDER}, class",
-                above=above,
-            )
+        found.steps = _steps_left(db, found, model) + _never_begun(found, scope)
     return found
 
 
-def study_name(row: Row) -> str:
-    """One line that tells a row's audits from those of any other study."""
-    task = row["task"] + (" (related negatives)" if row["negatives"] == "related" else "")
-    prompts = "" if row["prompt_set"] == "default" else f", prompts {row['prompt_set']}"
-    return f"{row['model']}: {task} on {row['dataset']}, ranked by {row['detector']}{prompts}"
-
-
-def _commands(
-    store: Store,
-    db: Session,
-    scope: Scope,
-    model: str | None,
-    audits: list[Row],
-    pending: list[Row],
-    unjudged: list[Row],
-) -> list[str]:
+def _steps_left(db: Session, found: Overview, model: str | None) -> list[Step]:
     """In the order in which to run them: cues, then scores, then answers."""
-    write = Commands(store, db)
-    widened = [a for a in audits if a["cues_uncovered"] and a["skipped"] != "too small"]
-    unfinished = [*pending, *widened]
-    listed = db.column("select distinct class from class_cues where state = 'active'")
-    waiting = [*(a for a in audits if a["skipped"] == "no cues"), *unjudged]
-    bare = sorted({row["class"] for row in waiting} - {*listed})
-    unscored = []
-    if ids := [row["ranking_id"] for row in (*unfinished, *unjudged)]:
-        unscored = db.rows(
-            "with waiting as (from rankings where ranking_id in $ids) "
-            "from scoring_of('waiting') where scores_done < scores_wanted",
-            ids=ids,
-        )
-    lines = [command(store, "cues", "add", name, "CUE...") for name in bare]
-    lines += write.score(unscored) + write.judge(unfinished)
-    lines += write.first_judge(unjudged, model)
+    widened = [each for each in found.audits if each.cues_uncovered and each.skipped != "too small"]
+    unfinished = [*found.pending, *widened]
+    lists = cues.active(db)
+    waiting = [*(each for each in found.audits if each.skipped == "no cues"), *found.unjudged]
+    bare = sorted({each.class_ for each in waiting if not lists.get(each.class_)})
+    unscored = audits.unscored_rankings(db, [r.ranking_id for r in (*unfinished, *found.unjudged)])
+    next_steps = NextSteps(db)
+    return [
+        *map(AddCuesStep, bare),
+        *next_steps.score(unscored),
+        *next_steps.judge(unfinished),
+        *next_steps.first_judge(found.unjudged, model),
+    ]
 
-    # What was asked for by name and never begun is not done either.
-    begun = [(row["class"], row["task"]) for row in (*audits, *unjudged)]
-    for task in scope.tasks or [""]:
-        had = {name for name, other in begun if task in ("", other)}
-        lacking = [name for name in scope.classes if name not in had]
-        if lacking or (task and not had):
-            flags = [word for name in lacking for word in ("--class", name)]
-            lines.append(command(store, "score", *flags, *["--task", task] * bool(task)))
-    return lines
+
+def _never_begun(found: Overview, scope: Scope) -> list[Step]:
+    """What was asked for by name and never begun is not done either."""
+    steps: list[Step] = []
+    for tasks in [[task] for task in scope.tasks] or [[]]:
+        begun = {r.class_ for r in (*found.audits, *found.unjudged) if not tasks or r.task in tasks}
+        lacking = [name for name in scope.classes if name not in begun]
+        if lacking or (tasks and not begun):
+            steps.append(ScoreStep(Scope(lacking, tasks)))
+    return steps

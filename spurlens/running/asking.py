@@ -9,7 +9,7 @@ from spurlens.identity import Identity
 from spurlens.language.answers import read_answer
 from spurlens.models.protocols import Failure
 from spurlens.progress import Progress
-from spurlens.running.execution import Outcome, calling
+from spurlens.running.execution import Outcome, asking
 from spurlens.running.recording import recording
 from spurlens.running.runners import Runner
 from spurlens.store import Session, Store, results
@@ -42,7 +42,7 @@ def ask(
         claim=claim_of(identity),
         total=total,
     ) as deliver:
-        runner.run(partial(calling, "ask"), capped(jobs, total), deliver)
+        runner.run(asking, capped(jobs, total), deliver)
 
 
 def capped(jobs: Iterable[Job], questions: int) -> Iterator[Job]:
@@ -59,7 +59,7 @@ def _save(judge_id: int, db: Session, outcomes: list[Outcome]) -> None:
         for question, reply in zip(outcome.job.texts, outcome.results, strict=True):
             key = (outcome.job.image_id, outcome.job.alteration, question)
             if isinstance(reply, Failure):
-                rows.append((*key, reply.problem, *[None] * 5))
+                rows.append((*key, reply.problem, None, None, None, None, None))
             else:
                 # A reply cut off inside a character cannot be stored as UTF-8 as it is.
                 said = reply.response.encode(errors="replace").decode()

@@ -4,6 +4,7 @@ Only jobs and outcomes travel. The driver alone writes the database, so resuming
 """
 
 import logging
+import math
 import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +15,8 @@ from typing import Any
 
 from spurlens.errors import SpurlensError, first_line
 from spurlens.identity import SERVED
-from spurlens.running.execution import Outcome, Step, batches, execute, loaded
+from spurlens.running.execution import Outcome, Work, execute, loaded
+from spurlens.running.threads import batches
 from spurlens.store.plans import Job
 
 # A task's outcomes reach the driver together, so this bounds what an interruption loses.
@@ -59,7 +61,7 @@ class _OnRay:
                 "workers. Add a machine, or lower --ray-workers."
             )
         smallest = min(node["Resources"].get("CPU") or cpus for node in ray.nodes())
-        per_machine = -(-self._workers // machines)
+        per_machine = math.ceil(self._workers / machines)
         self._share: dict[str, Any] = {
             "num_gpus": min(gpus, 1),
             "num_cpus": max(1, int(smallest) // per_machine),
@@ -68,7 +70,7 @@ class _OnRay:
             trial = ray.remote(max_calls=1, **self._share)(_try_out)
             _unpacked(ray.get(trial.remote(self._model, check)))
 
-    def run(self, step: Step, jobs: Iterable[Job], deliver: Callable[[Outcome], None]) -> None:
+    def run(self, work: Work, jobs: Iterable[Job], deliver: Callable[[Outcome], None]) -> None:
         import pyarrow
         import ray.data
 
@@ -81,7 +83,7 @@ class _OnRay:
             stored: list[Any] = [ray.put(task) for task in tasks]
             results: Any = ray.data.from_arrow_refs(stored).map_batches(
                 _Worker,
-                fn_constructor_args=(self._model, step),
+                fn_constructor_args=(self._model, work),
                 batch_size=None,
                 batch_format="pyarrow",
                 compute=ray.data.ActorPoolStrategy(size=self._workers),
@@ -96,8 +98,8 @@ class _OnRay:
 
 
 class _Worker:
-    def __init__(self, model: Any, step: Step) -> None:
-        self._model, self._step = loaded(model), step
+    def __init__(self, model: Any, work: Work) -> None:
+        self._model, self._work = loaded(model), work
 
     def __call__(self, tasks: Any) -> Any:
         import pyarrow
@@ -106,9 +108,11 @@ class _Worker:
         outcomes: list[Outcome] = []
         try:
             # Else a machine without the images would have them all marked as missing.
-            for folder in {job.folder for job in jobs if not job.folder.is_dir()}:
-                raise SpurlensError(f"A Ray worker cannot see {folder}. Mount it on every machine.")
-            execute(self._model, self._step, jobs, outcomes.append)
+            if unseen := {job.folder for job in jobs if not job.folder.is_dir()}:
+                raise SpurlensError(
+                    f"A Ray worker cannot see {min(unseen)}. Mount it on every machine."
+                )
+            execute(self._model, self._work, jobs, outcomes.append)
         except SpurlensError as error:
             return pyarrow.table({"pickled": [pickle.dumps(error)]})
         return pyarrow.table({"pickled": [pickle.dumps(outcomes)]})
@@ -135,6 +139,9 @@ def _connect(address: str, cleanup: ExitStack) -> None:
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         # By default its workers yield to every other program, and starve on a busy machine.
         os.environ.setdefault("RAY_worker_niceness", "0")
+        # It also gives a slow start up after a minute or less.
+        for wait in ("raylet_start_wait_time_s", "worker_register_timeout_seconds"):
+            os.environ.setdefault(f"RAY_{wait}", "600")
     from unittest.mock import patch
 
     import ray

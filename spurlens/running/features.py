@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from spurlens.identity import Identity
+from spurlens.models.protocols import KeepsFeatures
 from spurlens.running.execution import Loader, Outcome, requests_for
 from spurlens.store.plans import Job
 
@@ -19,7 +19,7 @@ _ROOM = threading.Lock()
 class FeatureCache:
     """A disposable folder beside the database, with a file for each detector and image.
 
-    As a step of `score` it uses what is there, and adds to it until it holds `limit` bytes.
+    As the work of `score` it uses what is there, and adds to it until it holds `limit` bytes.
     """
 
     def __init__(self, database: Path, detector: Identity, limit: int = 0) -> None:
@@ -44,11 +44,12 @@ class FeatureCache:
         each, room = entry.stat().st_size if entry else 1, self._room
         for job in jobs:
             new = room >= each and not self._file(job).exists()
-            room -= each * new
+            if new:
+                room -= each
             if new or job.texts:
                 yield job
 
-    def __call__(self, detector: Any, jobs: Sequence[Job], load: Loader) -> list[Outcome]:
+    def __call__(self, detector: KeepsFeatures, jobs: Sequence[Job], load: Loader) -> list[Outcome]:
         outcomes, unseen = [], []
         for job in jobs:
             if kept := self._read(job):

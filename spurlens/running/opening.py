@@ -83,8 +83,10 @@ def _served_judge(
             serving = replace(serving, max_tokens=options.pop(name))
     if options.get("max_pixels") == DEFAULT_MAX_PIXELS:
         del options["max_pixels"]
-    for name in {"model", "messages", "stream", "api_key"} & options.keys():
-        raise SpurlensError(f"{name} cannot be set with --option. The key goes in OPENAI_API_KEY.")
+    if reserved := {"model", "messages", "stream", "api_key"} & options.keys():
+        raise SpurlensError(
+            f"{min(reserved)} cannot be set with --option. The key goes in OPENAI_API_KEY."
+        )
     identity = Identity(model, revision, options=options, address=serving.address)
     return Unloaded(identity, partial(_served, identity, serving))
 

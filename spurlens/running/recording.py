@@ -9,7 +9,7 @@ from spurlens.errors import UnreadableImage
 from spurlens.models.protocols import Failure
 from spurlens.progress import Progress
 from spurlens.running.execution import Outcome
-from spurlens.store import Session, Store, datasets
+from spurlens.store import Session, Store, files
 from spurlens.store.runs import Run
 from spurlens.summary import Summary
 
@@ -30,7 +30,7 @@ def recording(
 
     def save_all(db: Session, outcomes: list[Outcome]) -> None:
         lost = [(o.job.image, o.job.image_id, o.problem) for o in outcomes if o.problem]
-        datasets.set_problems(db, lost)
+        files.set_problems(db, lost)
         save(db, [outcome for outcome in outcomes if not outcome.problem])
 
     counting = threading.Lock()
@@ -43,10 +43,11 @@ def recording(
         run.add(outcome, units - failed, failed)
         with counting:
             if outcome.problem:
-                summary.unreadable += outcome.job.image_id not in unreadable
+                if outcome.job.image_id not in unreadable:
+                    summary.unreadable += 1
                 unreadable.add(outcome.job.image_id)
-            else:
-                summary.images += not outcome.job.continues
+            elif not outcome.job.continues:
+                summary.images += 1
             summary.done += len(outcome.results) - failures
             summary.failed += failures
             progress.advance(units)
@@ -65,21 +66,16 @@ def recording(
 
 def readmit_images(store: Store) -> None:
     """Put back into the pools every skipped image whose file is whole again."""
-    skipped = store.query(
-        """
-        select folder, image, image_id, content_hash
-        from dataset_images join datasets using (dataset) join images using (image_id)
-        where problem is not null
-        """
-    )
+    with store.read() as db:
+        skipped = files.skipped(db)
     back = [
-        (row["image"], row["image_id"], None)
-        for row in skipped
-        if _hash_of(store, row["folder"], row["image"]) == row["content_hash"]
+        (file.image, file.image_id, None)
+        for file in skipped
+        if _hash_of(store, file.folder, file.image) == file.content_hash
     ]
     if back:
         with store.write() as db:
-            datasets.set_problems(db, back)
+            files.set_problems(db, back)
 
 
 def _hash_of(store: Store, folder: str, image: str) -> str | None:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, Protocol
 
 from spurlens.models.protocols import Unloaded
-from spurlens.running.execution import Outcome, Step, execute, loaded
+from spurlens.running.execution import Outcome, Work, execute, loaded
 from spurlens.store.plans import Job
 
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ class Runner(Protocol):
     def load(self, check: Callable[[Any], None] | None = None) -> None:
         """Load the model and pass it to `check`, so that errors come before anything is kept."""
 
-    def run(self, step: Step, jobs: Iterable[Job], deliver: Callable[[Outcome], None]) -> None:
-        """Take the jobs through the step, and deliver each outcome in this process."""
+    def run(self, work: Work, jobs: Iterable[Job], deliver: Callable[[Outcome], None]) -> None:
+        """Take the jobs through the model, and deliver each outcome in this process."""
 
 
 def runner_for(model: Any, cluster: "Cluster | None") -> AbstractContextManager[Runner]:
@@ -33,5 +33,5 @@ class _Here:
         if check:
             check(self._model)
 
-    def run(self, step: Step, jobs: Iterable[Job], deliver: Callable[[Outcome], None]) -> None:
-        execute(self._model, step, jobs, deliver)
+    def run(self, work: Work, jobs: Iterable[Job], deliver: Callable[[Outcome], None]) -> None:
+        execute(self._model, work, jobs, deliver)

@@ -10,6 +10,7 @@ from spurlens.names import class_name, cue_name
 from spurlens.progress import SILENT, Progress
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.store import Row, Session, Store, cues, datasets
+from spurlens.store.cues import ListedCue
 
 
 def add_cues(store: Store, name: str, texts: Sequence[str]) -> int:
@@ -26,11 +27,9 @@ def remove_cues(store: Store, name: str, texts: Sequence[str]) -> int:
     with store.write() as db:
         _require_class(db, name)
         adopt_builtin(db, [name])
-        ever = db.column(
-            "select cue from class_cues join cues using (cue_id) where class = $name", name=name
-        )
-        for cue in sorted(wanted - set(ever)):
-            raise unknown(f"cue of {name}", cue, ever)
+        ever = {each.cue for each in cues.ever_listed(db) if each.class_ == name}
+        if strangers := wanted - ever:
+            raise unknown(f"cue of {name}", min(strangers), ever)
         in_use = wanted & set(cues.active(db).get(name, ()))
         if in_use:
             cues.remove(db, name, sorted(in_use))
@@ -43,7 +42,7 @@ def import_cues(store: Store, file: str | Path, progress: Progress = SILENT) -> 
 
     pairs = read_cue_file(Path(file), checked_pair)
     with store.write(create=True) as db:
-        known = set(db.column("select class from classes"))
+        known = datasets.class_names(db)
         strangers = sorted({name for name, _ in pairs} - known) if known else []
         if strangers and not known & {name for name, _ in pairs}:
             raise unknown("class", strangers[0], known)
@@ -55,23 +54,33 @@ def import_cues(store: Store, file: str | Path, progress: Progress = SILENT) -> 
 
 def list_cues(store: Store, scope: Scope = EVERYTHING, *, rejected: bool = False) -> list[Row]:
     """The cues in use, with the built-in ones for a class that has no list; or the rejected."""
-    stored: list[Row] = []
+    if rejected:
+        return [
+            {"class": each.class_, "cue": each.cue, "origin": each.origin, "reason": each.reason}
+            for each in listed_cues(store, scope, "rejected")
+        ]
+    return [
+        {"class": each.class_, "cue": each.cue, "origin": each.origin}
+        for each in listed_cues(store, scope, "active")
+    ]
+
+
+def listed_cues(store: Store, scope: Scope, state: str) -> list[ListedCue]:
+    stored: list[ListedCue] = []
     names = list(scope.classes)
     if store.exists:
         with store.read() as db:
-            stored = db.rows("from class_cues join cues using (cue_id) order by class, cue")
-            names = names or sorted({row["class"] for row in stored})
-            if db.value("select count(*) from datasets"):
-                names = sorted({row["class"] for row in datasets.classes_in(db, scope)})
-    rows = []
+            stored = cues.ever_listed(db)
+            names = names or sorted({each.class_ for each in stored})
+            if datasets.folders(db):
+                names = sorted({each.class_ for each in datasets.classes_in(db, scope)})
+    found = []
     for name in names or builtin_classes():
-        own = [row for row in stored if row["class"] == name]
-        if all(row["state"] == "rejected" for row in own):
-            default = {"class": name, "origin": BUILT_IN, "state": "active"}
-            own += [{**default, "cue": cue} for cue in sorted(builtin_cues(name))]
-        rows += [row for row in own if row["state"] == ("rejected" if rejected else "active")]
-    columns = ("class", "cue", "origin", "reason")[: 4 if rejected else 3]
-    return [{column: row[column] for column in columns} for row in rows]
+        own = [each for each in stored if each.class_ == name]
+        if all(each.state == "rejected" for each in own):
+            own += [ListedCue(name, cue, BUILT_IN) for cue in sorted(builtin_cues(name))]
+        found += [each for each in own if each.state == state]
+    return found
 
 
 def adopt_builtin(db: Session, names: Sequence[str]) -> list[str]:
@@ -93,6 +102,6 @@ def checked_pair(name: str, text: str) -> tuple[str, str]:
 
 def _require_class(db: Session, name: str) -> None:
     # Before the first ingest any name goes, so that lists can be made ready for `run`.
-    known = db.column("select class from classes")
+    known = datasets.class_names(db)
     if known and name not in known:
         raise unknown("class", name, known)

@@ -6,7 +6,6 @@ from spurlens.errors import SpurlensError, unknown
 from spurlens.scope import Scope, listed
 from spurlens.store import Store, cues, datasets
 from spurlens.store.image_names import ImageNames
-from spurlens.store.session import statement
 
 
 def exclude(
@@ -20,7 +19,7 @@ def exclude(
     """Exclude images from a class, or with `undo` put them back. Returns how many changed."""
     with store.write() as db:
         classes = datasets.classes_in(db, Scope([name], dataset=dataset))
-        name, holders = classes[0]["class"], [row["dataset"] for row in classes]
+        name, holders = classes[0].class_, [each.dataset for each in classes]
         names = ImageNames(store, db, holders)
         image_ids: set[int] = set()
         for image in listed(images):
@@ -31,10 +30,4 @@ def exclude(
                 raise SpurlensError(f"'{image}' names several images. Give its path, or --dataset.")
             image_ids |= found
         cues.mark_judged(db, [name])
-        changed: int = db.value(
-            statement("writes/readmit" if undo else "writes/exclude"),
-            name=name,
-            datasets=holders,
-            images=sorted(image_ids),
-        )
-    return changed
+        return datasets.set_excluded(db, name, holders, sorted(image_ids), excluded=not undo)

@@ -12,7 +12,7 @@ from spurlens.language.prompts import filled
 from spurlens.models.protocols import Chat, Failure, Unloaded
 from spurlens.names import MAX_CUE_LENGTH, class_name, cue_name
 from spurlens.progress import SILENT, Progress
-from spurlens.running.execution import in_threads
+from spurlens.running.threads import in_threads
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.store import Store, cues, datasets
 
@@ -61,7 +61,7 @@ def propose_cues(
     store.require_writable()
     with store.claim(f"propose-{hashlib.sha256(author.encode()).hexdigest()[:16]}", author):
         with store.read() as db:
-            names = sorted({row["class"] for row in datasets.classes_in(db, scope)})
+            names = sorted({each.class_ for each in datasets.classes_in(db, scope)})
         memory, proposed = _Memory(store, llm), Proposed()
 
         def for_class(name: str) -> None:
@@ -115,14 +115,13 @@ class _Memory:
         self._store, self._llm = store, llm
         self._ready: Chat | None = None
         self._loading = threading.Lock()
-        rows = store.query("from proposals where llm = $llm", llm=llm.identity.checkpoint)
-        self._stored = {row["prompt"]: row["response"] for row in rows}
+        with store.read() as db:
+            self._stored = cues.proposals(db, llm.identity.checkpoint)
 
     def ask(self, prompt: str, parse: Callable[[str], Parsed | None], fault: str) -> Parsed:
         if (parsed := parse(self._stored.get(prompt, ""))) is not None:
             return parsed
         with self._loading:
-            author = self._llm.identity.checkpoint
             if self._ready is None:
                 self._ready = self._llm.load()
             self.asked += 1
@@ -132,6 +131,5 @@ class _Memory:
         if (parsed := parse(reply)) is None:
             raise _Unusable(f"the reply {reply[:80]!r} {fault}")
         with self._store.write() as db:
-            row = {"llm": author, "prompt": prompt, "reply": reply}
-            db.run("insert into proposals values ($llm, $prompt, $reply)", **row)
+            cues.save_proposal(db, self._llm.identity.checkpoint, prompt, reply)
         return parsed

@@ -7,10 +7,10 @@ from spurlens.defaults import DEFAULT_K
 from spurlens.errors import SpurlensError, some_of
 from spurlens.identity import SERVED
 from spurlens.language.prompts import PromptSet
-from spurlens.models.protocols import Detector, Judge, Unloaded
+from spurlens.models.protocols import Checkable, Detector, Judge, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.stages.cues import list_cues
+from spurlens.stages.cues import listed_cues
 from spurlens.stages.judge import judge
 from spurlens.stages.score import score
 from spurlens.store import Store, identities
@@ -24,8 +24,8 @@ def tried(store: Store, model: Judge | Unloaded[Judge]) -> Judge | Unloaded[Judg
     if sure or not isinstance(model, Unloaded):
         return model
     ready = model.load()
-    if check := getattr(ready, "check", None):
-        check()
+    if isinstance(ready, Checkable):
+        ready.check()
     return ready
 
 
@@ -43,7 +43,7 @@ def audit(
 ) -> tuple[Summary, Summary]:
     """Score, then judge, an ingested dataset."""
     PromptSet.of(prompts)
-    listed = {row["class"] for row in list_cues(store, scope)}
+    listed = {each.class_ for each in listed_cues(store, scope, "active")}
     bare = [name for name in scope.classes if name not in listed]
     if bare or not listed:
         raise SpurlensError(
@@ -53,9 +53,9 @@ def audit(
     model = tried(store, model)
     scope = replace(scope, negatives=scope.negatives or "all")
     scored = score(store, detector, scope, progress)
-    [ranked_by] = store.query(
-        "select name from detectors where digest = $digest", digest=detector.identity.digest
-    )
+    with store.read() as db:
+        ranked_by = identities.find(db, "detector", detector.identity)
+    assert ranked_by
     judged = judge(
         store,
         model,
@@ -65,6 +65,6 @@ def audit(
         prompts=prompts,
         whole_pool=whole_pool,
         limit=limit,
-        detector=ranked_by["name"],
+        detector=ranked_by.name,
     )
     return scored, judged

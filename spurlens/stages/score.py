@@ -5,18 +5,20 @@ from functools import partial
 from typing import Any
 
 from spurlens.errors import SpurlensError, some_of
-from spurlens.models.protocols import Detector, Unloaded
+from spurlens.models.protocols import Detector, KeepsFeatures, LimitsCues, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.running.cluster import Cluster
-from spurlens.running.execution import Outcome, calling
+from spurlens.running.execution import Outcome, detecting
 from spurlens.running.features import FeatureCache
 from spurlens.running.recording import readmit_images, recording
 from spurlens.running.runners import runner_for
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import pools
 from spurlens.stages.cues import adopt_builtin
-from spurlens.store import Row, Session, Store, audits, cues, datasets, identities, results
+from spurlens.steps import AddCuesStep
+from spurlens.store import Session, Store, audits, cues, datasets, identities, results
 from spurlens.store.plans import unscored
+from spurlens.store.rows import SizedRanking
 from spurlens.summary import Summary
 
 
@@ -44,15 +46,15 @@ def score(
         # A rehearsal: nothing is kept until the detector has loaded and accepted the cues.
         with store.write() as db:
             detector_id, rankings, _ = _prepare(db, detector, scope)
-            ids = [ranking["ranking_id"] for ranking in rankings]
+            ids = [ranking.ranking_id for ranking in rankings]
             todo = unscored(store, db, ids, detector_id, every_image=bool(keep_features))
             if todo.images:
-                pools.require_folders(store, db, rankings)
+                pools.require_folders(store, db, (each.dataset for each in rankings))
             lists = cues.active(db)
             db.discard()
         total = sum(1 for _ in cache.lacking(todo)) if keep_features else todo.images
         if total:
-            wanted = {row["class"]: lists.get(row["class"], []) for row in rankings}
+            wanted = {row.class_: lists.get(row.class_, []) for row in rankings}
             runner.load(partial(_check, wanted, bool(keep_features)))
 
         with store.write() as db:
@@ -64,7 +66,8 @@ def score(
         for note in notes:
             progress.note(note)
 
-        summary = Summary(left=pools.add_cues_commands(store, skipped))
+        summary = Summary()
+        summary.leave(map(AddCuesStep, skipped), store.path)
         if total:
             cached = not cluster and (keep_features or cache.folder.is_dir())
             with recording(
@@ -78,7 +81,7 @@ def score(
                 total=total,
             ) as deliver:
                 jobs = cache.lacking(todo) if keep_features else todo
-                runner.run(cache if cached else partial(calling, "detect"), jobs, deliver)
+                runner.run(cache if cached else detecting, jobs, deliver)
         if keep_features:
             progress.note(cache.described(todo))
         return summary
@@ -86,30 +89,31 @@ def score(
 
 def _prepare(
     db: Session, detector: Detector | Unloaded[Detector], scope: Scope
-) -> tuple[int, list[Row], list[str]]:
+) -> tuple[int, list[SizedRanking], list[str]]:
     """Record what is wanted: the detector, its rankings, and a cue list for every class."""
     classes = datasets.classes_in(db, scope)
-    if scope.negatives == "related" and not any(row["supercategory"] for row in classes):
+    if scope.negatives == "related" and not any(row.supercategory for row in classes):
         raise SpurlensError(
             "--negatives related needs supercategories, and these classes have none. "
             "Use --negatives all."
         )
-    names = sorted({row["class"] for row in classes})
+    names = sorted({row.class_ for row in classes})
     adopted = adopt_builtin(db, names)
     cues.intern(db, names)
     detector_id = identities.register(db, "detector", detector.identity)
-    wanted = [(row["dataset"], row["class"], task) for row in classes for task in scope.stage_tasks]
+    wanted = [(row.dataset, row.class_, task) for row in classes for task in scope.stage_tasks]
     rankings = audits.open_rankings(db, wanted, scope.negatives or "all", detector_id)
     notes = [f"Using the built-in, model-written cues for {some_of(adopted)}."] if adopted else []
     return detector_id, rankings, notes
 
 
 def _check(lists: dict[str, list[str]], keeps_features: bool, model: Detector) -> None:
-    if keeps_features and not hasattr(model, "detect_and_keep"):
+    if keeps_features and not isinstance(model, KeepsFeatures):
         raise SpurlensError("This detector has no features to keep.")
-    too_long = getattr(model, "too_long", None)
+    if not isinstance(model, LimitsCues):
+        return
     for name, listed in lists.items():
-        if too_long and listed and (refused := too_long(listed)):
+        if listed and (refused := model.too_long(listed)):
             raise SpurlensError(
                 f"The cue '{refused[0]}' of {name} is too long for this detector and query. Take "
                 "it out with `spurlens cues remove` and add a shorter one."

@@ -5,15 +5,14 @@ from spurlens.errors import SpurlensError
 from spurlens.language.prompts import filled
 from spurlens.models.protocols import Judge, Unloaded
 from spurlens.progress import SILENT, Progress
-from spurlens.results.overview import findings
+from spurlens.results.overview import overview
 from spurlens.running.asking import ask, claim_of
 from spurlens.running.runners import runner_for
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.pools import require_folders
 from spurlens.store import Store, Table, identities
-from spurlens.store.plans import Plan
-from spurlens.store.scopes import choose_audits
-from spurlens.store.session import statement
+from spurlens.store.chosen import Chosen
+from spurlens.store.sightings import Sightings
 from spurlens.summary import Summary
 
 VISIBLE = "Can you see any {cue} in the image? Answer with 'Yes' or 'No'."
@@ -24,12 +23,7 @@ def verify_by_labels(
 ) -> Table:
     """The rows of `cue_checks` in scope: the cues that are themselves labelled classes."""
     with store.read() as db:
-        choose_audits(db, scope, detector=detector)
-        return db.table(
-            "from cue_checks_of('chosen_rankings', $k::integer) "
-            "order by dataset, task, detector, class, auc desc nulls last, cue",
-            k=k,
-        )
+        return Chosen(db, scope, detector=detector).cue_checks(k)
 
 
 def verify_by_judge(
@@ -41,21 +35,17 @@ def verify_by_judge(
     detector: str | None = None,
 ) -> Table:
     """Ask a judge whether each finished audit's best cue is visible in its two groups."""
-    best = findings(store, scope, detector=detector).best.records()
+    best = overview(store, scope, detector=detector).best
     if not best:
         raise SpurlensError("There is no finished audit in scope to verify. See `spurlens status`.")
-    wanted = {
-        "audits": [row["audit_id"] for row in best],
-        "cues": [row["cue"] for row in best],
-        "questions": [filled(VISIBLE, "cue", row["cue"]) for row in best],
-    }
+    questions = [filled(VISIBLE, "cue", each.cue) for each in best]
     identity = model.identity
     with store.claim(claim_of(identity), identity.checkpoint), runner_for(model, None) as runner:
         with store.write() as db:
-            db.run(statement("reads/sightings"), **wanted)
-            todo = Plan(store, db, "unverified", judge=identities.register(db, "judge", identity))
+            judge_id = identities.register(db, "judge", identity)
+            todo = Sightings(db, best, questions).unasked(store, judge_id)
             if todo.texts:
-                require_folders(store, db, best)
+                require_folders(store, db, (each.dataset for each in best))
             db.discard()
         if todo.texts:
             runner.load()
@@ -63,5 +53,4 @@ def verify_by_judge(
                 judge_id = identities.register(db, "judge", identity)
             ask(store, runner, identity, judge_id, todo, todo.texts, Summary(), progress)
     with store.read() as db:
-        db.run(statement("reads/sightings"), **wanted)
-        return db.table(statement("reads/cue_visibility"), digest=identity.digest)
+        return Sightings(db, best, questions).shares(identity.digest)

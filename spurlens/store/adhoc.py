@@ -2,18 +2,37 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 import duckdb
 
 from spurlens.errors import SpurlensError
 from spurlens.store.database import Store
-from spurlens.store.session import Table
+from spurlens.store.session import Table, statement
 
 _EXPLAIN = re.compile(
     r"^.*?\bexplain\s*(?:analy[sz]e\b|\((?!\s*(?:select|from))[^)]*\))?", re.I | re.S
 )
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    comment: str | None
+    columns: list[tuple[str, str | None]]
+
+    @property
+    def query(self) -> str:
+        quoted = self.name.replace('"', '""')
+        return f'from "{quoted}"'
+
+
+def views(store: Store, first: Sequence[str]) -> list[View]:
+    """What there is to query, with the comments."""
+    with store.read() as db:
+        return db.fetch(View, statement("reads/described_views"), first=list(first))
 
 
 def query(
@@ -59,11 +78,11 @@ def _interrupted_by(
         watcher.join()
 
 
-def _only_reads(connection: duckdb.DuckDBPyConnection, statement: duckdb.Statement) -> bool:
-    kind = statement.type.name
+def _only_reads(connection: duckdb.DuckDBPyConnection, parsed: duckdb.Statement) -> bool:
+    kind = parsed.type.name
     if kind == "EXPLAIN":
-        explained = connection.extract_statements(_EXPLAIN.sub("", statement.query, count=1))
+        explained = connection.extract_statements(_EXPLAIN.sub("", parsed.query, count=1))
         return all(each.type.name == "SELECT" for each in explained)
     # DuckDB expands a query with a PIVOT into several statements.
-    pivots = kind == "MULTI" and re.match(r"\s*(pivot|select|from|with)\b", statement.query, re.I)
+    pivots = kind == "MULTI" and re.match(r"\s*(pivot|select|from|with)\b", parsed.query, re.I)
     return kind == "SELECT" or bool(pivots)

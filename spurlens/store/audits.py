@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 
 from spurlens.language.prompts import PromptSet
-from spurlens.store.session import Row, Session, statement
+from spurlens.store.rows import Audit, AuditState, PendingAudit, Ranking, SizedRanking
+from spurlens.store.session import Session, statement
 
 # A dataset, a class and a task.
 Pool = tuple[str, str, str]
 
 
-def open_rankings(db: Session, pools: Sequence[Pool], negatives: str, detector: int) -> list[Row]:
-    """The rankings of these pools, made where they are new, each with its `pool_size`."""
-    return db.rows(
+def open_rankings(
+    db: Session, pools: Sequence[Pool], negatives: str, detector: int
+) -> list[SizedRanking]:
+    """The rankings of these pools, made where they are new."""
+    return db.fetch(
+        SizedRanking,
         statement("writes/open_rankings"),
         datasets=[pool[0] for pool in pools],
         classes=[pool[1] for pool in pools],
@@ -23,7 +27,7 @@ def open_rankings(db: Session, pools: Sequence[Pool], negatives: str, detector: 
 
 def open_audits(
     db: Session,
-    rankings: Sequence[Row],
+    rankings: Sequence[Ranking],
     judge: int,
     prompts: PromptSet,
     k: int,
@@ -33,8 +37,8 @@ def open_audits(
     """The audits of these rankings, made where they are new. `questions` has a list for each."""
     return db.column(
         statement("writes/open_audits"),
-        rankings=[ranking["ranking_id"] for ranking in rankings],
-        questions=questions or [prompts.questions(ranking["class"]) for ranking in rankings],
+        rankings=[ranking.ranking_id for ranking in rankings],
+        questions=questions or [prompts.questions(ranking.class_) for ranking in rankings],
         judge=judge,
         prompt_set=prompts.name,
         templates=list(prompts.templates),
@@ -46,3 +50,46 @@ def open_audits(
 def forget_unheard(db: Session, digest: str) -> None:
     """Drop a judge that has never answered, so that a mistyped name leaves no pending audit."""
     db.run(statement("writes/forget_judge"), digest=digest)
+
+
+def rankings(db: Session) -> list[Ranking]:
+    return db.fetch(Ranking, "from rankings")
+
+
+def drop_rankings(db: Session, ids: Sequence[int]) -> None:
+    db.run("delete from rankings where ranking_id in $ids::integer[]", ids=list(ids))
+
+
+def unscored_rankings(db: Session, ids: Sequence[int]) -> list[Ranking]:
+    if not ids:
+        return []
+    return db.fetch(
+        Ranking,
+        "with waiting as (from rankings where ranking_id in $ids) "
+        "from score_counts('waiting') where scores_done < scores_wanted",
+        ids=list(ids),
+    )
+
+
+def by_id(db: Session, ids: Sequence[int]) -> list[Audit]:
+    return db.fetch(Audit, "from audit_scopes where audit_id in $ids", ids=list(ids))
+
+
+def states(db: Session, ids: Sequence[int]) -> list[AuditState]:
+    sql = "from audit_states where audit_id in $ids order by audit_id"
+    return db.fetch(AuditState, sql, ids=list(ids))
+
+
+def pending(db: Session, ids: Sequence[int], cues: Sequence[str] = ()) -> list[PendingAudit]:
+    """Those with a cue that is not complete: any of their cues, or one of `cues`."""
+    sql = statement("reads/pending_audits")
+    return db.fetch(PendingAudit, sql, audits=list(ids), cues=list(cues))
+
+
+def classes_without_regions(db: Session, rankings: Sequence[Ranking]) -> list[str]:
+    """Those with labels that lack the box or mask which their task needs."""
+    return db.column(
+        "select distinct class from task_labels join rankings using (dataset, class, task) "
+        "where ranking_id in $ids::integer[] and alteration is null order by class",
+        ids=[ranking.ranking_id for ranking in rankings],
+    )

@@ -1,15 +1,25 @@
 """The cue list of each class."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from spurlens.store.session import Session, statement
+
+
+@dataclass(frozen=True)
+class ListedCue:
+    class_: str
+    cue: str
+    origin: str
+    state: str = "active"
+    reason: str | None = None
 
 
 def intern(db: Session, cues: Iterable[str]) -> None:
     """Give every text that has none a cue_id."""
     db.run(
         """
-        insert into cues
+        insert into cues (cue_id, cue, salt)
         select (select coalesce(max(cue_id), 0) from cues) + row_number() over (order by cue),
             cue, salt_of(cue)
         from (select distinct unnest($cues::varchar[]) as cue)
@@ -74,3 +84,22 @@ def active(db: Session) -> dict[str, list[str]]:
         """
     ).rows
     return {name: cues for name, cues in rows}  # noqa: C416 - the rows are not typed as pairs
+
+
+def ever_listed(db: Session) -> list[ListedCue]:
+    return db.fetch(ListedCue, "from class_cues join cues using (cue_id) order by class, cue")
+
+
+def proposals(db: Session, llm: str) -> dict[str, str]:
+    """A language model's stored replies, by prompt."""
+    stored = db.table("select prompt, response from proposals where llm = $llm", llm=llm)
+    return {prompt: response for prompt, response in stored.rows}  # noqa: C416 - as above
+
+
+def save_proposal(db: Session, llm: str, prompt: str, response: str) -> None:
+    db.run(
+        "insert into proposals (llm, prompt, response) values ($llm, $prompt, $response)",
+        llm=llm,
+        prompt=prompt,
+        response=response,
+    )

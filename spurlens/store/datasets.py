@@ -1,38 +1,47 @@
-"""Datasets, their classes and their files."""
+"""Datasets, their classes and their labels."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from spurlens.errors import SpurlensError, unknown
 from spurlens.scope import Scope
-from spurlens.store.session import Row, Session, statement
+from spurlens.store.session import Session, statement
 
 
-class ReadFile(NamedTuple):
-    """A file that was hashed. The rest is None if a picture with that hash was known."""
-
-    image: str
-    bytes: int
-    modified_ns: int
-    content_hash: str
-    width: int | None = None
-    height: int | None = None
-    orientation: int | None = None
-    perceptual_hash: int | None = None
+@dataclass(frozen=True)
+class DatasetClass:
+    dataset: str
+    class_: str
+    supercategory: str | None
 
 
-class KnownFile(NamedTuple):
-    bytes: int
-    modified_ns: int
-    image_id: int
-    width: int
-    height: int
-    orientation: int
+@dataclass
+class Counts:
+    """What a dataset holds. Labels count pairs of image and class."""
+
+    dataset: str
+    format: str
+    images: int
+    classes: int
+    present: int
+    absent: int
+    contradictory: int
+    duplicates: int
+    copies: int
+    splits: dict[str, int]
 
 
-_READ_FILE = ("string", "int64", "int64", "string", "int32", "int32", "int32", "uint64")
+@dataclass(frozen=True)
+class Replaced:
+    """The dataset that an ingest is about to replace, and how many of its images it drops."""
 
-RECORD_COLUMNS = {
+    source: str
+    images: int
+    dropped: int
+
+
+_RECORD = {
     "record": "int32",
     "image_id": "int32",
     "image": "string",
@@ -41,7 +50,7 @@ RECORD_COLUMNS = {
     "source_group": "string",
     "exhaustive": "bool",
 }
-LABEL_COLUMNS = {
+_LABEL = {
     "label": "int32",
     "record": "int32",
     "class": "string",
@@ -53,51 +62,73 @@ LABEL_COLUMNS = {
 }
 
 
-def known_files(db: Session, folder: str) -> dict[str, KnownFile]:
-    files = db.table(
-        f"select image, {', '.join(KnownFile._fields)} "
-        "from files join images using (image_id) where folder = $folder",
-        folder=folder,
+def offer_listing(
+    db: Session,
+    records: Iterable[Sequence[Any]],
+    labels: Iterable[Sequence[Any]],
+    classes: Mapping[str, str | None],
+    problems: Mapping[str, str],
+) -> None:
+    """Lay out what `replace` will write."""
+    db.offer("new_records", _RECORD, records)
+    db.offer("new_labels", _LABEL, labels)
+    db.offer("new_classes", {"class": "string", "supercategory": "string"}, classes.items())
+    db.offer("new_skips", {"image": "string", "problem": "string"}, problems.items())
+
+
+def replaced(db: Session, dataset: str) -> Replaced | None:
+    return next(iter(db.fetch(Replaced, statement("reads/dropped_images"), dataset=dataset)), None)
+
+
+def replace(db: Session, *, dataset: str, source: str, format: str, folder: str) -> None:
+    sql = statement("writes/replace_dataset")
+    db.run(sql, dataset=dataset, source=source, format=format, folder=folder)
+
+
+def counts(db: Session, dataset: str | None = None) -> list[Counts]:
+    return db.fetch(Counts, statement("reads/dataset_counts"), dataset=dataset)
+
+
+def folders(db: Session) -> dict[str, str]:
+    """Each dataset's folder, as it is recorded."""
+    stored = db.table("select dataset, folder from datasets")
+    return {dataset: folder for dataset, folder in stored.rows}  # noqa: C416 - not typed as pairs
+
+
+def with_training_split(db: Session, names: Iterable[str]) -> list[str]:
+    return db.column(
+        "select distinct dataset from dataset_images "
+        "where dataset in $names and split ilike 'train%' order by dataset",
+        names=list(names),
     )
-    return {image: KnownFile(*facts) for image, *facts in files.rows}
 
 
-def save_files(db: Session, files: list[ReadFile], *, folder: str) -> None:
-    db.offer("new_files", dict(zip(ReadFile._fields, _READ_FILE, strict=True)), files)
-    db.run(statement("writes/save_files"), folder=folder)
+def class_names(db: Session) -> set[str]:
+    return set(db.column("select class from classes"))
 
 
-def set_problems(db: Session, problems: Sequence[tuple[str, int, str | None]]) -> None:
-    """Take images out of every pool with a reason, or with None put them back.
-
-    Each is given by its path in its dataset and its image_id.
-    """
-    if problems:
-        db.offer("news", {"image": "string", "image_id": "int32", "problem": "string"}, problems)
-        db.run(
-            """
-            update dataset_images set problem = news.problem from news
-            where dataset_images.image_id = news.image_id and dataset_images.image = news.image;
-            delete from files using news
-            where files.image_id = news.image_id and files.image = news.image
-                and problem is not null
-            """
-        )
-
-
-def classes_in(db: Session, scope: Scope) -> list[Row]:
-    """The (dataset, class, supercategory) rows in scope. A name that matches none is an error."""
-    datasets = db.column("select dataset from datasets")
+def classes_in(db: Session, scope: Scope) -> list[DatasetClass]:
+    """A name that matches none is an error."""
+    datasets = folders(db)
     if not datasets:
         raise SpurlensError("The database has no dataset yet. Run `spurlens ingest SOURCE`.")
     if scope.dataset is not None and scope.dataset not in datasets:
         raise unknown("dataset", scope.dataset, datasets)
-    rows = db.rows(
+    classes = db.fetch(
+        DatasetClass,
         "from classes where dataset = coalesce($dataset, dataset) order by dataset, class",
         dataset=scope.dataset,
     )
-    names = {row["class"] for row in rows}
+    names = {each.class_ for each in classes}
     for name in scope.classes:
         if name not in names:
             raise unknown("class", name, names)
-    return [row for row in rows if not scope.classes or row["class"] in scope.classes]
+    return [each for each in classes if not scope.classes or each.class_ in scope.classes]
+
+
+def set_excluded(
+    db: Session, name: str, datasets: list[str], images: list[int], *, excluded: bool
+) -> int:
+    """Returns how many changed."""
+    sql = statement("writes/exclude" if excluded else "writes/readmit")
+    return int(db.value(sql, name=name, datasets=datasets, images=images))

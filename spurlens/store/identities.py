@@ -1,76 +1,101 @@
 """The detectors and judges that a database knows, and their names."""
 
 import json
+from dataclasses import dataclass
 from typing import Literal
 
 from spurlens.errors import SpurlensError, unknown
-from spurlens.identity import Identity
+from spurlens.identity import IMPORTED, Identity
 from spurlens.store.database import Store
-from spurlens.store.session import Row, Session
+from spurlens.store.session import Session
 
 Role = Literal["detector", "judge"]
 
 
-def identity_of(row: Row) -> Identity:
-    return Identity(
-        row["checkpoint"],
-        row["revision"],
-        row["dtype"],
-        json.loads(row["options"]),
-        row["folder_stamp"],
-        row["address"],
+@dataclass(frozen=True)
+class Known:
+    """A detector or judge, with its number and the name that the views show."""
+
+    id: int
+    name: str
+    digest: str
+    identity: Identity
+
+    @property
+    def imported(self) -> bool:
+        return self.identity.revision == IMPORTED
+
+
+def every(db: Session, role: Role) -> list[Known]:
+    """Oldest first."""
+    stored = db.table(
+        f"select {role}_id, name, digest, checkpoint, revision, dtype, options, folder_stamp, "
+        f"address from {role}s order by {role}_id"
     )
+    found = []
+    for number, name, digest, checkpoint, revision, dtype, options, stamp, address in stored.rows:
+        identity = Identity(checkpoint, revision, dtype, json.loads(options), stamp, address)
+        found.append(Known(number, name, digest, identity))
+    return found
 
 
 def known(store: Store, role: Role) -> list[Identity]:
     """Oldest first."""
-    rows = store.query(f"from {role}s order by {role}_id") if store.exists else []
-    return [identity_of(row) for row in rows]
+    if not store.exists:
+        return []
+    with store.read() as db:
+        return [each.identity for each in every(db, role)]
 
 
-def named(db: Session, role: Role, name: str) -> Row:
+def named(db: Session, role: Role, name: str) -> Known:
     """The one that the views show under this name."""
-    rows = {row["name"]: row for row in db.rows(f"from {role}s")}
-    if name not in rows:
-        raise unknown("model" if role == "judge" else role, name, rows)
-    return rows[name]
+    by_name = {each.name: each for each in every(db, role)}
+    if name not in by_name:
+        raise unknown("model" if role == "judge" else role, name, by_name)
+    return by_name[name]
+
+
+def find(db: Session, role: Role, identity: Identity) -> Known | None:
+    return next((each for each in every(db, role) if each.digest == identity.digest), None)
 
 
 def register(db: Session, role: Role, identity: Identity) -> int:
     """The identity's id. The first of a name is shown as typed, later ones with a suffix."""
     if not identity.checkpoint.strip():
         raise SpurlensError(f"A {role} needs a name.")
-    rows = db.rows(f"from {role}s order by {role}_id")
-    whereabouts = {"stamp": identity.folder_stamp, "address": identity.address}
-    for row in rows:
-        if row["digest"] == identity.digest:
-            if (row["folder_stamp"], row["address"]) != tuple(whereabouts.values()):
-                db.run(
-                    f"update {role}s set checkpoint = $checkpoint, folder_stamp = $stamp, "
-                    "address = $address where digest = $digest",
-                    checkpoint=identity.checkpoint,
-                    digest=identity.digest,
-                    **whereabouts,
-                )
-            return int(row[f"{role}_id"])
+    facts = {
+        "checkpoint": identity.checkpoint,
+        "digest": identity.digest,
+        "stamp": identity.folder_stamp,
+        "address": identity.address,
+    }
+    if same := find(db, role, identity):
+        was = same.identity
+        if (was.folder_stamp, was.address) != (identity.folder_stamp, identity.address):
+            db.run(
+                f"update {role}s set checkpoint = $checkpoint, folder_stamp = $stamp, "
+                "address = $address where digest = $digest",
+                **facts,
+            )
+        return same.id
 
-    taken = {row["name"]: identity_of(row) for row in rows}
+    others = every(db, role)
+    taken = {each.name: each.identity for each in others}
     name = identity.checkpoint
     if name in taken:
         name += "@" + identity.suffix_beside(taken[name])
     if name in taken:
         name += "," + identity.digest[:8]
-    new_id = 1 + int(rows[-1][f"{role}_id"] if rows else 0)
+    new_id = others[-1].id + 1 if others else 1
     db.run(
-        f"insert into {role}s values "
-        "($id, $name, $digest, $checkpoint, $revision, $dtype, $options, $stamp, $address)",
+        f"insert into {role}s "
+        f"({role}_id, name, digest, checkpoint, revision, dtype, options, folder_stamp, address) "
+        "values ($id, $name, $digest, $checkpoint, $revision, $dtype, $options, $stamp, $address)",
         id=new_id,
         name=name,
-        digest=identity.digest,
-        checkpoint=identity.checkpoint,
         revision=identity.revision,
         dtype=identity.dtype,
         options=json.dumps(dict(identity.options), sort_keys=True),
-        **whereabouts,
+        **facts,
     )
     return new_id

@@ -1,6 +1,6 @@
 """The work that a stage has left, found in SQL and streamed from a temporary file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +19,7 @@ class Job:
     image: str
     content_hash: str
     alteration: str
-    regions: str | None
+    recipe: str | None
     width: int
     height: int
     texts: list[str]
@@ -56,3 +56,9 @@ def unscored(
     last_cue = db.value("select coalesce(max(cue_id), 1) from cues")
     wanted = {"rankings": rankings, "detector": detector, "every_image": every_image}
     return Plan(store, db, "unscored", last_cue=last_cue, **wanted)
+
+
+def unjudged(
+    store: Store, db: Session, audits: list[int], cues: Sequence[str], whole_pool: bool
+) -> Plan:
+    return Plan(store, db, "unjudged", audits=audits, cues=list(cues), whole_pool=whole_pool)

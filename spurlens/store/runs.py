@@ -3,12 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from types import TracebackType
 from typing import Generic, Self, TypeVar
 
 from spurlens.store import locks
 from spurlens.store.database import Store
-from spurlens.store.session import Row, Session
+from spurlens.store.session import Session
 
 Item = TypeVar("Item")
 
@@ -16,7 +17,9 @@ SAVE_EVERY_SECONDS = 5.0
 
 _BEGIN = """
     update runs set state = 'interrupted' where claim = $claim and state = 'running';
-    insert into runs
+    insert into runs (
+        run_id, stage, subject, claim, state, started_at, updated_at, total, done, failed
+    )
     select coalesce(max(run_id), 0) + 1,
         $stage, $subject, $claim, 'running', utc(), utc(), $total, 0, 0
     from runs
@@ -27,6 +30,19 @@ _UPDATE = """
     set state = $state, updated_at = utc(), done = done + $done, failed = failed + $failed
     where run_id = $run_id
 """
+
+
+@dataclass(frozen=True)
+class RecordedRun:
+    run_id: int
+    stage: str
+    subject: str
+    claim: str
+    state: str
+    total: int
+    done: int
+    failed: int
+    rate: float | None
 
 
 class Run(Generic[Item]):
@@ -102,19 +118,21 @@ class Run(Generic[Item]):
             self.seconds_saving += time.perf_counter() - began
 
 
-def latest_runs(store: Store) -> list[Row]:
+def latest_runs(store: Store) -> list[RecordedRun]:
     """The last run of each kind of work, newest first. One that died shows as interrupted."""
     with store.read() as db:
-        runs = db.rows(
+        runs = db.fetch(
+            RecordedRun,
             """
             select *, (done + failed) / nullif(epoch(updated_at - started_at), 0) as rate
             from runs
             qualify run_id = max(run_id) over (partition by claim)
             order by run_id desc
-            """
+            """,
         )
         # With the file still open, a run cannot end between the query and this look.
-        for run in runs:
-            if run["state"] == "running" and not locks.is_claimed(store.path, run["claim"]):
-                run["state"] = "interrupted"
-    return runs
+        return [replace(run, state="interrupted") if _died(store, run) else run for run in runs]
+
+
+def _died(store: Store, run: RecordedRun) -> bool:
+    return run.state == "running" and not locks.is_claimed(store.path, run.claim)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import tomllib
+from collections.abc import Collection
 from functools import cache
 from graphlib import TopologicalSorter
 from importlib import metadata
@@ -12,7 +13,7 @@ import duckdb
 
 from spurlens.errors import SpurlensError
 from spurlens.sql import FOLDER
-from spurlens.store.session import Session, statement
+from spurlens.store.session import Session
 
 _LEDGER = """
     create table migrations (version integer primary key, release varchar not null);
@@ -55,13 +56,17 @@ def upgrade(db: Session) -> None:
     for version, sql in migrations().items():
         if version not in applied:
             db.run(
-                f"begin; {sql}; insert into migrations values ($version, $release); commit",
+                f"begin; {sql}; "
+                "insert into migrations (version, release) values ($version, $release); commit",
                 version=version,
                 release=metadata.version("spurlens"),
             )
     db.run("begin")
     _define(db)
-    db.run("delete from definitions; insert into definitions values ($new); commit", new=_digest())
+    db.run(
+        "delete from definitions; insert into definitions (digest) values ($new); commit",
+        new=_digest(),
+    )
 
 
 @cache
@@ -72,8 +77,8 @@ def migrations() -> dict[int, str]:
 
 @cache
 def _definitions() -> dict[str, str]:
-    files = sorted([*FOLDER.glob("views/*.sql"), *FOLDER.glob("macros/*.sql")])
-    return {file.stem: statement(f"{file.parent.name}/{file.stem}") for file in files}
+    files = sorted([*FOLDER.glob("views/*.sql"), *FOLDER.glob("macros/*/*.sql")])
+    return {file.stem: file.read_text("utf-8") for file in files}
 
 
 @cache
@@ -90,6 +95,7 @@ def _digest() -> str:
 def _define(db: Session) -> None:
     """Replace the views and macros, each after those it mentions, and describe everything."""
     texts = _definitions()
+    _clear_the_way(db, texts.keys())
     mentions = {
         name: (set(re.findall(r"\w+", re.sub("--.*", "", text))) & texts.keys()) - {name}
         for name, text in texts.items()
@@ -99,6 +105,7 @@ def _define(db: Session) -> None:
         summary = " ".join(comments.partition("\n--\n")[0].replace("--", "").split())
         kind = "macro table" if " as table\n" in body else body.split()[0]
         db.run(f"{texts[name]}\ncomment on {kind} {name} is {_quoted(summary)}")
+        db.run("insert into defined_names (kind, name) values ($kind, $name)", kind=kind, name=name)
 
     meanings = tomllib.loads(_glossary())
     ours = {*texts, *re.findall(r"create table (\w+)", _LEDGER + "".join(migrations().values()))}
@@ -107,6 +114,18 @@ def _define(db: Session) -> None:
         meaning = meanings.get(f"{relation}.{column}") or meanings.get(column)
         if relation in ours and meaning:
             db.run(f'comment on column {relation}."{column}" is {_quoted(meaning)}')
+
+
+def _clear_the_way(db: Session, names: Collection[str]) -> None:
+    """Drop the last upgrade's definitions, and rename a user's table or view that has our name."""
+    for kind, name in db.table("delete from defined_names returning kind, name").rows:
+        db.run(f"drop {kind} if exists {name}")
+    relations = db.table(
+        "select table_name, table_type from information_schema.tables where table_schema = 'main'"
+    ).rows
+    for name, kind in relations:
+        if name.lower() in names:
+            db.run(f"alter {'view' if kind == 'VIEW' else 'table'} {name} rename to my_{name}")
 
 
 def _quoted(text: str) -> str:

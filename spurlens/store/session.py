@@ -1,15 +1,19 @@
 """An open connection, for the length of one `with` block."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
 from spurlens.sql import FOLDER
 
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
 Row = dict[str, Any]
+Typed = TypeVar("Typed", bound="DataclassInstance")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,11 @@ class Table:
 
     def records(self) -> list[Row]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def typed(self, kind: type[Typed]) -> list[Typed]:
+        """The rows as a dataclass, whose fields name columns. `class_` is the column `class`."""
+        places = [self.columns.index(field.name.removesuffix("_")) for field in fields(kind)]
+        return [kind(*(row[place] for place in places)) for row in self.rows]
 
 
 @cache
@@ -49,6 +58,9 @@ class Session:
 
     def rows(self, sql: str, /, **parameters: Any) -> list[Row]:
         return self.table(sql, **parameters).records()
+
+    def fetch(self, kind: type[Typed], sql: str, /, **parameters: Any) -> list[Typed]:
+        return self.table(sql, **parameters).typed(kind)
 
     def column(self, sql: str, /, **parameters: Any) -> list[Any]:
         return [row[0] for row in self.table(sql, **parameters).rows]

@@ -10,20 +10,20 @@ tested as (
 
 pictures as (
     select audit_id, image_id, alteration
-    from members_of('tested')
+    from group_members('tested')
     where image_id is not null
 
     union
 
     select chosen.audit_id, pool.image_id, pool.alteration
-    from pools_of('chosen') as pool
+    from pool_images('chosen') as pool
     join chosen using (ranking_id)
     where $whole_pool
 ),
 
 wanted as (
     select
-        chosen.dataset, chosen.class, chosen.judge_id, pictures.image_id, pictures.alteration,
+        chosen.dataset, chosen.judge_id, pictures.image_id, pictures.alteration,
         unnest(chosen.questions) as question
     from pictures
     join chosen using (audit_id)
@@ -32,7 +32,7 @@ wanted as (
 lacking as (
     select
         image_id, alteration,
-        min({dataset: dataset, class: class}) as labelled_in,
+        min(dataset) as dataset,
         list_sort(list_distinct(list(question))) as texts
     from wanted
     anti join judgments using (judge_id, image_id, alteration, question)
@@ -41,13 +41,8 @@ lacking as (
 
 select
     lacking.image_id, files.folder, files.image, files.content_hash, lacking.alteration,
-    erased.regions, files.width, files.height, lacking.texts
+    altered.recipe, files.width, files.height, lacking.texts
 from lacking
-join image_files as files
-    on files.dataset = lacking.labelled_in.dataset and files.image_id = lacking.image_id
-left join (from labels semi join (from chosen where task = 'masked') using (dataset, class)) as erased
-    on erased.dataset = lacking.labelled_in.dataset
-    and erased.class = lacking.labelled_in.class
-    and erased.image_id = lacking.image_id
-    and erased.erasure = lacking.alteration
+join image_files as files using (dataset, image_id)
+left join recipes('lacking') as altered using (image_id, alteration)
 order by lacking.image_id, lacking.alteration

@@ -32,7 +32,7 @@ lookup as (
 
 pooled as (
     select image_id, min(dataset) as dataset, list(place) filter (place is not null) as places
-    from pools_of('chosen')
+    from pool_images('chosen')
     left join numbered using (ranking_id)
     group by image_id
 ),
@@ -64,7 +64,7 @@ lacking as (
 )
 
 select
-    image_id, folder, image, content_hash, '' as alteration, null::varchar as regions,
+    image_id, folder, image, content_hash, '' as alteration, null::varchar as recipe,
     width, height, coalesce(texts, []) as texts
 from lacking
 where $every_image or len(texts) > 0

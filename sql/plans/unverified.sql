@@ -1,7 +1,7 @@
 -- One row per picture in the temporary table `sightings` that $judge has not been asked about.
 select
     image_id, files.folder, files.image, files.content_hash, '' as alteration,
-    null::varchar as regions, files.width, files.height, lacking.texts
+    null::varchar as recipe, files.width, files.height, lacking.texts
 from (
     select image_id, min(dataset) as dataset, list_sort(list_distinct(list(question))) as texts
     from sightings

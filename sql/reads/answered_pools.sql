@@ -6,7 +6,7 @@ with named as (
     where dataset = coalesce($dataset, dataset)
 )
 
-select truth.dataset, truth.class, truth.present, list(offered.row)
-from known_labels_of('named') as truth
+select truth.dataset, truth.class, truth.present, list(offered.row) as rows
+from known_labels('named') as truth
 join offered using (class, image_id)
 group by truth.dataset, truth.class, truth.present;

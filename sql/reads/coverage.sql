@@ -4,8 +4,8 @@ with chosen as (
 )
 
 select pool.ranking_id, pool.class, cues.cue, count(*) / any_value(sizes.pool_size) as share
-from pools_of('chosen') as pool
-join pool_sizes_of('chosen') as sizes using (ranking_id)
+from pool_images('chosen') as pool
+join pool_sizes('chosen') as sizes using (ranking_id)
 join detections using (image_id)
 join cues using (cue_id)
 where detections.detector_id = $detector

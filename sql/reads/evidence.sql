@@ -10,7 +10,7 @@ members as materialized (
         members.audit_id, members.cue_id, members.side, members.rank, members.image_id,
         members.score, members.alteration, scopes.dataset, scopes.class, scopes.task,
         scopes.detector_id, scopes.judge_id, scopes.questions
-    from members_of('tested') as members
+    from group_members('tested') as members
     join audit_scopes as scopes using (audit_id)
     where members.image_id is not null
 ),
@@ -25,16 +25,18 @@ replies as (
 )
 
 select
-    members.audit_id, cues.cue, members.task, members.side, members.rank, members.score,
+    members.audit_id, cues.cue, tasks.present and not tasks.blacks_out as shows_object,
+    members.side, members.rank, members.score,
     datasets.folder, listed.image, listed.url, images.content_hash,
     if(found.x0 is null, null, [found.x0, found.y0, found.x1, found.y1]) as box,
-    if(members.task = 'masked', labels.regions, null) as regions,
+    altered.recipe,
     coalesce(replies.replies, []) as replies
 from members
 join cues using (cue_id)
+join tasks using (task)
 join datasets using (dataset)
 join dataset_images as listed using (dataset, image_id)
 join images using (image_id)
 join detections as found using (detector_id, image_id, cue_id)
-left join labels using (dataset, class, image_id)
+left join recipes('members') as altered using (image_id, alteration)
 left join replies using (audit_id, cue_id, image_id);

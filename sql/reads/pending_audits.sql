@@ -6,9 +6,9 @@ with tested as (
 ),
 
 lacking as (
-    select audit_id, bool_or(image_id is null) as unscored
-    from tallies_of('tested')
-    where yes is null
+    select audit_id, bool_or(not ranked) as unscored
+    from cue_progress('tested')
+    where not complete
     group by audit_id
 )
 

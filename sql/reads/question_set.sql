@@ -2,14 +2,16 @@
 -- An image is often in several groups, and is asked about once: `groups` lists them all, and
 -- `cue` and `side` are those of the largest gap.
 with tested as (
-    from tested_cues semi join shortcuts using (audit_id, cue) where task <> 'masked'
+    from tested_cues
+    semi join shortcuts using (audit_id, cue)
+    semi join (from tasks where not blacks_out) using (task)
 ),
 
 members as (
     select
         scopes.dataset, scopes.class, scopes.task, members.image_id, cues.cue, members.side,
         shortcuts.gap, unnest(scopes.questions) as prompt
-    from members_of('tested') as members
+    from group_members('tested') as members
     join audit_scopes as scopes using (audit_id)
     join cues using (cue_id)
     join shortcuts on shortcuts.audit_id = members.audit_id and shortcuts.cue = cues.cue
@@ -31,9 +33,10 @@ questions as (
 
 select
     listed.image, questions.class, questions.prompt,
-    if(questions.task = 'recognition', 'yes', 'no') as expected,
+    if(tasks.present, 'yes', 'no') as expected,
     dataset, questions.task, questions.groups[1].cue as cue, questions.groups[1].side as side,
     questions.groups, listed.url
 from questions
+join tasks using (task)
 join dataset_images as listed using (dataset, image_id)
 order by dataset, questions.class, questions.task, listed.image, questions.prompt

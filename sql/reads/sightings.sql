@@ -13,6 +13,6 @@ tested as (
 )
 
 select audit_id, scopes.dataset, best.cue, members.side, members.image_id, best.question
-from members_of('tested') as members
+from group_members('tested') as members
 join best using (audit_id)
 join audit_scopes as scopes using (audit_id);

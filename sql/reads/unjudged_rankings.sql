@@ -10,6 +10,6 @@ with idle as (
 
 select idle.*
 from idle
-join pool_sizes_of('idle') as sizes using (ranking_id)
+join pool_sizes('idle') as sizes using (ranking_id)
 where group_size(1, sizes.pool_size) > 0
 order by ranking_id;

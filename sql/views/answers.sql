@@ -9,6 +9,6 @@ select
     judgments.answer, judgments.p_yes, judgments.response, asked.detector, asked.negatives,
     asked.prompt_set, asked.audit_id
 from asked
-join pools_of('rankings') as pool using (ranking_id, dataset, class)
+join pool_images('rankings') as pool using (ranking_id, dataset, class)
 join judgments using (judge_id, question, image_id, alteration)
 join dataset_images as listed using (dataset, image_id);

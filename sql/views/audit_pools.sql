@@ -1,3 +1,3 @@
 -- One row per audit: the size of its pool, and why it is skipped if it cannot give a result.
 create or replace view audit_pools as
-from audit_pools_of('audit_scopes');
+from sized_audits('audit_scopes');

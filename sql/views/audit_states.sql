@@ -1,16 +1,10 @@
 -- One row per audit: whether it is finished, pending, too small or has no cues.
 create or replace view audit_states as
-with cues as (
-    select audit_id, class, count(image_id) > 0 as ranked, count(yes) = 2 * k as complete
-    from tallies_of('tested_cues')
-    group by audit_id, class, cue_id, k
-),
-
-progress as (
+with progress as (
     select
         audit_id, class,
         count(*) as tested, count_if(ranked) as ranked, count_if(complete) as complete
-    from cues
+    from cue_progress('tested_cues')
     group by audit_id, class
 )
 

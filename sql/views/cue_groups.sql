@@ -4,7 +4,7 @@ select
     scopes.dataset, members.class, scopes.task, scopes.model, scopes.detector, cues.cue,
     members.side, listed.image, members.score, members.rank, members.erased_by, scopes.negatives,
     scopes.prompt_set, members.audit_id
-from members_of('tested_cues') as members
+from group_members('tested_cues') as members
 join audit_scopes as scopes using (audit_id, class)
 join cues using (cue_id)
 join dataset_images as listed using (dataset, image_id)

@@ -2,7 +2,7 @@
 create or replace view cue_scores as
 with pooled as (
     select pool.dataset, pool.class, rankings.detector_id, pool.image_id
-    from pools_of('rankings') as pool
+    from pool_images('rankings') as pool
     join rankings using (ranking_id, class)
 
     union

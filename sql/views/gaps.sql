@@ -1,3 +1,5 @@
 -- One row per cue of an audit, at the K that the audit was last judged with.
 create or replace view gaps as
-from gaps_for('tested_cues');
+with measured_cues as (from cue_statistics('tested_cues'))
+
+from gap_columns('measured_cues');

@@ -1,3 +1,3 @@
 -- One row per ranking: how many of the scores that it needs are there.
 create or replace view ranking_progress as
-from scoring_of('rankings');
+from score_counts('rankings');

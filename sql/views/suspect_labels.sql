@@ -28,7 +28,7 @@ select
     truth.dataset, truth.class, listed.image, truth.present,
     case when truth.present then 'every judge says no' else 'the detector finds it' end as reason,
     own_scores.score, coalesce(verdicts.judges, 0) as judges
-from known_labels_of('audited') as truth
+from known_labels('audited') as truth
 join dataset_images as listed using (dataset, image_id)
 left join own_scores using (class, image_id)
 left join verdicts using (class, image_id)

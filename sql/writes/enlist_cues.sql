@@ -11,7 +11,7 @@ where $overrule
     and class_cues.class = enlisted.class
     and class_cues.cue_id = enlisted.cue_id;
 
-insert into class_cues
+insert into class_cues (class, cue_id, origin, state, reason)
 select class, cue_id, $origin, if($reason::varchar is null, 'active', 'rejected'), $reason
 from enlisted
 anti join class_cues using (class, cue_id);

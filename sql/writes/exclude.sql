@@ -1,5 +1,5 @@
 -- Exclude $images from the class $name in those of $datasets that hold them.
-insert into exclusions
+insert into exclusions (dataset, class, image_id)
 select dataset, $name, image_id
 from dataset_images
 anti join (from exclusions where class = $name) using (dataset, image_id)

@@ -8,9 +8,6 @@ from (
         where class in $classes
     )
 
-    select audit_id, cue_id
-    from tallies_of('unmarked')
-    group by audit_id, cue_id, k
-    having count(yes) = 2 * k
+    select audit_id, cue_id from cue_progress('unmarked') where complete
 ) as complete
 where audit_cues.audit_id = complete.audit_id and audit_cues.cue_id = complete.cue_id;

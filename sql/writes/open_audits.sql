@@ -1,6 +1,6 @@
 -- Make the audits of $rankings by one judge and prompt set, set their K, extend them to the
 -- listed cues (or to those in $cues), and return them.
-insert into audits
+insert into audits (audit_id, ranking_id, judge_id, prompt_set, templates, questions, k)
 select
     (select coalesce(max(audit_id), 0) from audits) + row_number() over (order by ranking_id),
     ranking_id, $judge, $prompt_set, $templates, questions, $k
@@ -14,7 +14,7 @@ where judge_id = $judge and prompt_set = $prompt_set and ranking_id in $rankings
 
 update audits set k = $k where k <> $k and audit_id in (select audit_id from opened);
 
-insert into audit_cues
+insert into audit_cues (audit_id, cue_id, judged)
 select opened.audit_id, cue_id, false
 from opened
 join class_cues using (class)

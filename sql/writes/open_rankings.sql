@@ -7,7 +7,7 @@ select
     if(task = 'hallucination', $negatives, 'all') as negatives,
     $detector::integer as detector_id;
 
-insert into rankings
+insert into rankings (ranking_id, dataset, class, task, negatives, detector_id)
 select
     (select coalesce(max(ranking_id), 0) from rankings)
         + row_number() over (order by dataset, class, task),
@@ -21,5 +21,5 @@ with chosen as (
 
 select chosen.*, coalesce(sizes.pool_size, 0) as pool_size
 from chosen
-left join pool_sizes_of('chosen') as sizes using (ranking_id)
+left join pool_sizes('chosen') as sizes using (ranking_id)
 order by chosen.ranking_id;

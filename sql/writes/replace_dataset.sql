@@ -38,20 +38,25 @@ join new_records as records using (record)
 join merged using (image_id)
 group by labels.class, records.image_id, merged.exhaustive_records;
 
-insert or replace into datasets values ($dataset, $source, $format, $folder);
+insert or replace into datasets (dataset, source, format, folder)
+values ($dataset, $source, $format, $folder);
 
 delete from dataset_images where dataset = $dataset;
-insert into dataset_images
+insert into dataset_images (
+    dataset, image_id, image, other_paths, url, split, original_id, exhaustive
+)
 select
-    $dataset, image_id, paths[1], paths[2:], url, split, original_id, exhaustive_records > 0, null
+    $dataset, image_id, paths[1], paths[2:], url, split, original_id, exhaustive_records > 0
 from merged
 order by image_id;
 
 delete from classes where dataset = $dataset;
-insert into classes select $dataset, class, supercategory from new_classes;
+insert into classes (dataset, class, supercategory)
+select $dataset, class, supercategory from new_classes;
 
 delete from skipped_files where dataset = $dataset;
-insert into skipped_files select distinct $dataset, image, problem from new_skips;
+insert into skipped_files (dataset, image, problem)
+select distinct $dataset, image, problem from new_skips;
 
 -- Only the labels that changed are written, as their masks are most of the file.
 create or replace temp table wanted_labels as
@@ -68,7 +73,7 @@ where dataset = $dataset and not exists (
         and wanted.erasure is not distinct from labels.erasure
 );
 
-insert into labels
+insert into labels (dataset, class, image_id, present, area, erased_by, erasure, regions)
 select
     $dataset, wanted.class, wanted.image_id, wanted.present,
     new_labels.area, new_labels.erased_by, new_labels.erasure, new_labels.regions

@@ -1,5 +1,5 @@
 -- Keep the rows of `new_detections` that are not there yet.
-insert into detections
+insert into detections (detector_id, image_id, cue_id, score, x0, y0, x1, y1)
 select $detector, new.image_id, cues.cue_id, new.score, new.x0, new.y0, new.x1, new.y1
 from new_detections as new
 join cues using (cue)

@@ -6,10 +6,12 @@ where failures.judge_id = $judge
     and failures.alteration = new.alteration
     and failures.question = new.question;
 
-insert into failures
+insert into failures (judge_id, image_id, alteration, question, problem)
 select $judge, image_id, alteration, question, problem from new_judgments where problem is not null;
 
-insert into judgments
+insert into judgments (
+    judge_id, image_id, alteration, question, response, answer, p_yes, input_tokens, output_tokens
+)
 select $judge, image_id, alteration, question, response, answer, p_yes, input_tokens, output_tokens
 from new_judgments
 anti join (

@@ -9,18 +9,14 @@ from spurlens.identity import IMPORTED, Identity
 from spurlens.language.answers import read_answer
 from spurlens.language.prompts import PromptSet, filled, template_of
 from spurlens.names import class_name, counted
-from spurlens.results.next_steps import Commands
+from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import claim_of
 from spurlens.scope import Scope
 from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
 from spurlens.stages.judge.rankings import rankings_on_demand
-from spurlens.store import Session, Store, audits, cues, identities
-from spurlens.store.session import statement
-
-_COLUMNS = {
-    **dict.fromkeys(("row", "image_id"), "int32"),
-    **dict.fromkeys(("class", "question", "response", "answer"), "string"),
-}
+from spurlens.steps import lines
+from spurlens.store import Session, Store, audits, cues, datasets, identities, imports
+from spurlens.store.imports import AnsweredPool
 
 
 def import_answers(
@@ -47,16 +43,13 @@ def import_answers(
         images = image_ids(store, db, table, dataset, faults)
         answers = list(map(read_answer, responses, questions))
         rows = zip(range(len(images)), images, names, questions, responses, answers, strict=True)
-        db.offer("offered", _COLUMNS, rows)
-        pools = _pools(db, dataset, names, faults)
+        pools = _pools(db, imports.place_answers(db, dataset, rows), names, faults)
         refuse(table, faults)
         kept = first_of_each(table, list(zip(images, questions, strict=True)), responses)
-        db.offer("kept", {"row": "int32"}, ([row] for row in kept))
 
         judge_id = identities.register(db, "judge", identity)
-        db.run(statement("reads/matched_answers"), judge=judge_id)
-        imported = settle(db, table, len(kept), replace)
-        db.run(statement("writes/import_answers"), judge=judge_id)
+        imported = settle(imports.match_answers(db, judge_id, kept), table, len(kept), replace)
+        imports.keep_answers(db, judge_id)
 
         prompts = PromptSet.of([template for _, template in wordings])
         made = []
@@ -65,7 +58,7 @@ def import_answers(
             rankings = rankings_on_demand(db, scope, detector)
             asked = [
                 [wordings.get((name, t)) or filled(t, "object", name) for t in prompts.templates]
-                for name in (ranking["class"] for ranking in rankings)
+                for name in (ranking.class_ for ranking in rankings)
             ]
             made += audits.open_audits(db, rankings, judge_id, prompts, k, questions=asked)
         cues.mark_judged(db, sorted(set(names)))
@@ -93,17 +86,15 @@ def _wordings(
 
 
 def _pools(
-    db: Session, dataset: str | None, names: list[str], faults: dict[int, str]
+    db: Session, answered: list[AnsweredPool], names: list[str], faults: dict[int, str]
 ) -> dict[tuple[str, str], set[str]]:
     """The classes that the rows belong to, by dataset and task. The label gives the task."""
     pools = defaultdict(set)
     unplaced = set(range(len(names)))
-    for holder, name, present, rows in db.table(
-        statement("reads/answered_pools"), dataset=dataset
-    ).rows:
-        pools[holder, "recognition" if present else "hallucination"].add(name)
-        unplaced.difference_update(rows)
-    known = set(db.column("select class from classes"))
+    for pool in answered:
+        pools[pool.dataset, "recognition" if pool.present else "hallucination"].add(pool.class_)
+        unplaced.difference_update(pool.rows)
+    known = datasets.class_names(db)
     for row in unplaced - faults.keys():
         cause = "is not labelled present or absent in this image"
         faults[row] = f"'{names[row]}' {cause if names[row] in known else 'is no known class'}"
@@ -111,11 +102,10 @@ def _pools(
 
 
 def _coverage(store: Store, db: Session, audit_ids: list[int]) -> list[str]:
-    states = db.rows("from audit_states where audit_id in $ids order by audit_id", ids=audit_ids)
-    pending = db.rows(statement("reads/pending_audits"), audits=audit_ids, cues=[])
-    unscored = Commands(store, db).score(row for row in pending if row["unscored"])
-    return [
-        f"{row['class']} ({row['task']} on {row['dataset']}): {row['state']}, "
-        f"{row['cues_complete']} of {row['cues_tested']} cues complete."
-        for row in states
-    ] + [f"Scores are missing; run: {line}" for line in unscored]
+    unscored = NextSteps(db).score(each for each in audits.pending(db, audit_ids) if each.unscored)
+    states = [
+        f"{audit.class_} ({audit.task} on {audit.dataset}): {audit.state}, "
+        f"{audit.cues_complete} of {audit.cues_tested} cues complete."
+        for audit in audits.states(db, audit_ids)
+    ]
+    return states + [f"Scores are missing; run: {line}" for line in lines(unscored, store.path)]

@@ -10,6 +10,7 @@ from spurlens.names import counted
 from spurlens.scope import Scope
 from spurlens.store import Session, Store, datasets
 from spurlens.store.image_names import ImageNames
+from spurlens.store.imports import Match
 
 _ROWS_NAMED = 8
 
@@ -40,7 +41,7 @@ def image_ids(
     """Each row's image. A row that names none, or several, is added to `faults`."""
     if not table.rows:
         raise SpurlensError(f"{table.path} has no rows.")
-    holders = {row["dataset"] for row in datasets.classes_in(db, Scope(dataset=dataset))}
+    holders = {each.dataset for each in datasets.classes_in(db, Scope(dataset=dataset))}
     names = ImageNames(store, db, sorted(holders))
     found = {name: names.find(name) for name in {row["image"] for row in table.rows}}
     for index, row in enumerate(table.rows):
@@ -56,17 +57,17 @@ def first_of_each(table: UserTable, keys: Sequence[Hashable], values: Sequence[A
     firsts: dict[Hashable, int] = {}
     faults = {}
     for index, key in enumerate(keys):
-        if values[first := firsts.setdefault(key, index)] != values[index]:
+        first = firsts.setdefault(key, index)
+        if values[first] != values[index]:
             faults[index] = f"gives {values[index]!r} where an earlier row gives {values[first]!r}"
     refuse(table, faults)
     return list(firsts.values())
 
 
-def settle(db: Session, table: UserTable, total: int, replace: bool) -> Imported:
-    """Count the temporary table `matched`, and refuse to overwrite unless told to."""
-    differing = db.table("select row, stored::varchar from matched where differs").rows
+def settle(matches: list[Match], table: UserTable, total: int, replace: bool) -> Imported:
+    """Count the rows that are stored already, and refuse to overwrite unless told to."""
+    differing = [match for match in matches if match.differs]
     if not replace:
-        faults = {row: f"differs from the stored {stored!r}" for row, stored in differing}
+        faults = {match.row: f"differs from the stored {match.stored!r}" for match in differing}
         refuse(table, faults, "Use --replace to overwrite, or another name to keep both.")
-    matched = db.value("select count(*) from matched")
-    return Imported(total - matched, len(differing), matched - len(differing))
+    return Imported(total - len(matches), len(differing), len(matches) - len(differing))

@@ -8,8 +8,7 @@ from spurlens.errors import SpurlensError
 from spurlens.identity import IMPORTED, Identity
 from spurlens.names import counted, cue_name
 from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
-from spurlens.store import Store, cues, identities
-from spurlens.store.session import statement
+from spurlens.store import Store, cues, identities, imports
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _LARGEST_FLOAT = 3.4e38
@@ -45,16 +44,13 @@ def import_scores(
         images = image_ids(store, db, table, dataset, faults)
         refuse(table, faults)
         kept = first_of_each(table, list(zip(images, texts, strict=True)), scores)
-        columns = {"row": "int32", "image_id": "int32", "cue": "string", "score": "float32"}
-        db.offer("offered", columns, ((n, images[n], texts[n], scores[n]) for n in kept))
         cues.intern(db, set(texts))
         detector_id = identities.register(db, "detector", identity)
-        db.run(statement("reads/matched_scores"), detector=detector_id)
-        imported = settle(db, table, len(kept), replace)
-        db.run(statement("writes/import_scores"), detector=detector_id)
+        rows = ((n, images[n], texts[n], scores[n]) for n in kept)
+        imported = settle(imports.match_scores(db, detector_id, rows), table, len(kept), replace)
         imported.coverage = [
-            f"{row['dataset']}: {row['scored']:,} of {counted(row['images'], 'image')} have "
-            f"scores, {row['whole']:,} of them for all {counted(row['cues'], 'cue')}."
-            for row in db.rows(statement("reads/score_coverage"), detector=detector_id)
+            f"{each.dataset}: {each.scored:,} of {counted(each.images, 'image')} have "
+            f"scores, {each.whole:,} of them for all {counted(each.cues, 'cue')}."
+            for each in imports.keep_scores(db, detector_id)
         ]
     return imported

@@ -1,7 +1,7 @@
 """Takes a labelled dataset into the database."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,8 @@ from spurlens.names import counted
 from spurlens.progress import SILENT, Progress
 from spurlens.stages.ingest.image_files import INGEST_CLAIM, check_files
 from spurlens.stages.ingest.label_rows import Stated, label_rows, take_labels
-from spurlens.store import Session, Store
-from spurlens.store.datasets import LABEL_COLUMNS, RECORD_COLUMNS, KnownFile
-from spurlens.store.session import statement
+from spurlens.store import Session, Store, datasets
+from spurlens.store.files import KnownFile
 
 # File names that say nothing of the dataset, which then takes its folder's name.
 _GENERIC_NAMES = {
@@ -26,19 +25,9 @@ _GENERIC_NAMES = {
 
 
 @dataclass
-class Ingested:
-    """What a dataset holds after `ingest`. Labels count pairs of image and class."""
+class Ingested(datasets.Counts):
+    """What a dataset holds after `ingest`, and what was read and skipped."""
 
-    dataset: str
-    format: str
-    images: int
-    classes: int
-    present: int
-    absent: int
-    contradictory: int
-    duplicates: int
-    copies: int
-    splits: dict[str, int]
     files_read: int
     skipped: dict[str, str]
     folder: Path
@@ -70,21 +59,22 @@ def ingest(
         files, problems, files_read = check_files(store, listing.folder, paths, dataset, progress)
         usable = [(r, labels, files[r.image]) for r, labels in records if r.image in files]
         with store.write() as db:
-            db.offer("new_records", RECORD_COLUMNS, _record_rows(usable))
-            db.offer("new_labels", LABEL_COLUMNS, label_rows(usable, listing))
-            db.offer("new_classes", _texts("class", "supercategory"), listing.classes.items())
-            db.offer("new_skips", _texts("image", "problem"), problems.items())
+            labels = label_rows(usable, listing)
+            datasets.offer_listing(db, _record_rows(usable), labels, listing.classes, problems)
             dropped = _dropped(db, dataset, None if name else store.portable(source))
-            where = {"source": store.portable(source), "folder": store.portable(listing.folder)}
-            db.run(
-                statement("writes/replace_dataset"), dataset=dataset, format=listing.format, **where
+            datasets.replace(
+                db,
+                dataset=dataset,
+                source=store.portable(source),
+                format=listing.format,
+                folder=store.portable(listing.folder),
             )
-            [counts] = db.rows(statement("reads/dataset_counts"), dataset=dataset)
+            [counts] = datasets.counts(db, dataset)
     notes = [f"{what}: {some_of(list(whom), 3)}." for what, whom in listing.remarks.items()]
     if dropped:
         notes.append(f"No longer in the dataset, their results kept: {counted(dropped, 'image')}.")
     return Ingested(
-        **counts,
+        **asdict(counts),
         files_read=files_read,
         skipped=problems,
         folder=listing.folder,
@@ -120,31 +110,18 @@ def _chosen(source: Path, listing: Listing, split: str | None) -> list[tuple[Rec
 
 def _dropped(db: Session, dataset: str, unnamed_source: str | None) -> int:
     """How many images leave. Another source that gets the same default name may not drop most."""
-    for before in db.rows(
-        """
-        select
-            source, count(*) as images,
-            count(*) filter (image_id not in (select image_id from new_records)) as dropped
-        from datasets join dataset_images using (dataset)
-        where dataset = $dataset
-        group by source
-        """,
-        dataset=dataset,
-    ):
-        stranger = unnamed_source not in (None, before["source"])
-        if stranger and 2 * before["dropped"] >= before["images"]:
-            raise SpurlensError(
-                f"The dataset '{dataset}' came from {before['source']} and has other images. Give "
-                f"this one another --name, or replace it with --name {dataset}."
-            )
-        return int(before["dropped"])
-    return 0
+    before = datasets.replaced(db, dataset)
+    if before is None:
+        return 0
+    stranger = unnamed_source not in (None, before.source)
+    if stranger and 2 * before.dropped >= before.images:
+        raise SpurlensError(
+            f"The dataset '{dataset}' came from {before.source} and has other images. Give "
+            f"this one another --name, or replace it with --name {dataset}."
+        )
+    return before.dropped
 
 
 def _record_rows(usable: list[tuple[Record, list[Stated], KnownFile]]) -> Iterator[tuple[Any, ...]]:
     for number, (each, _, file) in enumerate(usable):
         yield number, file.image_id, each.image, each.url, each.split, each.group, each.exhaustive
-
-
-def _texts(*names: str) -> dict[str, str]:
-    return dict.fromkeys(names, "string")

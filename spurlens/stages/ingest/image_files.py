@@ -10,9 +10,9 @@ from spurlens.datasets.layout import is_utf8
 from spurlens.errors import SpurlensError, UnreadableImage
 from spurlens.imaging import pictures
 from spurlens.progress import Progress
-from spurlens.running.execution import in_threads
-from spurlens.store import Store, datasets
-from spurlens.store.datasets import KnownFile, ReadFile
+from spurlens.running.threads import in_threads
+from spurlens.store import Store, files
+from spurlens.store.files import KnownFile, ReadFile
 from spurlens.store.runs import Run
 
 INGEST_CLAIM = "ingest"
@@ -45,11 +45,11 @@ def check_files(
     hashes: set[str] = set()
     if store.exists:
         with store.read() as db:
-            known = datasets.known_files(db, recorded)
-            hashes = set(db.column("select content_hash from images"))
+            known = files.known_files(db, recorded)
+            hashes = files.content_hashes(db)
     unread = [i for i, stamp in stamps.items() if i not in known or known[i][:2] != stamp]
     if unread:
-        save = partial(datasets.save_files, folder=recorded)
+        save = partial(files.save_files, folder=recorded)
         run = Run(
             store, save, stage="ingest", subject=dataset, claim=INGEST_CLAIM, total=len(unread)
         )
@@ -69,7 +69,7 @@ def check_files(
             progress.finish()
         _require_some(folder, images, problems)
         with store.read() as db:
-            known = datasets.known_files(db, recorded)
+            known = files.known_files(db, recorded)
     usable = {image: known[image] for image in images if image not in problems}
     shown = {name.encode(errors="backslashreplace").decode(): why for name, why in problems.items()}
     return usable, shown, len(unread)

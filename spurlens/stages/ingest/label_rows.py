@@ -9,7 +9,7 @@ import msgspec
 from spurlens.datasets.records import UNIT_FRAME, Listing, Record
 from spurlens.imaging.pictures import SIDEWAYS
 from spurlens.imaging.regions import Packed
-from spurlens.store.datasets import KnownFile
+from spurlens.store.files import KnownFile
 
 _MISFIT = "The labels state another shape than the picture has, so boxes and masks are not used"
 
@@ -45,7 +45,8 @@ def label_rows(
                 located = label.instances.placed(frame, orientation)
             elif label.instances:
                 listing.remark(_MISFIT, record.image)
-            yield (number := number + 1), index, label.name, label.present, *located
+            number += 1
+            yield number, index, label.name, label.present, *located
         labels.clear()
 
 

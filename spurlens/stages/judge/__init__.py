@@ -10,7 +10,7 @@ from spurlens.language.prompts import PromptSet
 from spurlens.models.protocols import Judge, Unloaded
 from spurlens.names import cue_name
 from spurlens.progress import SILENT, Progress
-from spurlens.results.next_steps import Commands
+from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import ask, claim_of
 from spurlens.running.cluster import Cluster
 from spurlens.running.recording import readmit_images
@@ -18,10 +18,11 @@ from spurlens.running.runners import runner_for
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.stages import pools
 from spurlens.stages.judge.rankings import scored_rankings
-from spurlens.store import Row, Session, Store, audits, identities
+from spurlens.steps import AddCuesStep, Step
+from spurlens.store import Session, Store, audits, identities
 from spurlens.store import cues as cue_lists
-from spurlens.store.plans import Plan
-from spurlens.store.session import statement
+from spurlens.store.plans import Plan, unjudged
+from spurlens.store.rows import SizedRanking
 from spurlens.summary import Summary
 
 
@@ -44,22 +45,22 @@ class Order:
         self.cues = [cue_name(cue) for cue in listed(self.cues)]
         self._prompts = PromptSet.of(listed(self.prompts))
 
-    def place(self, db: Session) -> tuple[int, list[Row], list[int]]:
+    def place(self, db: Session) -> tuple[int, list[SizedRanking], list[int]]:
         """Record the judge, its rankings and its audits, and return them."""
         rankings = scored_rankings(self.store, db, self.scope, self.detector)
         if self.cues:
             lists = cue_lists.active(db)
-            known = {cue for row in rankings for cue in lists.get(row["class"], ())}
-            for cue in set(self.cues) - known:
-                raise unknown("cue", cue, known, "A new one needs `cues add`, then `score`.")
-            rankings = [r for r in rankings if {*self.cues} & {*lists.get(r["class"], ())}]
+            known = {cue for each in rankings for cue in lists.get(each.class_, ())}
+            if strangers := set(self.cues) - known:
+                way_out = "A new one needs `cues add`, then `score`."
+                raise unknown("cue", min(strangers), known, way_out)
+            rankings = [r for r in rankings if set(self.cues) & set(lists.get(r.class_, ()))]
         judge_id = identities.register(db, "judge", self.identity)
         made = audits.open_audits(db, rankings, judge_id, self._prompts, self.k, self.cues)
         return judge_id, rankings, made
 
     def plan(self, db: Session, audit_ids: list[int]) -> Plan:
-        narrowed = {"cues": self.cues, "whole_pool": self.whole_pool}
-        return Plan(self.store, db, "unjudged", audits=audit_ids, **narrowed)
+        return unjudged(self.store, db, audit_ids, self.cues, self.whole_pool)
 
     def rehearse(self) -> Plan:
         """The work that the order would take, found without keeping anything."""
@@ -67,7 +68,7 @@ class Order:
             _, rankings, audit_ids = self.place(db)
             todo = self.plan(db, audit_ids)
             if todo.images:
-                pools.require_folders(self.store, db, rankings)
+                pools.require_folders(self.store, db, (each.dataset for each in rankings))
             db.discard()
         return todo
 
@@ -100,7 +101,9 @@ def judge(
             judge_id, rankings, audit_ids = order.place(db)
             skipped = pools.without_cues(db, rankings)
             notes = pools.cautions(db, rankings)
-        for note in notes + [f"Skipped, having no cues: {some_of(skipped)}."] * bool(skipped):
+        if skipped:
+            notes.append(f"Skipped, having no cues: {some_of(skipped)}.")
+        for note in notes:
             progress.note(note)
 
         unasked = todo.texts
@@ -122,18 +125,15 @@ def judge(
             unasked = todo.texts
 
         with store.write() as db:
-            cue_lists.mark_judged(db, [row["class"] for row in rankings])
-            summary.left = _left(store, db, order, audit_ids, bool(unasked or summary.failed))
-    summary.left += pools.add_cues_commands(store, skipped)
+            cue_lists.mark_judged(db, [each.class_ for each in rankings])
+            left = _left(db, order, audit_ids, bool(unasked or summary.failed))
+    summary.leave([*left, *map(AddCuesStep, skipped)], store.path)
     return summary
 
 
-def _left(store: Store, db: Session, order: Order, audit_ids: list[int], cut: bool) -> list[str]:
-    """The commands that would complete the cues which were asked for."""
-    pending = db.rows(statement("reads/pending_audits"), audits=audit_ids, cues=order.cues)
-    commands = Commands(store, db)
-    if cut and not pending:
-        whole = db.rows("from audit_scopes where audit_id in $audits", audits=audit_ids)
-        return [f"{line} --all" for line in commands.judge(whole, order.cues)]
-    unscored = commands.score(row for row in pending if row["unscored"])
-    return unscored + commands.judge(pending, order.cues)
+def _left(db: Session, order: Order, audit_ids: list[int], cut_short: bool) -> list[Step]:
+    """The steps that would complete the cues which were asked for."""
+    pending = audits.pending(db, audit_ids, order.cues)
+    if cut_short and not pending:
+        return NextSteps(db).judge(audits.by_id(db, audit_ids), order.cues, whole_pool=True)
+    return NextSteps(db).finish(pending, order.cues)

@@ -9,7 +9,7 @@ from spurlens.models.serving import Serving
 from spurlens.running.asking import capped, claim_of
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.judge import Order
-from spurlens.store import Store
+from spurlens.store import Store, results
 from spurlens.store.runs import latest_runs
 
 # Rules of thumb, for a judge that has not yet shown its own figures.
@@ -51,13 +51,10 @@ def estimate(
         images += 1
         picture = min(job.width * job.height, most_pixels) / _PIXELS_A_TOKEN
         sent += sum(picture + len(text) / _LETTERS_A_TOKEN for text in job.texts)
-    [usual] = store.query(
-        "select avg(input_tokens) as sent, avg(output_tokens) as received "
-        "from judgments join judges using (judge_id) where digest = $digest",
-        digest=identity.digest,
-    )
-    runs = [run for run in latest_runs(store) if run["claim"] == claim_of(identity) and run["done"]]
-    rate = measured = runs[0]["rate"] if runs else None
+    with store.read() as db:
+        usual_input, usual_output = results.usual_tokens(db, identity.digest)
+    runs = [run for run in latest_runs(store) if run.claim == claim_of(identity) and run.done]
+    rate = measured = runs[0].rate if runs else None
     if identity.checkpoint.startswith(SERVED):
         serving = serving or Serving()
         rate = rate or serving.concurrency / SECONDS_A_REQUEST
@@ -65,8 +62,8 @@ def estimate(
     return Estimate(
         questions,
         images,
-        round(usual["sent"] * questions if usual["sent"] else sent),
-        round((usual["received"] or _TOKENS_A_REPLY) * questions),
+        round(usual_input * questions if usual_input else sent),
+        round((usual_output or _TOKENS_A_REPLY) * questions),
         questions / rate if rate else None,
         timed=bool(measured),
     )

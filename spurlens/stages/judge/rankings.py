@@ -1,119 +1,113 @@
 """Finds the rankings that a judge should audit, from what was scored."""
 
-from spurlens.errors import SpurlensError, some_of, unknown
+from spurlens.errors import SpurlensError, some_of
 from spurlens.identity import IMPORTED
 from spurlens.language.nouns import same_noun
-from spurlens.results.next_steps import command
 from spurlens.scope import Scope
-from spurlens.store import Row, Session, Store, audits, cues, datasets
-from spurlens.store.session import statement
+from spurlens.steps import ScoreStep
+from spurlens.store import Session, Store, audits, cues, datasets, identities, imports
+from spurlens.store.identities import Known
+from spurlens.store.rows import Ranking, SizedRanking
 
 # These two tasks rank the same images, so scoring either serves both.
 _TWINS = {"masked": "recognition", "recognition": "masked"}
 
 
-def scored_rankings(store: Store, db: Session, scope: Scope, detector: str | None) -> list[Row]:
+def scored_rankings(
+    store: Store, db: Session, scope: Scope, detector: str | None
+) -> list[SizedRanking]:
     """The rankings in scope, by the named detector or the only one that there is."""
     wanted = _pools(db, scope)
-    made = db.rows("from rankings")
-    serving: dict[audits.Pool, list[Row]] = {pool: [] for pool in wanted}
-    for row in made:
-        if row["task"] != "hallucination" or scope.negatives in (None, row["negatives"]):
-            for task in (row["task"], _TWINS.get(row["task"], "")):
-                serving.get((row["dataset"], row["class"], task), []).append(row)
+    made = audits.rankings(db)
+    serving: dict[audits.Pool, list[Ranking]] = {pool: [] for pool in wanted}
+    for ranking in made:
+        if ranking.task != "hallucination" or scope.negatives in (None, ranking.negatives):
+            for task in (ranking.task, _TWINS.get(ranking.task, "")):
+                if (pool := (ranking.dataset, ranking.class_, task)) in serving:
+                    serving[pool].append(ranking)
 
-    used = {row["detector_id"] for rows in serving.values() for row in rows}
-    chosen = _detector(db, detector, used)
-    if chosen and chosen["revision"] == IMPORTED:
+    chosen = _detector(db, detector, {r.detector_id for each in serving.values() for r in each})
+    if chosen and chosen.imported:
         return _from_imported_scores(db, wanted, scope, chosen)
 
     own = {
-        pool: [row for row in rows if chosen and row["detector_id"] == chosen["detector_id"]]
-        for pool, rows in serving.items()
+        pool: [each for each in rankings if chosen and each.detector_id == chosen.id]
+        for pool, rankings in serving.items()
     }
     scored = [pool for pool in wanted if own[pool]]
     for task in scope.stage_tasks:
         covered = {name for _, name, other in scored if other == task}
         lacking = [name for name in scope.classes if name not in covered]
         if lacking or not covered:
-            raise _not_scored(store, task, lacking, scope, {row["task"] for row in made})
-    negatives = {
-        row["negatives"] for rows in own.values() for row in rows if row["task"] == "hallucination"
-    }
+            raise _not_scored(store, task, lacking, scope, {each.task for each in made})
+    negatives = {r.negatives for each in own.values() for r in each if r.task == "hallucination"}
     if len(negatives) > 1:
         raise SpurlensError(
             "Both kinds of negatives were scored. Choose --negatives all or --negatives related."
         )
     assert chosen
-    return audits.open_rankings(db, scored, min(negatives, default="all"), chosen["detector_id"])
+    return audits.open_rankings(db, scored, min(negatives, default="all"), chosen.id)
 
 
-def rankings_on_demand(db: Session, scope: Scope, detector: str | None) -> list[Row]:
+def rankings_on_demand(db: Session, scope: Scope, detector: str | None) -> list[SizedRanking]:
     """The rankings of named classes, scored or not, for answers that exist already."""
-    chosen = _detector(db, detector, set(db.column("select detector_id from detectors")))
+    chosen = _detector(db, detector, {each.id for each in identities.every(db, "detector")})
     if chosen is None:
         raise SpurlensError(
             "There are no scores yet. Run `spurlens score` or `spurlens import scores` first."
         )
     wanted = _pools(db, scope)
-    if chosen["revision"] == IMPORTED:
+    if chosen.imported:
         return _from_imported_scores(db, wanted, scope, chosen)
-    return audits.open_rankings(db, wanted, scope.negatives or "all", chosen["detector_id"])
+    return audits.open_rankings(db, wanted, scope.negatives or "all", chosen.id)
 
 
 def _pools(db: Session, scope: Scope) -> list[audits.Pool]:
     classes = datasets.classes_in(db, scope)
-    return [(row["dataset"], row["class"], task) for row in classes for task in scope.stage_tasks]
+    return [(each.dataset, each.class_, task) for each in classes for task in scope.stage_tasks]
 
 
-def _detector(db: Session, name: str | None, used: set[int]) -> Row | None:
-    known = db.rows("from detectors order by detector_id")
-    fitting = [row for row in known if row["detector_id"] in used or row["revision"] == IMPORTED]
+def _detector(db: Session, name: str | None, used: set[int]) -> Known | None:
     if name is not None:
-        exact = [row for row in known if row["name"] == name]
-        if not exact:
-            raise unknown("detector", name, [row["name"] for row in known])
-        return exact[0]
+        return identities.named(db, "detector", name)
+    fitting = [
+        each for each in identities.every(db, "detector") if each.id in used or each.imported
+    ]
     if len(fitting) > 1:
-        names = some_of([row["name"] for row in fitting], 8)
+        names = some_of([each.name for each in fitting], 8)
         raise SpurlensError(f"Several detectors have scores: {names}. Choose one with --detector.")
-    return next(iter(fitting), None)
+    return fitting[0] if fitting else None
 
 
 def _from_imported_scores(
-    db: Session, wanted: list[audits.Pool], scope: Scope, detector: Row
-) -> list[Row]:
+    db: Session, wanted: list[audits.Pool], scope: Scope, detector: Known
+) -> list[SizedRanking]:
     """Imported scores name no class, so a class with no list takes those that cover its pool."""
-    negatives, detector_id = scope.negatives or "all", detector["detector_id"]
-    before = set(db.column("select ranking_id from rankings"))
-    rankings = audits.open_rankings(db, wanted, negatives, detector_id)
-    ids = [row["ranking_id"] for row in rankings]
-    coverage = db.rows(statement("reads/coverage"), rankings=ids, detector=detector_id)
+    before = {each.ranking_id for each in audits.rankings(db)}
+    rankings = audits.open_rankings(db, wanted, scope.negatives or "all", detector.id)
+    ids = [each.ranking_id for each in rankings]
+    coverage = imports.cue_coverage(db, ids, detector.id)
     lists = cues.active(db)
-    covering = [row for row in coverage if row["class"] not in lists and row["share"] >= 0.5]
-    pairs = [(row["class"], row["cue"]) for row in covering]
+    pairs = [(c.class_, c.cue) for c in coverage if c.class_ not in lists and c.share >= 0.5]
     cues.enlist(db, [pair for pair in pairs if not same_noun(*pair)], IMPORTED)
     lists = cues.active(db)
-    touched = {row["ranking_id"] for row in coverage if row["cue"] in lists.get(row["class"], ())}
+    touched = {each.ranking_id for each in coverage if each.cue in lists.get(each.class_, ())}
     kept = set(ids) if scope.classes else touched
     if not kept:
         raise SpurlensError(
-            f"The scores of {detector['name']} cover no pool in scope. Import more of them."
+            f"The scores of {detector.name} cover no pool in scope. Import more of them."
         )
-    unused = [each for each in ids if each not in kept | before]
-    db.run("delete from rankings where ranking_id in $unused::integer[]", unused=unused)
-    return [row for row in rankings if row["ranking_id"] in kept]
+    audits.drop_rankings(db, [each for each in ids if each not in kept | before])
+    return [each for each in rankings if each.ranking_id in kept]
 
 
 def _not_scored(
     store: Store, task: str, classes: list[str], scope: Scope, scored_tasks: set[str]
 ) -> SpurlensError:
-    flags = [word for name in classes for word in ("--class", name)]
-    if task == "hallucination" and scope.negatives:
-        flags += ["--negatives", scope.negatives]
+    negatives = scope.negatives if task == "hallucination" else None
+    step = ScoreStep(Scope(classes, [task], negatives=negatives))
     what = f"{some_of(classes)} is not" if classes else "Nothing is"
     other = "" if scope.tasks or not scored_tasks - {task} else ", or choose another --task"
     return SpurlensError(
-        f"{what} scored for {task} yet. Run `{command(store, 'score', *flags, '--task', task)}` "
-        f"first{other}."
+        f"{what} scored for {task} yet. Run `{step.line(store.path)}` first{other}."
     )

@@ -1,0 +1,177 @@
+"""The rows that Python reads. A field is the column of its name; sql/glossary.toml explains it."""
+
+from dataclasses import dataclass
+
+from spurlens.study import Study
+
+
+@dataclass(frozen=True)
+class InStudy(Study):
+    @property
+    def study(self) -> Study:
+        return Study(
+            self.dataset, self.task, self.negatives, self.model, self.detector, self.prompt_set
+        )
+
+
+@dataclass(frozen=True)
+class Ranking:
+    ranking_id: int
+    dataset: str
+    class_: str
+    task: str
+    negatives: str
+    detector_id: int
+
+
+@dataclass(frozen=True)
+class SizedRanking(Ranking):
+    pool_size: int
+
+
+@dataclass(frozen=True)
+class Audit(Ranking, InStudy):
+    """A row of `audit_scopes`."""
+
+    audit_id: int
+    judge_id: int
+    k: int
+    templates: list[str]
+
+
+@dataclass(frozen=True)
+class SizedAudit(Audit):
+    pool_size: int
+    cues_uncovered: int
+    skipped: str | None
+
+
+@dataclass(frozen=True)
+class PendingAudit(Audit):
+    unscored: bool
+
+
+@dataclass(frozen=True)
+class AuditState(InStudy):
+    class_: str
+    state: str
+    cues_tested: int
+    cues_complete: int
+
+
+@dataclass(frozen=True)
+class CueOfAudit(InStudy):
+    audit_id: int
+    class_: str
+    cue: str
+    k: int
+
+
+@dataclass(frozen=True)
+class Gap(CueOfAudit):
+    """A row of `gaps`. Its figures are None until the cue, or the whole audit, is complete."""
+
+    rate_with: float | None
+    rate_without: float | None
+    gap: float | None
+    ci_low: float | None
+    ci_high: float | None
+    p_adjusted: float | None
+    significant: bool | None
+    chance_gap: float | None
+    score_with: float | None
+    score_without: float | None
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class BestCue(CueOfAudit):
+    rate_with: float
+    rate_without: float
+    gap: float
+    ci_low: float
+    ci_high: float
+    p_adjusted: float
+    significant: bool
+    verdict: str
+    chance_gap: float
+    held_out_gap: float | None
+    gap_at_most: float
+    k_to_settle: int | None
+    erased_by: str | None
+    pool_size: int
+    excluded: int
+    cues_tested: int
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Excess(CueOfAudit):
+    """A row of `shown_above`."""
+
+    gap_at_least: float
+
+
+@dataclass(frozen=True)
+class StudyMeans(InStudy):
+    """A row of `model_summary`."""
+
+    classes: int
+    classes_pending: int
+    classes_significant: int
+    classes_skipped: int
+    rate_with: float | None
+    rate_without: float | None
+    gap: float | None
+    held_out_gap: float | None
+    chance_gap: float | None
+
+
+@dataclass(frozen=True)
+class ComparedClass:
+    dataset: str
+    class_: str
+    task: str
+    negatives: str
+    detector: str
+    prompt_set: str
+    cue: str
+    folds: int
+    k: int
+    gap_a: float
+    gap_b: float
+    difference: float
+    ci_low: float
+    ci_high: float
+    verdict: str
+
+    @property
+    def study(self) -> Study:
+        return Study(
+            self.dataset, self.task, self.negatives, "A and B", self.detector, self.prompt_set
+        )
+
+
+@dataclass(frozen=True)
+class CueCheck:
+    class_: str
+    task: str
+    detector: str
+    cue: str
+    k: int
+    with_cue: int
+    auc: float | None
+    precision_top: float | None
+    precision_bottom: float | None
+
+
+@dataclass(frozen=True)
+class CueVisibility:
+    class_: str
+    task: str
+    model: str
+    cue: str
+    seen_top: float | None
+    seen_bottom: float | None
+    unclear: int
+    complete: bool

@@ -1,0 +1,22 @@
+-- The rows of `audit_pools` for a table shaped like audit_scopes.
+create or replace macro sized_audits(scopes) as table
+with listed as (
+    select audit_id, class, count(*) as cues from tested_cues where not removed group by audit_id, class
+),
+
+offered as (
+    select class, count(*) as cues from class_cues where state = 'active' group by class
+)
+
+select
+    scoped.*,
+    coalesce(sizes.pool_size, 0) as pool_size,
+    coalesce(offered.cues, 0) - coalesce(listed.cues, 0) as cues_uncovered,
+    case
+        when group_size(1, coalesce(sizes.pool_size, 0)) = 0 then 'too small'
+        when listed.cues is null then 'no cues'
+    end as skipped
+from query_table(scopes) as scoped
+left join pool_sizes(scopes) as sizes using (ranking_id, class)
+left join listed using (audit_id, class)
+left join offered using (class);

@@ -1,0 +1,9 @@
+-- One row per stated label and task that asks about such images: how the picture is altered.
+-- The alteration is null where the task needs a box or mask and the label has none.
+create or replace view task_labels as
+select
+    labels.dataset, labels.class, tasks.task, labels.image_id, labels.area,
+    case when tasks.blacks_out then labels.erasure else '' end as alteration,
+    case when tasks.blacks_out then labels.erased_by end as erased_by
+from labels
+join tasks using (present);
