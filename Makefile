@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 COCO ?= $(error Set COCO to a folder with instances.json and images/)
 
-.PHONY: demo test lint bench
+.PHONY: demo test quick lint bench
 
 demo: .venv/installed
 	$(BIN)/spurlens demo
@@ -10,10 +10,14 @@ demo: .venv/installed
 test: .venv/installed .venv/duckdb-1.4
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
+quick: .venv/installed
+	$(BIN)/pytest --numprocesses 2 -m "not real_models and not slow"
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: .venv/installed
 	$(BIN)/python benchmarks/speed.py "$(COCO)"

@@ -3,6 +3,8 @@
 import pytest
 from calibration import no_cue, rare, rising, simulate
 
+pytestmark = pytest.mark.slow
+
 CLASSES = 100
 AT_MOST_5_PERCENT = 0.05 + 2 * (0.05 * 0.95 / CLASSES) ** 0.5
 

@@ -14,6 +14,8 @@ from spurlens.imaging.pictures import load_picture
 from spurlens.models.checkpoints import pin
 from spurlens.models.owl import OwlDetector
 
+pytestmark = pytest.mark.slow
+
 OWL_VIT = "google/owlvit-base-patch32"
 # Each photograph holds one of these, so that its scores are far apart.
 CUES = ["broccoli", "umbrella", "stop sign", "dining table"]

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from stage_process import PATIENCE
 from tiny_families import IDS, save_tiny
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
@@ -181,7 +182,7 @@ def test_two_threads_do_not_disturb_each_other(tiny, family):
     judge._packs, together = False, threading.Barrier(2)
     judge._model.generation_config.eos_token_id = None
     alone = [judge.ask([request]) for request in REQUESTS[::2]]
-    watch(judge, lambda _: together.wait(10))
+    watch(judge, lambda _: together.wait(PATIENCE))
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(judge.ask, [REQUESTS[:1], REQUESTS[2:]])) == alone
         judge._packs = True
@@ -356,6 +357,8 @@ from spurlens.models.checkpoints import pin
 from spurlens.models.local_chat import LocalChat
 from spurlens.models.local_judge import LocalJudge
 
+pytestmark = pytest.mark.slow
+
 for attempt in (
     lambda: pin("lab/gated", {}, []),
     lambda: LocalJudge(Identity("lab/gated", "a" * 40, dtype="float32"), "cpu"),
@@ -374,7 +377,9 @@ def test_a_gated_model_says_how_to_get_access(tmp_path):
         settings = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
         settings |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path)}
         command = [sys.executable, "-c", PIN_THEN_LOAD]
-        run = subprocess.run(command, env=settings, capture_output=True, text=True, timeout=120)
+        run = subprocess.run(
+            command, env=settings, capture_output=True, text=True, timeout=PATIENCE
+        )
         hub.shutdown()
     way_in = (
         "lab/gated is gated. Ask for access at https://huggingface.co/lab/gated, then run "

@@ -13,11 +13,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kills import Trials
-from stage_process import start, wait_for
+from stage_process import PATIENCE, start, wait_for
 from standins import ScriptedJudge, SeededDetector, kitchen_labels, write_manifest
 
 import spurlens
 from spurlens import Scope
+
+pytestmark = pytest.mark.slow
 
 
 def count(store, table):
@@ -25,7 +27,7 @@ def count(store, table):
 
 
 def ended(process):
-    output, errors = process.communicate(timeout=120)
+    output, errors = process.communicate(timeout=PATIENCE)
     assert "Traceback" not in errors
     return process.returncode, output + errors
 
@@ -36,7 +38,7 @@ def test_kills_at_random_moments(tmp_path):
 
 
 def test_a_killed_run_keeps_what_it_saved_and_shows_as_interrupted(scored, cli):
-    judge = start("judge", "--model", "slow", delay=0.5)
+    judge = start("judge", "--model", "slow", gate="never")
     wait_for(lambda: count(scored, "judgments"))
     saved = count(scored, "judgments")
     judge.kill()
@@ -88,10 +90,13 @@ def test_threads_of_one_program_share_the_file(ingested):
 
 def test_another_program_holding_the_file(scored, tmp_path):
     log = tmp_path / "asked.txt"
-    judge = start("judge", "--model", "slow", delay=0.1, log=log)
+    judge = start("judge", "--model", "slow", log=log, gate=tmp_path / "gate")
     wait_for(log.exists)
-    hold = "import spurlens\nwith spurlens.Store('spurlens.duckdb').read(): input()"
-    with subprocess.Popen([sys.executable, "-c", hold], stdin=subprocess.PIPE) as holder:
+    hold = "import spurlens\nwith spurlens.Store('spurlens.duckdb').read(): input('held\\n')"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", hold], **pipes) as holder:
+        holder.stdout.readline()
+        (tmp_path / "gate").touch()
         assert any(f"PID {holder.pid}" in line for line in judge.stderr)
         wait_for(lambda: len(log.read_text().splitlines()) == 210)
         assert judge.poll() is None
@@ -175,7 +180,7 @@ def grown(tmp_path_factory, blank):
             elif step in ("plate", "table"):
                 spurlens.add_cues(store, "cup", [step])
             elif step.startswith("score"):
-                spurlens.score(store, detector, Scope(["cup"] * (step != "score")))
+                spurlens.score(store, detector, Scope([] if step == "score" else ["cup"]))
             elif step.startswith("judge"):
                 spurlens.judge(store, judge, k=6, limit=None if step == "judge" else 7)
         assert len(judge.asked) == len(set(judge.asked))

@@ -8,6 +8,8 @@ from tiny_owl import save_tiny_owlv2
 from spurlens import Store
 from spurlens.models.owl import OwlDetector
 
+pytestmark = pytest.mark.slow
+
 SINK = "select score, x0, y0, x1, y1 from cue_scores where cue = 'sink' order by image"
 
 

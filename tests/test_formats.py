@@ -65,7 +65,7 @@ def export(store, tmp_path):
 
 def labels(store):
     """What is known, by the digit that ends a picture's name. An unknown label has no entry."""
-    rows = store.query("from known_labels_of('classes') join dataset_images using (image_id)")
+    rows = store.query("from known_labels('classes') join dataset_images using (image_id)")
     return {(int(row["image"][-5]), row["class"]): row["present"] for row in rows}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from permutation import MAXIMA, use_plain_form
 from simulated import place, simulated
 
 
@@ -150,3 +151,36 @@ def test_the_summary_averages_the_best_cues(judged):
     assert (summary["classes"], summary["classes_pending"]) == (2, 0)
     for column in ("rate_with", "rate_without", "gap", "held_out_gap"):
         assert summary[column] == pytest.approx(np.mean([row[column] for row in best]))
+
+
+@pytest.mark.parametrize(("pool", "k", "prompts"), [(14, 5, 1), (120, 20, 3), (700, 300, 2)])
+def test_the_permutation_test_agrees_with_free_shuffles(audit, pool, k, prompts):
+    """The oracle knows no hashes, rotations or packing. Four standard errors are allowed."""
+    luck = np.random.default_rng(k)
+    scores = luck.random((pool, 6))
+    replies = luck.random((pool, prompts)) < 0.5 + (scores[:, :1] - 0.5) / k**0.5
+    store = audit(scores, replies, k)
+    weights = np.zeros((pool, 6))
+    for cue in range(6):
+        top, bottom = groups(scores, cue, k)
+        weights[top, cue], weights[bottom, cue] = 1 / k, -1 / k
+    judged = weights.any(axis=1)
+    shuffles = luck.permuted(np.tile(replies.mean(axis=1)[judged], (20_000, 1)), axis=1)
+    maxima = (shuffles @ weights[judged]).max(axis=1)
+
+    rows = store.query("from gaps")
+    assert rows[0]["chance_gap"] == pytest.approx(maxima.mean(), abs=4 * maxima.std() / 399**0.5)
+    for row in rows:
+        p = np.mean(maxima >= row["gap"] - 1e-9)
+        assert row["p_adjusted"] == pytest.approx(p, abs=4 * (p * (1 - p) / 399) ** 0.5 + 1 / 399)
+    assert any(0.02 < row["p_adjusted"] < 0.98 for row in rows)
+
+
+@pytest.mark.parametrize(("pool", "k", "prompts"), [(10, 1, 1), (90, 20, 3), (900, 300, 5)])
+def test_the_packed_rotations_equal_the_plain_ones(audit, pool, k, prompts):
+    luck = np.random.default_rng(pool)
+    store = audit(luck.random((pool, 5)), luck.random((pool, prompts)) < 0.6, k)
+    packed = store.query(MAXIMA)
+    use_plain_form(store)
+    assert store.query(MAXIMA) == packed
+    assert len(packed[0]["maxima"]) > 390

@@ -15,7 +15,8 @@ def pool(store, name, task, **more):
     spurlens.add_cues(store, name, ["floor"])
     spurlens.score(store, SeededDetector(), Scope([name], [task], **more))
     rows = store.query(
-        "select image from pools_of('rankings') join rankings using (ranking_id, dataset, class) "
+        "select image from pool_images('rankings') "
+        "join rankings using (ranking_id, dataset, class) "
         "join dataset_images using (dataset, image_id) "
         "where class = $name and task = $task and negatives = $negatives",
         name=name,

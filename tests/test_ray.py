@@ -8,12 +8,15 @@ from pathlib import Path
 
 import pytest
 from kills import contents
+from stage_process import LAST_PICTURE, wait_for
 from standins import ScriptedJudge, SeededDetector, leans_on_spoons
 from tiny_owl import save_tiny_owlv2
 
 import spurlens
 from spurlens import Cluster, SpurlensError
 from spurlens.running import cluster
+
+pytestmark = pytest.mark.slow
 
 TWO = Cluster("local", workers=2)
 
@@ -33,10 +36,12 @@ def test_a_killed_worker_changes_nothing(ingested, stages_of_a_kitchen, tmp_path
         if number == 20 and not (tmp_path / "died").exists():
             (tmp_path / "died").touch()
             os.kill(os.getpid(), signal.SIGKILL)
+        if number == LAST_PICTURE:
+            wait_for(lambda: len(list(tmp_path.glob("worker-*"))) >= 2)
         return leans_on_spoons(number, question)
 
     spurlens.score(ingested, SeededDetector(), cluster=TWO)
-    summary = spurlens.judge(ingested, ScriptedJudge(say=dies_once, delay=0.1), k=10, cluster=TWO)
+    summary = spurlens.judge(ingested, ScriptedJudge(say=dies_once), k=10, cluster=TWO)
     assert summary.finished
     assert (tmp_path / "died").exists()
     workers = {file.name for file in tmp_path.glob("worker-*")}

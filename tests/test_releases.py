@@ -7,16 +7,24 @@ import json
 import tarfile
 from pathlib import Path
 
+import duckdb
 import pytest
 from released import interface, public_rows
-from standins import ScriptedJudge, SeededDetector
+from spurlens.sql import FOLDER
+from standins import ScriptedJudge, SeededDetector, draw
 
 import spurlens
-from spurlens import Scope
+from spurlens import Failure, Identity, Scope
+from spurlens.models.protocols import Unloaded
 
 FIRST = Path(__file__).parent / "releases" / "1"
 PROMISED = json.loads((FIRST / "interface.json").read_text())
 EVERY_TASK = Scope(tasks=["recognition", "hallucination", "masked"], negatives="all")
+
+
+class Lister:
+    def reply(self, prompt):
+        return "1. tray\n2. kettle"
 
 
 @pytest.fixture
@@ -98,3 +106,45 @@ def test_csv_and_json_keep_their_columns(released):
     today = interface(released)["columns"]
     for command, promised in PROMISED["columns"].items():
         assert today[command][: len(promised)] == promised, command
+
+
+def test_the_lists_of_tasks_and_states_can_grow(released):
+    with released.write() as db:
+        for table, column in (("rankings", "task"), ("class_cues", "state"), ("runs", "state")):
+            assert db.value(f"update {table} set {column} = 'new'") > 0
+
+
+def test_every_write_survives_a_new_first_column(released, tmp_path):
+    with released.write() as db:
+        for table in db.column("select table_name from duckdb_tables()"):
+            db.run(
+                f"create temp table old as from {table};"
+                f"create or replace table {table} as select null::date as {table}_news, * from old;"
+                "drop table old"
+            )
+        db.run("create unique index one_name on datasets (dataset)")
+    draw(tmp_path / "pictures/047.png", 300)
+    spurlens.ingest(released, "pictures/kitchen.json", "pictures")
+    spurlens.add_cues(released, "cup", ["sink"])
+    spurlens.exclude(released, "cup", ["005.png"])
+    spurlens.propose_cues(released, Unloaded(Identity("lister"), Lister), review=False)
+    spurlens.score(released, SeededDetector("another"))
+    judge = ScriptedJudge("new", lambda n, _: Failure("busy") if n == 4 else "Yes")
+    summary = spurlens.judge(released, judge, detector="another")
+    assert (summary.done, summary.failed) == (len(judge.asked) - 6, 6)
+
+
+def test_retired_definitions_go_and_the_users_own_stay(released):
+    with duckdb.connect(released.path) as plain:
+        plain.execute("create view mine as select cue from best_cues")
+        plain.execute("create table tasks as select 'wash up' as task")
+    spurlens.add_cues(released, "jug", ["sink"])
+    with duckdb.connect(released.path) as plain:
+        stored = plain.execute(
+            "select function_name from duckdb_functions() where not internal "
+            "union select view_name from duckdb_views() where not internal"
+        ).fetchall()
+    defined = [*FOLDER.glob("views/*.sql"), *FOLDER.glob("macros/*/*.sql")]
+    assert {name for [name] in stored} == {"mine", *(file.stem for file in defined)}
+    assert len(released.query("from mine")) == 12
+    assert released.query("from my_tasks") == [{"task": "wash up"}]

@@ -5,10 +5,12 @@ import os
 import re
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
+from stage_process import PATIENCE
 from standins import ScriptedJudge, SeededDetector, score_of
 from test_masked import write as write_boxed_cups
 
@@ -158,9 +160,9 @@ def test_pictures_give_way_to_the_limit_and_each_class_has_its_turn(judged, tmp_
 
 
 def test_a_gap_on_the_edge_of_a_bin_is_in_the_upper_one():
-    best = [{"gap": gap, "verdict": "inconclusive"} for gap in (-0.02, 0.35, 0.3, 0.34, 0.6)]
-    best[2]["verdict"] = "significant"
-    assert (axis := Axis.over(best, "gap")) == Axis(-10, 60)
+    gaps = (-0.02, 0.35, 0.3, 0.34, 0.6)
+    best = [SimpleNamespace(gap=gap, significant=gap == 0.3) for gap in gaps]
+    assert (axis := Axis.over(gaps)) == Axis(-10, 60)
     assert histogram(best, axis) == [(-5, 1, 0), (30, 2, 1), (35, 1, 0), (55, 1, 0)]
 
 
@@ -197,6 +199,7 @@ def test_users_text_is_escaped(hostile):
     assert "default-src 'none'; img-src data:;" in hostile
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
 def test_a_browser_draws_it_and_is_refused_nothing(hostile, tmp_path):
     flags = [
@@ -210,7 +213,7 @@ def test_a_browser_draws_it_and_is_refused_nothing(hostile, tmp_path):
         ["chromium", *flags, (tmp_path / "report.html").as_uri()],
         capture_output=True,
         encoding="utf-8",
-        timeout=120,
+        timeout=PATIENCE,
         check=True,
     )
     # A request or a script that the policy blocked would be logged to the console.

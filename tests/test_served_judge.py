@@ -11,7 +11,7 @@ import time
 
 import pytest
 from loopback import completion, error, picture_in
-from stage_process import wait_for
+from stage_process import PATIENCE, wait_for
 
 from spurlens.models import endpoint
 from spurlens.models.serving import Serving
@@ -67,7 +67,7 @@ def test_revision_tells_two_checkpoints_apart(scored, cli, server):
 
 
 def test_requests_are_in_flight_together(scored, cli, server):
-    together = threading.Barrier(6, timeout=30)
+    together = threading.Barrier(6, timeout=PATIENCE)
     server.script = lambda *_: (together.wait(), completion("No"))[1]
     cli(*JUDGE, "--concurrency", 6)
     assert not together.broken
@@ -92,7 +92,6 @@ FAULTS = {
     "an error in a 200": lambda: completion("", error={"code": 502}),
     "aborted": lambda: completion("No", "abort"),
     "not JSON": lambda: (200, b"<html>Yes</html>"),
-    "time-out": lambda: (time.sleep(1.5), completion("Yes"))[1],
 }
 
 
@@ -100,7 +99,7 @@ FAULTS = {
 def test_a_fault_is_tried_again_then_recorded_and_never_an_answer(scored, cli, server, fault):
     # The first question fails three times, the second once.
     server.script = lambda number, _: FAULTS[fault]() if number <= 4 else completion("No")
-    assert "1 question failed" in cli(*JUDGE, *ONE_BY_ONE, "--timeout", 0.7, exits=1).stdout
+    assert "1 question failed" in cli(*JUDGE, *ONE_BY_ONE, exits=1).stdout
     assert (count(scored), count(scored, "failures"), count(scored, "best_cues")) == (11, 1, 0)
     assert "Failed questions" in cli("status").stdout
     server.requests[4:] = []
@@ -214,11 +213,32 @@ def test_no_key_and_no_server(scored, cli, server, monkeypatch):
         endpoint.Endpoint("m", Serving(), 8, {}, {})
 
 
+def test_a_time_out_is_tried_again_then_recorded_and_never_an_answer(scored, cli, server):
+    given_up = threading.Event()
+    server.script = lambda *_: (given_up.wait(), completion("Yes"))[1]
+    assert "1 question failed" in cli(*JUDGE, "--limit", 1, "--timeout", 1, exits=1).stdout
+    given_up.set()
+    wait_for(lambda: len(server.requests) == 3)
+    assert (count(scored), count(scored, "failures")) == (0, 1)
+    assert "no reply within 1 s" in cli("status").stdout
+    cli(*JUDGE)
+    assert (count(scored), count(scored, "failures")) == (12, 0)
+
+
 def test_ctrl_c_stores_every_reply(scored, server):
-    server.script = lambda *_: (time.sleep(0.3), completion("Yes"))[1]
+    interrupted = threading.Event()
+
+    def reply(number, request):
+        if number > 12:
+            interrupted.wait()
+            time.sleep(0.3)
+        return completion("Yes")
+
+    server.script = reply
     judge = subprocess.Popen([sys.executable, "-m", "spurlens", *WHOLE], stderr=subprocess.PIPE)
     wait_for(lambda: len(server.requests) > 12)
     judge.send_signal(signal.SIGINT)
-    assert b"Traceback" not in judge.communicate(timeout=60)[1]
+    interrupted.set()
+    assert b"Traceback" not in judge.communicate(timeout=PATIENCE)[1]
     assert judge.returncode == 130
     assert count(scored) == len(server.requests) < 120

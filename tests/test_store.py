@@ -2,6 +2,7 @@ import re
 
 import duckdb
 import pytest
+from conftest import ROOT
 
 import spurlens
 from spurlens.store import schema
@@ -71,3 +72,21 @@ def test_someone_elses_database_is_not_touched(cli, tmp_path):
     result = cli("cues", "add", "cup", "sink", "--db", "theirs.duckdb", exits=1)
     assert "not a spurlens database" in result.stderr
     assert (tmp_path / "theirs.duckdb").read_bytes() == before
+
+
+def test_only_the_store_talks_to_the_database():
+    """`datasets` has a DuckDB of its own, in memory, to read users' tables."""
+    talk = re.compile(
+        r"\b(db|store)\.(run|table|rows|fetch|column|value|offer|query|connection\.\w+)\("
+    )
+    files = [*ROOT.glob("spurlens/**/*.py"), *ROOT.glob("tui/*.py")]
+    talkers = {file.parent.name for file in files if talk.search(file.read_text())}
+    assert talkers == {"store"}
+
+
+def test_the_guide_to_the_sql_names_every_definition():
+    guide = (ROOT / "sql/README.md").read_text()
+    names = {
+        file.stem for kind in ("views", "macros") for file in ROOT.glob(f"sql/{kind}/**/*.sql")
+    }
+    assert {name for name in names if f"`{name}" not in guide} == set()

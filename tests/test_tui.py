@@ -10,12 +10,13 @@ import subprocess
 import sys
 import termios
 import time
+from pathlib import Path
 
 import pytest
 import stage_process
 import textual_image.widget
 from conftest import EXAMPLE
-from stage_process import start
+from stage_process import PATIENCE, start
 from standins import ScriptedJudge, SeededDetector, score_of
 
 import spurlens
@@ -25,6 +26,8 @@ from spurlens import Scope
 textual_image.widget.Image = textual_image.widget.HalfcellImage
 
 from spurlens.tui.app import Browser  # noqa: E402
+
+pytestmark = pytest.mark.slow
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (200, 50)])
 
@@ -43,7 +46,7 @@ def display(pilot):
 
 
 async def sees(pilot, *texts, gone=None):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + PATIENCE
     while True:
         await pilot.pause(0.02)
         shown = display(pilot)
@@ -182,7 +185,7 @@ async def test_leaving_a_slow_query_lets_go_of_the_file(judged):
         await pilot.press("escape")
         await sees(pilot, "average")
         adding = [sys.executable, "-m", "spurlens", "cues", "add", "cup", "fork"]
-        subprocess.run([*adding, "--db", judged.path], check=True, timeout=60)
+        subprocess.run([*adding, "--db", judged.path], check=True, timeout=PATIENCE)
 
 
 @SIZES
@@ -207,8 +210,9 @@ async def test_an_empty_database_names_the_next_command(store, tmp_path):
 async def test_progress_follows_a_judge_in_another_process(scored):
     async with Browser(scored.path).run_test() as pilot:
         await sees(pilot, "score seeded done 50 0 0", "--model MODEL")
-        judge = start("judge", "--model", "slow", delay=0.2)
-        await sees(pilot, "judge slow running", "0:00:0")
+        judge = start("judge", "--model", "slow", gate="gate")
+        await sees(pilot, "judge slow running", "0:0")
+        Path("gate").touch()
         await sees(pilot, "judge slow done 210 0 0")
         await pilot.press("escape")
         await sees(pilot, "cup spoon")
@@ -248,8 +252,6 @@ async def test_browsing_the_example_never_changes_it(tmp_path):
 @piloted
 async def test_a_new_cue_is_scored_and_judged(judged, monkeypatch):
     monkeypatch.setattr("spurlens.tui.new_cue.PROGRAM", [sys.executable, stage_process.__file__])
-    monkeypatch.setenv("STAND_IN_DELAY", "0")
-    monkeypatch.setenv("STAND_IN_LOG", "")
     async with Browser(judged.path).run_test() as pilot:
         await sees(pilot, "average")
         await pilot.press("enter")
@@ -271,7 +273,7 @@ def test_the_command_in_a_terminal(judged, size, expected, status):
     command = [sys.executable, "-m", "spurlens", "tui", "--db", judged.path]
     browser = subprocess.Popen(command, stdin=its, stdout=its, stderr=its)
     try:
-        shown, deadline = b"", time.monotonic() + 30
+        shown, deadline = b"", time.monotonic() + PATIENCE
         while expected not in shown or browser.poll() is None:
             assert time.monotonic() < deadline, shown
             if select.select([ours], [], [], 0.1)[0]:
