@@ -23,6 +23,8 @@ from spurlens.models.checkpoints import pin
 from spurlens.models.local_judge import LocalJudge
 from spurlens.models.protocols import Failure
 
+pytestmark = pytest.mark.slow
+
 QWEN = ["qwen2_vl", "qwen2_5_vl"]
 PACKED = [*QWEN, "llava", "llava_next", "mllama"]
 EVERY = [*PACKED, "gemma3"]
@@ -356,8 +358,6 @@ from spurlens.identity import Identity
 from spurlens.models.checkpoints import pin
 from spurlens.models.local_chat import LocalChat
 from spurlens.models.local_judge import LocalJudge
-
-pytestmark = pytest.mark.slow
 
 for attempt in (
     lambda: pin("lab/gated", {}, []),

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from conftest import EXAMPLE
 
+pytestmark = pytest.mark.slow
+
 OLD_CLIENT = Path(sys.prefix, "duckdb-1.4")
 MODELS = "'HuggingFaceTB/SmolVLM-256M-Instruct', 'HuggingFaceTB/SmolVLM-500M-Instruct'"
 READER = """
 import duckdb, json, sys
-
-pytestmark = pytest.mark.slow
 db = duckdb.connect(sys.argv[1], read_only=True)
 db.execute("set enable_progress_bar = false")  # it would be printed before the JSON
 views = [name for [name] in db.sql("select view_name from duckdb_views").fetchall()]

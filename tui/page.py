@@ -31,9 +31,10 @@ def fetch(
         try:
             result = await asyncio.wrap_future(begin(work))
         except (SpurlensError, OSError) as error:
-            fail(printable(str(error)))
+            node.call_later(fail, printable(str(error)))
         else:
-            show(result)
+            # As a message, it is dropped if the screen is already being taken apart.
+            node.call_later(show, result)
 
     node.run_worker(wait, group=group, exclusive=True)  # type: ignore[arg-type]
 
