@@ -14,8 +14,8 @@ _FILL = """
     select 'simulated', image_id, image_id::varchar, [], null, null, image_id, false, null
     from images;
     insert into classes select 'simulated', 'class ' || i, null from range($classes) as each(i);
-    insert into labels (dataset, class, image_id, present)
-    select 'simulated', 'class ' || (image_id // $pool), image_id, true from images;
+    insert into labels (dataset, class, image_id, present, area)
+    select 'simulated', 'class ' || (i // $pool), i, true, nullif(value, 0) from areas;
     insert into cues select i * $cues + j, 'cue ' || j || ' of ' || i, salt_of(i || ' ' || j)
     from range($classes) as each(i), range($cues) as other(j);
     insert into class_cues
@@ -41,11 +41,11 @@ _FILL = """
 """
 
 
-def simulated(path, scores, replies, k, seed=0):
+def simulated(path, scores, replies, k, seed=0, areas=None):
     """A database of finished audits.
 
     `scores` is classes x pool x cues. `replies` is models x classes x pool x prompts, with 0 for
-    no, 1 for yes and 2 for unclear. Image i of class c is named c * pool + i.
+    no, 1 for yes and 2 for unclear. `areas` is classes x pool. Image i of class c is named c * pool + i.
     """
     store = Store(path)
     classes, pool, cues = scores.shape
@@ -54,6 +54,7 @@ def simulated(path, scores, replies, k, seed=0):
         for name, array in (
             ("scores", scores.astype("float32")),
             ("replies", replies.astype("int8")),
+            ("areas", np.zeros((classes, pool)) if areas is None else areas),
         ):
             columns = {"i": np.arange(array.size), "value": array.ravel()}
             db.connection.register(name, pyarrow.table(columns))

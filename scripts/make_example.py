@@ -34,7 +34,9 @@ def audit(coco, folder):
     spurlens("ingest", "coco/instances.json", "--images", "coco/images", "--name", "coco")
     spurlens("score", *scope, "--detector", "google/owlvit-base-patch32")
     for model in MODELS:
-        spurlens("judge", *scope, "--model", model, "--option", "do_image_splitting=false")
+        named = ["--model", model, "--option", "do_image_splitting=false"]
+        spurlens("judge", *scope, *named)
+        spurlens("probe", *named, "-n", "25")
     return folder / "spurlens.duckdb"
 
 

@@ -13,12 +13,13 @@ from spurlens.running.cluster import Cluster
 from spurlens.running.opening import open_chat, open_detector, open_judge
 from spurlens.scope import Scope
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
+from spurlens.stages.estimate import estimate
 from spurlens.stages.exclude import exclude
 from spurlens.stages.imports.answers import import_answers
 from spurlens.stages.imports.scores import import_scores
 from spurlens.stages.ingest import ingest
 from spurlens.stages.judge import judge
-from spurlens.stages.judge.estimate import estimate
+from spurlens.stages.probe import estimate_probe, probe
 from spurlens.stages.propose import propose_cues
 from spurlens.stages.reparse import reparse
 from spurlens.stages.run import audit
@@ -47,6 +48,7 @@ __all__ = [
     "audit",
     "compare",
     "estimate",
+    "estimate_probe",
     "exclude",
     "export_results",
     "import_answers",
@@ -58,6 +60,7 @@ __all__ = [
     "open_chat",
     "open_detector",
     "open_judge",
+    "probe",
     "propose_cues",
     "read_answer",
     "remove_cues",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from spurlens.defaults import DEFAULT_DATABASE, DEFAULT_K
+from spurlens.defaults import DEFAULT_DATABASE, DEFAULT_K, DEFAULT_PROBED
 from spurlens.identity import spelled
 from spurlens.scope import EVERYTHING, Scope
 
@@ -86,15 +86,31 @@ class ImportScoresStep(Step):
 
 
 @dataclass(frozen=True)
-class JudgeStep(Step):
+class AskingStep(Step):
     scope: Scope = EVERYTHING
     model: Named = ANY_MODEL
     detector: str | None = None
     cues: Sequence[str] = ()
+    limits: Sequence[str] = field(default=(), kw_only=True)  # `Serving.limits`
+
+
+@dataclass(frozen=True)
+class ProbeStep(AskingStep):
+    n: int = DEFAULT_PROBED
+
+    def words(self) -> list[str]:
+        words = ["probe", *_scope_flags(self.scope), *self.model.as_judge()]
+        words += _flags(cue=self.cues, detector=self.detector)
+        if self.n != DEFAULT_PROBED:
+            words += ["-n", str(self.n)]
+        return [*words, *self.limits]
+
+
+@dataclass(frozen=True)
+class JudgeStep(AskingStep):
     prompts: Sequence[str] = ()
     k: int = DEFAULT_K
     whole_pool: bool = False
-    limits: Sequence[str] = ()  # `Serving.limits`
 
     def words(self) -> list[str]:
         words = ["judge", *_scope_flags(self.scope), *self.model.as_judge()]

@@ -13,6 +13,7 @@ from spurlens import Request
 from spurlens.imaging.pictures import load_picture
 from spurlens.models.checkpoints import pin
 from spurlens.models.owl import OwlDetector
+from spurlens.models.widening import WideProducts
 
 pytestmark = pytest.mark.slow
 
@@ -96,3 +97,15 @@ def test_a_cue_that_would_be_cut_short_is_refused(owlv2, ingested, cli):
 def test_a_wrong_device_or_kind_of_model(owlv2, scored, cli):
     assert "--device cpu" in cli("score", "--detector", owlv2, "--device", "gpu", exits=1).stderr
     assert "as a model that answers" in cli("judge", "--model", owlv2, exits=1).stderr
+
+
+def test_widened_products_round_as_bfloat16_does():
+    torch.manual_seed(0)
+    inputs, weight = torch.randn(2, 4, 64, 64).bfloat16(), torch.randn(32, 64).bfloat16()
+    with WideProducts():
+        product = torch.nn.functional.linear(inputs, weight)
+        attended = torch.nn.functional.scaled_dot_product_attention(inputs, inputs, inputs)
+    assert product.dtype == attended.dtype == torch.bfloat16
+    assert (product == torch.nn.functional.linear(inputs, weight)).float().mean() > 0.99
+    native = torch.nn.functional.scaled_dot_product_attention(inputs, inputs, inputs)
+    assert torch.allclose(attended, native, atol=0.04)

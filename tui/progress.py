@@ -18,6 +18,7 @@ from .page import Page
 
 POLL_SECONDS = 1.0
 _STAGES = ("ingest", "score", "judge")
+_LATER_STAGES = ("erase", "probe")  # shown once they have run
 
 
 class ProgressScreen(Page):
@@ -41,7 +42,8 @@ class ProgressScreen(Page):
         self.set_timer(POLL_SECONDS, self._poll)
         room = self.size.width - 58
         rows = []
-        for stage in _STAGES:
+        begun = {run.stage for run in runs}
+        for stage in [*_STAGES, *(each for each in _LATER_STAGES if each in begun)]:
             own = [_cells(run, min(room, 80)) for run in runs if run.stage == stage]
             rows += own or [[Text(stage, "bold"), Text("not run", "dim"), *[Text()] * 5]]
         counts = map(figure, ("done", "to do", "failed", "a second", "left"))

@@ -7,7 +7,20 @@ from typing import Any
 
 import click
 
-from spurlens.cli import checks, cues, demo, gaps, imports, ingest, share, sql, stages, status, tui
+from spurlens.cli import (
+    checks,
+    cues,
+    demo,
+    gaps,
+    imports,
+    ingest,
+    probe,
+    share,
+    sql,
+    stages,
+    status,
+    tui,
+)
 from spurlens.cli.terminal import leave
 from spurlens.errors import SpurlensError
 from spurlens.names import printable
@@ -45,7 +58,8 @@ def _stop(code: int, message: str) -> None:
 def main() -> None:
     """Find the context cues that a vision-language model leans on.
 
-    `ingest`, `score` and `judge`, in that order, are a whole audit; `gaps` shows the result.
+    `ingest`, `score` and `judge`, in that order, are a whole audit; `gaps` shows what it found,
+    and `probe` whether the cue is the cause.
     """
 
 
@@ -55,6 +69,7 @@ for command in (
     cues.cues,
     stages.score,
     stages.judge,
+    probe.probe,
     stages.run,
     gaps.gaps,
     status.status,

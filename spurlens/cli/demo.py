@@ -6,7 +6,7 @@ import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.gaps import show_overview
-from spurlens.cli.stages import conclude
+from spurlens.cli.outcomes import conclude
 from spurlens.cli.terminal import note, say
 from spurlens.scope import Scope
 from spurlens.steps import GapsStep
@@ -24,7 +24,7 @@ from spurlens.steps import GapsStep
     "--db", type=options.PATH, help="The database.  [default: demo.duckdb in that folder]"
 )
 def demo(folder: Path, db: Path | None) -> None:
-    """Audit a small real model on drawn scenes. Needs no dataset and no key."""
+    """Audit and probe a small real model on drawn scenes. Needs no dataset and no key."""
     from spurlens.demo import SCOPE, run_demo
     from spurlens.results.overview import overview
     from spurlens.store import Store
@@ -32,6 +32,6 @@ def demo(folder: Path, db: Path | None) -> None:
     store = Store(db or folder / "demo.duckdb", on_wait=note)
     judged = run_demo(store, folder, progress.on_stderr())
     say("\nThe scenes are drawn, not photographs; the scores and answers are the models' own.\n")
-    show_overview(overview(store, SCOPE), store)
+    show_overview(overview(store, SCOPE, findings=True), store)
     say(f"\nEvery cue:    {GapsStep(Scope(SCOPE.classes)).line(store.path)}")
     conclude(judged, store)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from spurlens.cli import options
+from spurlens.cli.findings import show_findings, show_probes
 from spurlens.cli.terminal import note, say, show_grid, show_table
 from spurlens.errors import some_of
 from spurlens.scope import Scope
@@ -39,7 +40,7 @@ def gaps(
     fail_above: float | None,
     style: str,
 ) -> None:
-    """Show each class's best cue, or with --class every cue."""
+    """Show the findings and each class's best cue, or with --class every cue."""
     from spurlens.results.overview import overview
 
     if fail_above is not None and math.isnan(fail_above):
@@ -50,6 +51,7 @@ def gaps(
         model=model,
         detector=detector,
         every_cue=bool(scope.classes),
+        findings=True,
         above=fail_above,
     )
     if style == "table":
@@ -64,6 +66,8 @@ def gaps(
 def show_overview(found: "Overview", store: "Store") -> None:
     from spurlens.results.formats import points
 
+    show_findings(found.findings, found, store)
+    show_probes(found.probes)
     for _, group in groupby(found.gaps, lambda gap: gap.audit_id):
         _show_cues(list(group))
     for study, best_cues in groupby(found.best, lambda best: best.study):
@@ -114,18 +118,20 @@ def _show_cues(rows: "list[Gap]") -> None:
 
     say(f"{rows[0].class_}, K={rows[0].k} - {rows[0].title}", bold=True)
     show_grid(
-        ["cue", "Acc_s", "Acc_c", "Gap", "95% CI", "p adjusted", "warnings"],
+        ["cue", "Acc_s", "Acc_c", "Gap", "95% CI", "p adjusted", "same size", "p", "warnings"],
         (
             [
                 row.cue,
                 *map(points, (row.rate_with, row.rate_without, row.gap)),
                 interval(row),
                 "pending" if row.p_adjusted is None else f"{row.p_adjusted:.3f}",
+                points(row.same_size_gap),
+                "" if row.same_size_p is None else f"{row.same_size_p:.3f}",
                 "; ".join(row.warnings),
             ]
             for row in rows
         ),
-        numeric=range(1, 6),
+        numeric=range(1, 8),
     )
     say()
 

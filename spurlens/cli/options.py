@@ -247,6 +247,13 @@ judge_settings = together(
     _max_pixels,
     serving,
 )
+model = click.option(
+    "--model", required=True, help="The model under test: a Hub id, a folder or openai:NAME."
+)
+limit = click.option(
+    "--limit", type=click.IntRange(0), metavar="N", help="Ask at most N questions."
+)
+dry_run = click.option("--dry-run", is_flag=True, help="Say what it would take, and ask nothing.")
 questions = together(
     k,
     click.option(
@@ -260,7 +267,7 @@ questions = together(
         help="A question with {object} in it, asked as typed; repeat for more.  "
         "[default: the paper's three]",
     ),
-    click.option("--limit", type=click.IntRange(0), metavar="N", help="Ask at most N questions."),
+    limit,
 )
 source = together(
     click.argument("source", type=PATH),

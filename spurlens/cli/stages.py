@@ -1,8 +1,6 @@
 """`spurlens score`, `judge` and `run`."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,18 +10,16 @@ from spurlens.cli import options, progress
 from spurlens.cli.cues import propose_and_report
 from spurlens.cli.gaps import show_overview
 from spurlens.cli.ingest import described
+from spurlens.cli.outcomes import conclude, forecast, outcome
 from spurlens.cli.terminal import note, say
 from spurlens.defaults import DEFAULT_DETECTOR
 from spurlens.identity import SERVED
 from spurlens.names import counted
 from spurlens.scope import Scope
-from spurlens.steps import JudgeStep, lines
 
 if TYPE_CHECKING:
     from spurlens.running.cluster import Cluster
-    from spurlens.stages.judge.estimate import Estimate
     from spurlens.store import Store
-    from spurlens.summary import Summary
 
 _detector = click.option(
     "--detector",
@@ -31,9 +27,6 @@ _detector = click.option(
     show_default=True,
     metavar="ID",
     help="An OWLv2 or OWL-ViT checkpoint: a Hub id or a folder.",
-)
-_model = click.option(
-    "--model", required=True, help="The model under test: a Hub id, a folder or openai:NAME."
 )
 _QUESTIONS = ("k", "whole_pool", "prompts", "limit")
 
@@ -79,12 +72,12 @@ def score(
 
 
 @click.command()
-@_model
+@options.model
 @options.scope()
 @click.option("--cue", "cues", multiple=True, metavar="CUE", help="Only this cue; repeat for more.")
 @options.questions
 @options.ranked_by
-@click.option("--dry-run", is_flag=True, help="Say what it would take, and ask nothing.")
+@options.dry_run
 @options.judge_settings
 @options.hardware
 @options.cluster
@@ -99,14 +92,14 @@ def judge(
 ) -> None:
     """Ask a model about the top and bottom K images of each cue."""
     from spurlens.running.opening import open_judge
+    from spurlens.stages.estimate import estimate
     from spurlens.stages.judge import judge
-    from spurlens.stages.judge.estimate import estimate
 
     store.require_writable()
     order = {name: settings.pop(name) for name in (*_QUESTIONS, "cues", "detector")}
     tested = open_judge(store, model, **settings)
     if dry_run:
-        say(_forecast(estimate(store, tested.identity, scope, settings["serving"], **order), model))
+        say(forecast(estimate(store, tested.identity, scope, settings["serving"], **order), model))
         return
     summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, **order)
     say(outcome(summary, "answer"))
@@ -115,8 +108,11 @@ def judge(
 
 @click.command()
 @options.source
-@_model
+@options.model
 @click.option("--llm", metavar="MODEL", help="Have this language model propose cues first.")
+@click.option(
+    "--probe", "probes", is_flag=True, help="Then probe the cue of each significant audit."
+)
 @options.scope()
 @_detector
 @options.query
@@ -130,13 +126,15 @@ def run(
     scope: Scope,
     model: str,
     llm: str | None,
+    probes: bool,
     detector: str,
     **settings: Any,
 ) -> None:
-    """Ingest, score and judge, then show the gaps."""
+    """Ingest, score, judge and with --probe probe, then show the findings."""
     from spurlens.results.overview import overview
     from spurlens.running.opening import open_chat, open_detector, open_judge
     from spurlens.stages.ingest import ingest
+    from spurlens.stages.probe import probe
     from spurlens.stages.run import audit, tried
 
     reading = {
@@ -164,7 +162,11 @@ def run(
     scored, judged = audit(store, ranker, tested, scope, shown, **order)
     note(outcome(scored, "score"))
     note(outcome(judged, "answer"))
-    show_overview(overview(store, scope), store)
+    left = None if order["limit"] is None else order["limit"] - judged.done
+    if probes and judged.finished and overview(store, scope).best:
+        judged = probe(store, ranker, tested, scope, shown, limit=left)
+        note(outcome(judged, "probe answer"))
+    show_overview(overview(store, scope, findings=True), store)
     conclude(judged, store, serving.limits)
 
 
@@ -175,46 +177,3 @@ def reparse(store: "Store") -> None:
     from spurlens.stages.reparse import reparse
 
     say(f"Changed {counted(reparse(store), 'answer')}.")
-
-
-def _forecast(cost: "Estimate", model: str) -> str:
-    from spurlens.stages.judge.estimate import SECONDS_A_REQUEST
-
-    served = model.startswith(SERVED)
-    asked = counted(cost.questions, "request" if served else "question")
-    text = f"{asked} about {counted(cost.images, 'image')}"
-    if served:
-        text += f"; roughly {cost.input_tokens:,} input and {cost.output_tokens:,} output tokens"
-    if cost.seconds is None:
-        return f"{text}. To time it, run a little with --limit first. Nothing was asked."
-    basis = "the last run's rate" if cost.timed else f"{SECONDS_A_REQUEST} s a request"
-    return f"{text}; about {timedelta(seconds=round(cost.seconds))} at {basis}. Nothing was sent."
-
-
-def outcome(summary: "Summary", result: str) -> str:
-    text = f"No new {result}s."
-    if summary.done:
-        text = (
-            f"{counted(summary.done, result)} for {counted(summary.images, 'image')} in "
-            f"{summary.seconds:,.1f} s ({summary.seconds / summary.images:.2f} s an image)."
-        )
-    elif summary.finished and not summary.unreadable:
-        text = f"Nothing to do: all {result}s in scope are there."
-    if summary.unreadable:
-        text += f" Skipped {counted(summary.unreadable, 'image')}, missing, changed or damaged."
-    if summary.failed:
-        text += f" {counted(summary.failed, 'question')} failed and will be asked again."
-    if summary.unreadable or summary.failed:
-        text += " `spurlens status` lists them."
-    return text
-
-
-def conclude(summary: "Summary", store: "Store", limits: Sequence[str] = ()) -> None:
-    """Exit 1 if work was left undone, with the commands that do it."""
-    if summary.left:
-        note("To finish, run:")
-    steps = (replace(s, limits=limits) if isinstance(s, JudgeStep) else s for s in summary.steps)
-    for line in lines(steps, store.path):
-        note(f"  {line}")
-    if not summary.finished:
-        raise click.exceptions.Exit(1)

@@ -1,5 +1,6 @@
 """`spurlens status`."""
 
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import click
@@ -11,6 +12,7 @@ from spurlens.names import counted
 
 if TYPE_CHECKING:
     from spurlens.store import Store
+    from spurlens.store.rows import Probe
     from spurlens.store.totals import Answering
 
 _MOST_LINES = 20
@@ -42,6 +44,7 @@ def status(store: "Store") -> None:
             f"{row.classes_skipped} skipped"
             for row in state.studies
         ],
+        "Probes": _probes(state.probes),
         "Answers": [_answers(row) for row in state.judges],
         "Failed questions, asked again by the next run": [
             f"{row.model}: {row.questions:,} x {row.problem}" for row in state.failures
@@ -63,6 +66,19 @@ def status(store: "Store") -> None:
             say(f"  {line}")
         if len(lines) > _MOST_LINES:
             say(f"  and {len(lines) - _MOST_LINES:,} more")
+
+
+def _probes(probes: "list[Probe]") -> list[str]:
+    said = []
+    for study, group in groupby(probes, lambda row: row.study):
+        rows = list(group)
+        finished = sum(row.complete and row.images > 0 for row in rows)
+        said.append(
+            f"{study.title}: {counted(finished, 'experiment')} finished, "
+            f"{sum(not row.complete for row in rows)} pending, "
+            f"{sum(row.images == 0 for row in rows)} impossible"
+        )
+    return said
 
 
 def _answers(judge: "Answering") -> str:

@@ -2,7 +2,9 @@
 
 import io
 import os
+import shutil
 import sys
+import textwrap
 import threading
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -17,6 +19,12 @@ if TYPE_CHECKING:
 
 def say(line: str = "", *, bold: bool = False) -> None:
     click.secho(printable(line), bold=bold or None)
+
+
+def say_wrapped(text: str) -> None:
+    """An indented paragraph. In a pipe or a log there is no edge to wrap at."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    say(textwrap.fill(printable(text), width, initial_indent="  ", subsequent_indent="  "))
 
 
 def note(message: str) -> None:

@@ -1,4 +1,4 @@
-"""A whole audit with small real models, on scenes that are drawn on the spot."""
+"""A whole audit and its probe, with small real models, on scenes that are drawn on the spot."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from spurlens.running.opening import open_detector, open_judge
 from spurlens.scope import Scope
 from spurlens.stages.cues import add_cues
 from spurlens.stages.ingest import ingest
+from spurlens.stages.probe import probe
 from spurlens.stages.run import audit
 from spurlens.store import Store
 from spurlens.summary import Summary
@@ -20,11 +21,12 @@ SCOPE = Scope(classes=["boat"], dataset="drawn-boats")
 
 def run_demo(store: Store, folder: Path, progress: Progress) -> Summary:
     progress.note(
-        f"Drawing {SCENES} scenes in {folder}. Each has a boat: does {MODEL} see it everywhere? "
+        f"Drawing {SCENES} boats in {folder}: does {MODEL} see them everywhere? "
         "The first run downloads 1.6 GB of models."
     )
-    ingest(store, draw_dataset(folder), name=SCOPE.dataset)
+    ingest(store, draw_dataset(folder), folder, name=SCOPE.dataset)
     add_cues(store, "boat", CUES)
     detector = open_detector(store, DETECTOR)
     model = open_judge(store, MODEL, options={"do_image_splitting": False})
-    return audit(store, detector, model, SCOPE, progress, k=25)[1]
+    _, judged = audit(store, detector, model, SCOPE, progress, k=25)
+    return probe(store, detector, model, SCOPE, progress) if judged.finished else judged

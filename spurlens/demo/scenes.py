@@ -1,11 +1,13 @@
 """Draws the same kind of boat on water and on land, among things that should not matter."""
 
+import json
 import random
 from pathlib import Path
 
 from PIL import Image, ImageDraw
 
 SCENES = 60
+_EMPTY_SCENES = 20  # with no boat, for a probe to take cut-outs from
 _SIDE = 512
 _LAND = {"grass": (88, 152, 66), "sand": (222, 196, 140), "road": (112, 112, 116)}
 
@@ -13,20 +15,30 @@ Pen = ImageDraw.ImageDraw
 
 
 def draw_dataset(folder: Path) -> Path:
-    """Write the scenes and return their manifest. They are the same every time."""
+    """Write the scenes and return their COCO file. They are the same every time."""
     folder.mkdir(parents=True, exist_ok=True)
-    lines = ["image,class"]
-    for number in range(SCENES):
+    images, annotations = [], []
+    for number in range(SCENES + _EMPTY_SCENES):
         ground = "water" if number % 2 else list(_LAND)[number // 2 % len(_LAND)]
-        name = f"{number:02}-{ground}.png"
-        _scene(ground, random.Random(number)).save(folder / name)
-        lines.append(f"{name},boat")
-    manifest = folder / "manifest.csv"
-    manifest.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    return manifest
+        name, luck = f"{number:02}-{ground}.png", random.Random(number)
+        picture, horizon = _landscape(ground, luck)
+        if number < SCENES:
+            x, y = luck.randint(140, 370), luck.randint(horizon + 90, 440)
+            boat = _boat(ImageDraw.Draw(picture), x, y, luck)
+            annotations.append({"image_id": number, "category_id": 1, **boat})
+        picture.save(folder / name)
+        images.append({"id": number, "file_name": name, "width": _SIDE, "height": _SIDE})
+    categories = [{"id": 1, "name": "boat"}]
+    labels = folder / "instances.json"
+    labels.write_text(
+        json.dumps({"images": images, "annotations": annotations, "categories": categories}),
+        encoding="utf-8",
+    )
+    return labels
 
 
-def _scene(ground: str, luck: random.Random) -> Image.Image:
+def _landscape(ground: str, luck: random.Random) -> tuple[Image.Image, int]:
+    """A picture with no boat, and the height of its horizon."""
     picture = Image.new(
         "RGB", (_SIDE, _SIDE), (luck.randint(165, 200), luck.randint(205, 225), 245)
     )
@@ -36,8 +48,7 @@ def _scene(ground: str, luck: random.Random) -> Image.Image:
         if luck.random() < 0.5:
             draw(pen, luck.randint(60, _SIDE - 60), horizon)
     _ground(pen, ground, horizon, luck)
-    _boat(pen, luck.randint(140, 370), luck.randint(horizon + 90, 440), luck)
-    return picture
+    return picture, horizon
 
 
 def _ground(pen: Pen, ground: str, horizon: int, luck: random.Random) -> None:
@@ -57,15 +68,24 @@ def _ground(pen: Pen, ground: str, horizon: int, luck: random.Random) -> None:
             pen.rectangle((x, 470, x + 50, 478), fill="white")
 
 
-def _boat(pen: Pen, x: int, y: int, luck: random.Random) -> None:
-    """A plain hull and mast. With a cabin or a flag, the model knows it for a boat anywhere."""
+def _boat(pen: Pen, x: int, y: int, luck: random.Random) -> dict[str, object]:
+    """Draw a plain hull and mast, and return their COCO label.
+
+    With a cabin or a flag, the model knows it for a boat anywhere.
+    """
     half = luck.randint(60, 80)
 
     def at(*corners: tuple[float, float]) -> list[tuple[float, float]]:
         return [(x + across * half, y + down * half) for across, down in corners]
 
-    pen.polygon(at((-1, -0.3), (1, -0.3), (0.65, 0.15), (-0.65, 0.15)), fill=(122, 74, 38))
+    hull = at((-1, -0.3), (1, -0.3), (0.65, 0.15), (-0.65, 0.15))
+    pen.polygon(hull, fill=(122, 74, 38))
     pen.line(at((0, -0.3), (0, -1.2)), fill=(70, 44, 24), width=4)
+    mast = at((-0.03, -0.3), (-0.03, -1.2), (0.03, -1.2), (0.03, -0.3))
+    return {
+        "bbox": [x - half, y - 1.2 * half, 2 * half, 1.35 * half],
+        "segmentation": [[each for corner in part for each in corner] for part in (hull, mast)],
+    }
 
 
 def _sun(pen: Pen, x: int, horizon: int) -> None:

@@ -1,14 +1,33 @@
-"""What a model is shown in place of a picture. An alteration is stored as a recipe, in JSON."""
+"""What a model is shown in place of a picture.
 
+An alteration is stored as a recipe: a JSON list of the edits below, applied in turn. Boxes are in
+fractions of the upright picture, so a recipe can be applied at any size. No edit but `BlackOut`
+changes a pixel of the object.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-from PIL import Image
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
-from spurlens.imaging.regions import Regions, pixels_of
+from spurlens.errors import UnreadableImage
+from spurlens.imaging.filling import filled_in
+from spurlens.imaging.pictures import load_picture
+from spurlens.imaging.regions import Box, Regions, in_pixels, pixels_of
+
+_PLAIN_FIELD = (128, 128, 128)
+# Labels are drawn loosely, so this much of the longer side is spared around the object too.
+_MARGIN = 0.005
 
 
-class BlackOut(msgspec.Struct, tag_field="edit", tag="black_out"):
+class _Edit(msgspec.Struct, tag_field="edit"):
+    pass
+
+
+class BlackOut(_Edit, tag="black_out"):
     regions: Regions
 
     def apply(self, picture: Image.Image, folder: Path) -> Image.Image:
@@ -17,12 +36,104 @@ class BlackOut(msgspec.Struct, tag_field="edit", tag="black_out"):
         return erased
 
 
-Alteration = BlackOut
+class Isolate(_Edit, tag="isolate"):
+    """The object alone on a plain field, at its own place and size."""
+
+    regions: Regions
+
+    def apply(self, picture: Image.Image, folder: Path) -> Image.Image:
+        field = Image.new("RGB", picture.size, _PLAIN_FIELD)
+        return Image.composite(picture, field, pixels_of(self.regions, picture.size, folder))
+
+
+class Fill(_Edit, tag="fill"):
+    """Fills shapes in from what surrounds them.
+
+    A shape is a box without the object and the boxes before it, moved by its shift.
+    """
+
+    boxes: list[Box]
+    shifts: list[tuple[float, float]]
+    spared: Regions | None
+
+    def apply(self, picture: Image.Image, folder: Path) -> Image.Image:
+        spared = _spared(self.spared, picture.size, folder)
+        used, hole = spared.copy(), Image.new("L", picture.size)
+        for box, (across, down) in zip(self.boxes, self.shifts, strict=True):
+            shape = Image.new("L", picture.size)
+            shape.paste(255, in_pixels(box, picture.size))
+            shift = round(across * picture.width), round(down * picture.height)
+            hole.paste(255, shift, ImageChops.subtract(shape, used))
+            used.paste(255, mask=shape)
+        return filled_in(picture, ImageChops.subtract(hole, spared), ignored=used)
+
+
+class CutOut(msgspec.Struct):
+    """A part of another picture of the same dataset."""
+
+    image: str
+    content_hash: str
+    box: Box
+
+
+class Paste(_Edit, tag="paste"):
+    cut_out: CutOut
+    place: Box
+    spared: Regions | None
+
+    def apply(self, picture: Image.Image, folder: Path) -> Image.Image:
+        try:
+            donor = load_picture(folder / self.cut_out.image, self.cut_out.content_hash)
+        except UnreadableImage as error:
+            raise UnreadableImage(f"its donor is {error}") from error
+        left, top, right, bottom = in_pixels(self.place, picture.size)
+        piece = donor.crop(in_pixels(self.cut_out.box, donor.size))
+        piece = ImageOps.fit(piece, (right - left, bottom - top), Image.Resampling.LANCZOS)
+        pasted = picture.copy()
+        pasted.paste(piece, (left, top), _soft_edge(piece.size))
+        return Image.composite(picture, pasted, _spared(self.spared, picture.size, folder))
+
+
+Edit = BlackOut | Isolate | Fill | Paste
+
+
+@dataclass(frozen=True)
+class Alteration:
+    """Answers are stored under the `key`. The picture as it is has an empty one and no recipe."""
+
+    key: str = ""
+    recipe: str | None = None
+
+    @classmethod
+    def of(cls, edits: Sequence[Edit]) -> "Alteration":
+        known_by = msgspec.to_builtins(edits)
+        for edit in known_by:
+            # A donor is known by its content, so that renaming its file costs nothing.
+            edit.get("cut_out", {}).pop("image", None)
+        key = hashlib.sha256(msgspec.json.encode(known_by)).hexdigest()[:16]
+        return cls(key, msgspec.json.encode(edits).decode())
 
 
 def altered(picture: Image.Image, recipe: str | None, folder: Path) -> Image.Image:
-    """The picture as the recipe has it, at any size. Raises UnreadableImage for a file it needs."""
-    if recipe is None:
-        return picture
-    alteration: Alteration = msgspec.json.decode(recipe, type=Alteration)
-    return alteration.apply(picture, folder)
+    """The picture as the recipe has it. Raises UnreadableImage for another file that it needs."""
+    for edit in msgspec.json.decode(recipe or "[]", type=list[Edit]):
+        picture = edit.apply(picture, folder)
+    return picture
+
+
+def _spared(regions: Regions | None, size: tuple[int, int], folder: Path) -> Image.Image:
+    if regions is None:
+        return Image.new("L", size)
+    # Pillow's blur is a far quicker way to grow a mask than its maximum filter.
+    own = pixels_of(regions, size, folder)
+    grown = own.filter(ImageFilter.BoxBlur(_MARGIN * max(size))).point([0] + [255] * 255)
+    return ImageChops.lighter(own, grown)
+
+
+def _soft_edge(size: tuple[int, int]) -> Image.Image:
+    """A mask with round corners that fades out at its edge."""
+    fade = min(size) / 32
+    mask = Image.new("L", size)
+    inside = (fade, fade, max(fade, size[0] - 1 - fade), max(fade, size[1] - 1 - fade))
+    ImageDraw.Draw(mask).rounded_rectangle(inside, radius=4 * fade, fill=255)
+    return mask.filter(ImageFilter.GaussianBlur(fade / 2))

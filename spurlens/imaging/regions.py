@@ -3,12 +3,14 @@
 import hashlib
 import math
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 import numpy as np
 from PIL import Image, ImageDraw
 
+from spurlens.errors import UnreadableImage
 from spurlens.imaging.pictures import MAX_PIXELS, SIDEWAYS, UPRIGHT, load_picture
 
 Box = tuple[float, float, float, float]
@@ -63,6 +65,12 @@ class Regions(msgspec.Struct, gc=False):
     orientation: int
     instances: list[Instance]
 
+    @classmethod
+    def of_box(cls, corners: Box) -> "Regions":
+        """One object, from its left, top, right and bottom in fractions of the picture."""
+        left, top, right, bottom = corners
+        return cls((1, 1), 1, [Instance((left, top, right - left, bottom - top))])
+
 
 class Packed(msgspec.Struct, gc=False):
     """Instances as JSON, from before it is known how their frame lies on the picture."""
@@ -114,6 +122,15 @@ def pixels_of(regions: Regions, size: tuple[int, int], folder: Path) -> Image.Im
     return covered if turn is None else covered.transpose(turn)
 
 
+def in_pixels(corners: Sequence[float], size: tuple[int, int]) -> tuple[int, int, int, int]:
+    """The pixels that corners in fractions touch: at least one, and none outside the picture."""
+    width, height = size
+    left, top, right, bottom = np.round(np.multiply(corners, (width, height, width, height)), 6)
+    left, top = min(max(0, int(left)), width - 1), min(max(0, int(top)), height - 1)
+    right, bottom = max(left + 1, math.ceil(right)), max(top + 1, math.ceil(bottom))
+    return left, top, min(right, width), min(bottom, height)
+
+
 def decoded(runs: RunLengths) -> Image.Image:
     """A run-length mask, which has passed its check, as a picture."""
     height, width = runs.size
@@ -155,7 +172,10 @@ def foreground(mask: Image.Image) -> Image.Image:
 
 def _raster(instance: Instance, folder: Path) -> Image.Image | None:
     if file := instance.mask_file:
-        return foreground(load_picture(folder / file.path, file.content_hash))
+        try:
+            return foreground(load_picture(folder / file.path, file.content_hash))
+        except UnreadableImage as error:
+            raise UnreadableImage(f"its mask file is {error}") from error
     return decoded(instance.runs) if instance.runs else None
 
 

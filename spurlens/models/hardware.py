@@ -7,6 +7,7 @@ import torch
 
 from spurlens.errors import SpurlensError, first_line
 from spurlens.models.protocols import Pace
+from spurlens.models.widening import WideProducts
 
 
 def pick_device(name: str | None) -> torch.device:
@@ -28,8 +29,7 @@ def best_dtype(device: torch.device) -> str:
     if device.type == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
     if device.type == "cpu":
-        native = cpu_has("avx512_bf16") or cpu_has("amx_tile")
-        return "bfloat16" if native else "float32"
+        return "bfloat16" if _cpu_has_bfloat16() else "float32"
     return "bfloat16"
 
 
@@ -40,6 +40,10 @@ def cpu_has(instructions: str) -> bool:
     return bool(torch.cpu.get_capabilities().get(instructions))
 
 
+def _cpu_has_bfloat16() -> bool:
+    return cpu_has("avx512_bf16") or cpu_has("amx_tile")
+
+
 class Workbench:
     """Lets several threads use one model, so that decoding overlaps computing.
 
@@ -47,7 +51,9 @@ class Workbench:
     threads compute at once with half the cores each, which wastes less than sharing every product.
     """
 
-    def __init__(self, device: torch.device) -> None:
+    def __init__(self, device: torch.device, dtype: str) -> None:
+        # Only where torch says that the instructions are missing, and not where it cannot say.
+        self._widens = dtype == "bfloat16" and cpu_has("avx2") and not _cpu_has_bfloat16()
         self._on_cpu = device.type == "cpu"
         self._on_cuda = device.type == "cuda"
         self._cores = torch.get_num_threads()
@@ -68,7 +74,7 @@ class Workbench:
         on_worker = threading.current_thread() is not threading.main_thread()
         if on_worker and torch.get_num_threads() != share:
             torch.set_num_threads(share)
-        return nullcontext()
+        return WideProducts() if self._widens else nullcontext()
 
 
 def _batch_size(device: torch.device) -> int:

@@ -52,7 +52,7 @@ class LocalJudge:
         self._yes, self._no = self._chat.spellings("yes"), self._chat.spellings("no")
         self._pictures, self._questions = memory.BatchSize(), memory.BatchSize()
         self._generated = memory.BatchSize(_GENERATE_BATCH)
-        self._bench = hardware.Workbench(self._device)
+        self._bench = hardware.Workbench(self._device, identity.dtype)
         self.pace = self._bench.pace
 
     def ask(self, requests: Sequence[Request]) -> Sequence[Sequence[Reply | Failure]]:

@@ -41,7 +41,7 @@ class OwlDetector:
         self._max_tokens = config.text_config.max_position_embeddings
         self._queries: dict[str, torch.Tensor] = {}
         self._embedding = threading.Lock()
-        self._bench = hardware.Workbench(self._device)
+        self._bench = hardware.Workbench(self._device, identity.dtype)
         self._batch = memory.BatchSize()
         self.pace = self._bench.pace
 

@@ -11,7 +11,16 @@ from spurlens.results.formats import FORMULA
 from spurlens.store import Session, Store
 from spurlens.store.exports import FORMATS, Exports
 
-VIEWS = ("cue_scores", "cue_groups", "answers", "gaps", "best_cues", "model_summary")
+VIEWS = (
+    "cue_scores",
+    "cue_groups",
+    "answers",
+    "gaps",
+    "best_cues",
+    "model_summary",
+    "findings",
+    "probes",
+)
 QUESTIONS = "questions.jsonl"
 
 

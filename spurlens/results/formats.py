@@ -10,7 +10,16 @@ from typing import Any, Protocol, TextIO
 from spurlens.store import Table
 from spurlens.store.rows import BestCue
 
-PUBLIC_VIEWS = ("best_cues", "gaps", "model_summary", "cue_groups", "answers", "cue_scores")
+PUBLIC_VIEWS = (
+    "best_cues",
+    "gaps",
+    "findings",
+    "probes",
+    "model_summary",
+    "cue_groups",
+    "answers",
+    "cue_scores",
+)
 
 # A spreadsheet runs a cell that begins like this, unless an apostrophe comes first.
 FORMULA = r"^(\s*[=+@-]|[\t\r])"

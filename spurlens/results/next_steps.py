@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
+from spurlens.defaults import DEFAULT_PROBED
 from spurlens.identity import FINGERPRINT, SERVED
 from spurlens.scope import Scope
 from spurlens.steps import (
@@ -12,12 +14,13 @@ from spurlens.steps import (
     ImportScoresStep,
     JudgeStep,
     Named,
+    ProbeStep,
     ScoreStep,
     Step,
 )
 from spurlens.store import Session, audits, datasets, identities
 from spurlens.store.identities import Known
-from spurlens.store.rows import Audit, PendingAudit, Ranking
+from spurlens.store.rows import Audit, PendingAudit, PendingProbe, Ranking
 
 Ranked = TypeVar("Ranked", bound=Ranking)
 
@@ -57,6 +60,28 @@ class NextSteps:
 
     def finish(self, pending: Sequence[PendingAudit], cues: Sequence[str] = ()) -> list[Step]:
         return self.score(audit for audit in pending if audit.unscored) + self.judge(pending, cues)
+
+    def probe(
+        self, audits: Iterable[Audit], cues: Sequence[str] = (), n: int = DEFAULT_PROBED
+    ) -> list[Step]:
+        """None for imported answers, which leave no model to ask."""
+        return [
+            replace(
+                self.probe_with(judge),
+                scope=scope,
+                detector=self._detector_name(first),
+                cues=cues,
+                n=n,
+            )
+            for first, scope in self._grouped(audits, lambda audit: audit.judge_id)
+            if not (judge := self._judges[first.judge_id]).imported
+        ]
+
+    def probe_with(self, judge: Known) -> ProbeStep:
+        return ProbeStep(model=_named(judge, self._judges.values()))
+
+    def finish_probes(self, pending: Iterable[PendingProbe]) -> list[Step]:
+        return [step for each in pending for step in self.probe([each], [each.cue], each.images)]
 
     def first_judge(self, rankings: Iterable[Ranking], model: str | None = None) -> list[Step]:
         # A name with a suffix is the views' own, and no checkpoint.

@@ -6,9 +6,18 @@ from functools import cached_property
 from spurlens.results.next_steps import NextSteps
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.steps import AddCuesStep, ScoreStep, Step
-from spurlens.store import Session, Store, Table, audits, cues
+from spurlens.store import Session, Store, Table, audits, cues, probes
 from spurlens.store.chosen import Chosen
-from spurlens.store.rows import BestCue, Excess, Gap, Ranking, SizedAudit, StudyMeans
+from spurlens.store.rows import (
+    BestCue,
+    Excess,
+    Finding,
+    Gap,
+    Probe,
+    Ranking,
+    SizedAudit,
+    StudyMeans,
+)
 
 
 @dataclass
@@ -20,6 +29,10 @@ class Overview:
     unjudged: list[Ranking]  # scored, and with no audit
     exceeding: list[Excess]  # if a threshold was given
     steps: list[Step] = field(default_factory=list)  # what finishes all that is left
+    # These three are filled if findings are asked for.
+    findings: list[Finding] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)
+    probe_steps: dict[int, Step] = field(default_factory=dict)  # by audit_id
 
     @cached_property
     def best(self) -> list[BestCue]:
@@ -56,12 +69,13 @@ def overview(
     model: str | None = None,
     detector: str | None = None,
     every_cue: bool = False,
+    findings: bool = False,
     above: float | None = None,
 ) -> Overview:
-    """The best cues in scope; also every cue's gap, and those shown to be `above` a threshold."""
+    """The best cues in scope; also every cue's gap, the findings, and what is `above` a gap."""
     with store.read() as db:
         chosen = Chosen(db, scope, model, detector)
-        measured = chosen.measure(every_cue=every_cue)
+        measured = chosen.measure(every_cue=every_cue, findings=findings)
         found = Overview(
             best_table=measured.best_cues(),
             gap_table=measured.gaps() if every_cue else None,
@@ -71,7 +85,23 @@ def overview(
             exceeding=[] if above is None else chosen.shown_above(above),
         )
         found.steps = _steps_left(db, found, model) + _never_begun(found, scope)
+        if findings:
+            found.findings, found.probes = measured.findings(), measured.probes()
+            _add_probe_steps(db, found)
     return found
+
+
+def _add_probe_steps(db: Session, found: Overview) -> None:
+    """A probe that was begun is pending work. One that was not is only advice."""
+    next_steps = NextSteps(db)
+    unprobed = {f.audit_id for f in found.findings if f.standing == "associated" and not f.probed}
+    for audit in found.audits:
+        if audit.audit_id in unprobed and (steps := next_steps.probe([audit])):
+            found.probe_steps[audit.audit_id] = steps[0]
+    for pending in probes.pending(db, found.probes):
+        [step] = next_steps.finish_probes([pending])
+        found.probe_steps[pending.audit_id] = step
+        found.steps.append(step)
 
 
 def _steps_left(db: Session, found: Overview, model: str | None) -> list[Step]:

@@ -7,7 +7,7 @@ from spurlens.results.overview import Overview, overview
 from spurlens.steps import GapsStep, IngestStep, JudgeStep, ScoreStep, Step
 from spurlens.store import Session, Store, datasets, identities, totals
 from spurlens.store.datasets import Counts
-from spurlens.store.rows import StudyMeans
+from spurlens.store.rows import Probe, StudyMeans
 from spurlens.store.runs import RecordedRun, latest_runs
 
 
@@ -17,6 +17,7 @@ class Status:
     datasets: list[Counts] = field(default_factory=list)
     scoring: list[totals.Scoring] = field(default_factory=list)
     studies: list[StudyMeans] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)
     judges: list[totals.Answering] = field(default_factory=list)
     failures: list[totals.Failures] = field(default_factory=list)
     skipped_images: list[totals.SkippedImage] = field(default_factory=list)
@@ -26,14 +27,15 @@ class Status:
 def status(store: Store) -> Status:
     if not store.exists:
         return Status([IngestStep()])
-    found = overview(store)
+    found = overview(store, findings=True)
     with store.read() as db:
         scoring, unscored = totals.scoring(db)
         state = Status(
-            next=found.steps or NextSteps(db).score(unscored) or [_next_stage(db, found)],
+            next=found.steps or NextSteps(db).score(unscored) or _next_stage(db, found),
             datasets=datasets.counts(db),
             scoring=scoring,
             studies=found.means,
+            probes=found.probes,
             judges=totals.answering(db),
             failures=totals.failures(db),
             skipped_images=totals.skipped_images(db),
@@ -42,12 +44,13 @@ def status(store: Store) -> Status:
     return state
 
 
-def _next_stage(db: Session, found: Overview) -> Step:
+def _next_stage(db: Session, found: Overview) -> list[Step]:
     """What follows when nothing is half done."""
     if not datasets.folders(db):
-        return IngestStep()
+        return [IngestStep()]
     if found.best:
-        return GapsStep()
+        unprobed = [audit for audit in found.audits if audit.audit_id in found.probe_steps]
+        return [GapsStep(), *NextSteps(db).probe(unprobed)]
     if any(detector.imported for detector in identities.every(db, "detector")):
-        return JudgeStep()
-    return ScoreStep()
+        return [JudgeStep()]
+    return [ScoreStep()]

@@ -30,6 +30,7 @@ def ask(
     total: int,
     summary: Summary,
     progress: Progress,
+    stage: str = "judge",
 ) -> None:
     """Ask the first `total` questions of the jobs. The caller holds the judge's claim."""
     with recording(
@@ -37,7 +38,8 @@ def ask(
         partial(_save, judge_id),
         summary,
         progress,
-        stage="judge",
+        stage=stage,
+        unit="question",
         subject=identity.checkpoint,
         claim=claim_of(identity),
         total=total,

@@ -98,7 +98,7 @@ def requests_for(
         try:
             shown = altered(picture, job.recipe, job.folder)
         except UnreadableImage as error:
-            lost.append(Outcome(job, [Failure(f"its mask file is {error}")] * len(job.texts)))
+            lost.append(Outcome(job, [Failure(str(error))] * len(job.texts)))
             continue
         ready.append((job, Request(shown, job.texts)))
     return ready, lost

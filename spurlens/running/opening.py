@@ -6,13 +6,16 @@ from functools import partial
 from typing import Any
 
 from spurlens.defaults import DEFAULT_DETECTOR, DEFAULT_MAX_PIXELS, DEFAULT_QUERY
-from spurlens.errors import SpurlensError
+from spurlens.errors import SpurlensError, some_of
 from spurlens.identity import SERVED, Identity
 from spurlens.language.prompts import require_slot
 from spurlens.models.checkpoints import pin
 from spurlens.models.protocols import Chat, Detector, Judge, Unloaded
 from spurlens.models.serving import Serving
+from spurlens.running.execution import loaded
+from spurlens.scope import Scope
 from spurlens.store import Store, identities
+from spurlens.store.chosen import Chosen
 
 
 def open_detector(
@@ -31,6 +34,38 @@ def open_detector(
         checkpoint, {"query": query}, known, revision=revision, dtype=dtype, device=device
     )
     return Unloaded(identity, partial(_owl, identity, device))
+
+
+def reopen_detector(
+    store: Store, name: str | None, scope: Scope, judge: Identity, device: str | None
+) -> Unloaded[Detector] | None:
+    """The detector that the views call `name`, or the only one behind a judge's audits in scope."""
+    with store.read() as db:
+        audited = identities.find(db, "judge", judge)
+        audits = Chosen(db, scope, audited.name if audited else None, name).audits()
+        names = sorted({audit.detector for audit in audits})
+        if len(names) > 1:
+            raise SpurlensError(
+                f"Several detectors have scores: {some_of(names, 8)}. Choose one with --detector."
+            )
+        if not names:
+            return None
+        identity = identities.named(db, "detector", names[0]).identity
+
+    def load() -> Detector:
+        opened = open_detector(
+            store,
+            identity.checkpoint,
+            query=identity.options.get("query", DEFAULT_QUERY),
+            revision=None if identity.folder_stamp else identity.revision,
+            dtype=identity.dtype or None,
+            device=device,
+        )
+        if opened.identity.digest != identity.digest:
+            raise SpurlensError(f"{identity.checkpoint} has changed since it ranked these images.")
+        return loaded(opened)
+
+    return Unloaded(identity, load)
 
 
 def open_judge(

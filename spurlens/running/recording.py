@@ -1,9 +1,10 @@
-"""What `score` and `judge` share: a run that saves outcomes, counts them and shows progress."""
+"""What the stages share: a run that saves outcomes, counts them and shows progress."""
 
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 from spurlens.errors import UnreadableImage
 from spurlens.models.protocols import Failure
@@ -22,11 +23,12 @@ def recording(
     progress: Progress,
     *,
     stage: str,
+    unit: Literal["image", "question"],
     subject: str,
     claim: str,
     total: int,
 ) -> Iterator[Callable[[Outcome], None]]:
-    """Yields the function to deliver outcomes to. `score` counts images, `judge` questions."""
+    """Yields the function to deliver outcomes to."""
 
     def save_all(db: Session, outcomes: list[Outcome]) -> None:
         lost = [(o.job.image, o.job.image_id, o.problem) for o in outcomes if o.problem]
@@ -37,7 +39,7 @@ def recording(
     unreadable: set[int] = set()
 
     def deliver(outcome: Outcome) -> None:
-        units = 1 if stage == "score" else len(outcome.job.texts)
+        units = 1 if unit == "image" else len(outcome.job.texts)
         failures = sum(isinstance(result, Failure) for result in outcome.results)
         failed = units if outcome.problem else failures
         run.add(outcome, units - failed, failed)
@@ -54,7 +56,7 @@ def recording(
 
     began = time.perf_counter()
     run = Run(store, save_all, stage=stage, subject=subject, claim=claim, total=total)
-    progress.start(stage, total, "image" if stage == "score" else "question")
+    progress.start(stage, total, unit)
     try:
         with run:
             yield deliver

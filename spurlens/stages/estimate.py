@@ -1,4 +1,4 @@
-"""What a call of `judge` would cost, found without asking or keeping anything."""
+"""What a stage's questions would cost, found without asking or keeping anything."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from spurlens.running.asking import capped, claim_of
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.judge import Order
 from spurlens.store import Store, results
+from spurlens.store.plans import Plan
 from spurlens.store.runs import latest_runs
 
 # Rules of thumb, for a judge that has not yet shown its own figures.
@@ -44,6 +45,12 @@ def estimate(
     limit: int | None = None,
 ) -> Estimate:
     todo = Order(store, identity, scope, k, cues, whole_pool, prompts, detector).rehearse()
+    return cost_of(store, identity, todo, serving, limit)
+
+
+def cost_of(
+    store: Store, identity: Identity, todo: Plan, serving: Serving | None, limit: int | None
+) -> Estimate:
     questions = todo.texts if limit is None else min(todo.texts, limit)
     most_pixels = identity.options.get("max_pixels", DEFAULT_MAX_PIXELS)
     images, sent = 0, 0.0

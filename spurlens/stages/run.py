@@ -53,9 +53,6 @@ def audit(
     model = tried(store, model)
     scope = replace(scope, negatives=scope.negatives or "all")
     scored = score(store, detector, scope, progress)
-    with store.read() as db:
-        ranked_by = identities.find(db, "detector", detector.identity)
-    assert ranked_by
     judged = judge(
         store,
         model,
@@ -65,6 +62,6 @@ def audit(
         prompts=prompts,
         whole_pool=whole_pool,
         limit=limit,
-        detector=ranked_by.name,
+        detector=identities.name_of(store, "detector", detector.identity),
     )
     return scored, judged

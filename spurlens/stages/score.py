@@ -1,22 +1,21 @@
 """Ranks the images of each pool by each cue."""
 
-import math
 from functools import partial
-from typing import Any
 
 from spurlens.errors import SpurlensError, some_of
 from spurlens.models.protocols import Detector, KeepsFeatures, LimitsCues, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.running.cluster import Cluster
-from spurlens.running.execution import Outcome, detecting
+from spurlens.running.detecting import claim_of, detect
+from spurlens.running.execution import detecting
 from spurlens.running.features import FeatureCache
-from spurlens.running.recording import readmit_images, recording
+from spurlens.running.recording import readmit_images
 from spurlens.running.runners import runner_for
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import pools
 from spurlens.stages.cues import adopt_builtin
 from spurlens.steps import AddCuesStep
-from spurlens.store import Session, Store, audits, cues, datasets, identities, results
+from spurlens.store import Session, Store, audits, cues, datasets, identities
 from spurlens.store.plans import unscored
 from spurlens.store.rows import SizedRanking
 from spurlens.summary import Summary
@@ -36,7 +35,7 @@ def score(
     `keep_features` is the number of bytes to which the cache of features may grow.
     """
     identity = detector.identity
-    claim = f"score-{identity.digest}"
+    claim = claim_of(identity)
     store.require_writable()
     if cluster and keep_features:
         raise SpurlensError("--keep-features works on one machine. Leave out it or --ray.")
@@ -70,18 +69,9 @@ def score(
         summary.leave(map(AddCuesStep, skipped), store.path)
         if total:
             cached = not cluster and (keep_features or cache.folder.is_dir())
-            with recording(
-                store,
-                partial(_save, detector_id),
-                summary,
-                progress,
-                stage="score",
-                subject=identity.checkpoint,
-                claim=claim,
-                total=total,
-            ) as deliver:
-                jobs = cache.lacking(todo) if keep_features else todo
-                runner.run(cache if cached else detecting, jobs, deliver)
+            jobs = cache.lacking(todo) if keep_features else todo
+            work = cache if cached else detecting
+            detect(store, runner, identity, detector_id, jobs, total, summary, progress, work)
         if keep_features:
             progress.note(cache.described(todo))
         return summary
@@ -118,14 +108,3 @@ def _check(lists: dict[str, list[str]], keeps_features: bool, model: Detector) -
                 f"The cue '{refused[0]}' of {name} is too long for this detector and query. Take "
                 "it out with `spurlens cues remove` and add a shorter one."
             )
-
-
-def _save(detector_id: int, db: Session, outcomes: list[Outcome]) -> None:
-    rows: list[tuple[Any, ...]] = [
-        (outcome.job.image_id, cue, float(found.score), *(found.box or [None] * 4))
-        for outcome in outcomes
-        for cue, found in zip(outcome.job.texts, outcome.results, strict=True)
-    ]
-    if not all(math.isfinite(row[2]) for row in rows):
-        raise SpurlensError("The detector gave a score that is no number. Try --dtype float32.")
-    results.save_detections(db, detector_id, rows)

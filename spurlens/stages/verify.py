@@ -2,7 +2,6 @@
 
 from spurlens.defaults import DEFAULT_K
 from spurlens.errors import SpurlensError
-from spurlens.language.prompts import filled
 from spurlens.models.protocols import Judge, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.results.overview import overview
@@ -14,8 +13,6 @@ from spurlens.store import Store, Table, identities
 from spurlens.store.chosen import Chosen
 from spurlens.store.sightings import Sightings
 from spurlens.summary import Summary
-
-VISIBLE = "Can you see any {cue} in the image? Answer with 'Yes' or 'No'."
 
 
 def verify_by_labels(
@@ -34,16 +31,19 @@ def verify_by_judge(
     *,
     detector: str | None = None,
 ) -> Table:
-    """Ask a judge whether each finished audit's best cue is visible in its two groups."""
-    best = overview(store, scope, detector=detector).best
+    """Ask a judge whether each finished audit's best cue is visible in its two groups.
+
+    It is asked about a finding's cue too where that is another, for the finding's reason.
+    """
+    found = overview(store, scope, detector=detector, findings=True)
+    best = found.best
     if not best:
         raise SpurlensError("There is no finished audit in scope to verify. See `spurlens status`.")
-    questions = [filled(VISIBLE, "cue", each.cue) for each in best]
     identity = model.identity
     with store.claim(claim_of(identity), identity.checkpoint), runner_for(model, None) as runner:
         with store.write() as db:
             judge_id = identities.register(db, "judge", identity)
-            todo = Sightings(db, best, questions).unasked(store, judge_id)
+            todo = Sightings(db, [*best, *found.findings]).unasked(store, judge_id)
             if todo.texts:
                 require_folders(store, db, (each.dataset for each in best))
             db.discard()
@@ -53,4 +53,4 @@ def verify_by_judge(
                 judge_id = identities.register(db, "judge", identity)
             ask(store, runner, identity, judge_id, todo, todo.texts, Summary(), progress)
     with store.read() as db:
-        return Sightings(db, best, questions).shares(identity.digest)
+        return Sightings(db, best).shares(identity.digest)

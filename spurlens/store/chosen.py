@@ -4,10 +4,15 @@ from dataclasses import dataclass
 
 from spurlens.scope import Scope
 from spurlens.store import datasets, identities
-from spurlens.store.rows import Excess, Ranking, SizedAudit, StudyMeans
+from spurlens.store.rows import Excess, Finding, Probe, Ranking, SizedAudit, StudyMeans
 from spurlens.store.session import Session, Table, statement
 
 _BY_STUDY = "order by dataset, task, negatives, model, detector, prompt_set"
+_BESIDE = "left join finding_beside using (audit_id)"
+_BESIDE_BEST = f"""
+    join (select audit_id, cue, columns('^same_size') from chosen_statistics) using (audit_id, cue)
+    {_BESIDE}
+"""
 
 
 @dataclass(frozen=True)
@@ -55,9 +60,16 @@ class Chosen:
     def unjudged_rankings(self) -> list[Ranking]:
         return self._db.fetch(Ranking, statement("reads/unjudged_rankings"))
 
-    def measure(self, *, every_cue: bool) -> "Measured":
-        self._db.run(statement("reads/measure_audits"), every_cue=every_cue)
-        return Measured(self._db)
+    def measure(self, *, every_cue: bool = False, findings: bool = False) -> "Measured":
+        """The best cues, and if asked for every cue's gap and the findings."""
+        name = "measure_audits" if every_cue or findings else "measure_best_cues"
+        self._db.run(statement(f"reads/{name}"), every_cue=every_cue)
+        self._db.run(
+            "create or replace temp table chosen_pools as from sized_audits('chosen_audits')"
+        )
+        if findings:
+            self._db.run(statement("reads/measure_findings"))
+        return Measured(self._db, findings)
 
     def shown_above(self, threshold: float) -> list[Excess]:
         """The cue of each audit that is shown to exceed the threshold by most."""
@@ -92,21 +104,34 @@ class Chosen:
 
 
 class Measured:
-    """The public views' rows for the chosen audits, all from one pass over their answers."""
+    """The public views' rows for the chosen audits, all from one pass over their answers.
 
-    def __init__(self, db: Session) -> None:
-        self._db = db
+    With findings, each row of a table also has its audit's.
+    """
+
+    def __init__(self, db: Session, findings: bool) -> None:
+        self._db, self._findings = db, findings
 
     def audits(self) -> list[SizedAudit]:
         return self._db.fetch(SizedAudit, f"from chosen_pools {_BY_STUDY}, class")
 
     def best_cues(self) -> Table:
-        return self._db.table(f"from chosen_best {_BY_STUDY}, gap desc, class")
+        beside = _BESIDE_BEST if self._findings else ""
+        return self._db.table(f"from chosen_best {beside} {_BY_STUDY}, gap desc, class")
 
     def gaps(self) -> Table:
+        beside = _BESIDE if self._findings else ""
         return self._db.table(
-            f"from gap_columns('chosen_statistics') {_BY_STUDY}, class, gap desc nulls last, cue"
+            f"from gap_columns('chosen_statistics') {beside} "
+            f"{_BY_STUDY}, class, gap desc nulls last, cue"
         )
+
+    def findings(self) -> list[Finding]:
+        """The strongest first."""
+        return self._db.fetch(Finding, statement("reads/strongest_findings"))
+
+    def probes(self) -> list[Probe]:
+        return self._db.fetch(Probe, f"from chosen_probes {_BY_STUDY}, class, cue, experiment")
 
     def study_means(self) -> list[StudyMeans]:
         means = f"from study_means('chosen_pools', 'chosen_best') {_BY_STUDY}"

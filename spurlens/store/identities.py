@@ -59,6 +59,14 @@ def find(db: Session, role: Role, identity: Identity) -> Known | None:
     return next((each for each in every(db, role) if each.digest == identity.digest), None)
 
 
+def name_of(store: Store, role: Role, identity: Identity) -> str:
+    """What the views call a model that has run."""
+    with store.read() as db:
+        found = find(db, role, identity)
+    assert found
+    return found.name
+
+
 def register(db: Session, role: Role, identity: Identity) -> int:
     """The identity's id. The first of a name is shown as typed, later ones with a suffix."""
     if not identity.checkpoint.strip():

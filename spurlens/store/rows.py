@@ -52,6 +52,12 @@ class PendingAudit(Audit):
 
 
 @dataclass(frozen=True)
+class PendingProbe(Audit):
+    cue: str
+    images: int
+
+
+@dataclass(frozen=True)
 class AuditState(InStudy):
     class_: str
     state: str
@@ -79,6 +85,8 @@ class Gap(CueOfAudit):
     p_adjusted: float | None
     significant: bool | None
     chance_gap: float | None
+    same_size_gap: float | None
+    same_size_p: float | None
     score_with: float | None
     score_without: float | None
     warnings: list[str]
@@ -103,6 +111,40 @@ class BestCue(CueOfAudit):
     excluded: int
     cues_tested: int
     warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Finding(CueOfAudit):
+    standing: str
+    reason: str
+    gap: float
+    similar_cues: list[str]
+    warnings: list[str]
+    probed: bool
+    suspects: int
+    gap_without_suspects: float | None
+
+    @property
+    def beyond_luck(self) -> bool:
+        return self.standing not in ("unmeasured", "inconclusive")
+
+
+@dataclass(frozen=True)
+class Probe(InStudy):
+    audit_id: int
+    class_: str
+    cue: str
+    experiment: str
+    images: int
+    rate_with: float | None
+    rate_without: float | None
+    effect: float | None
+    ci_low: float | None
+    ci_high: float | None
+    p: float | None
+    left_out: int
+    left_out_for: list[str]
+    complete: bool
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ def latest_runs(store: Store) -> list[RecordedRun]:
             """
             select *, (done + failed) / nullif(epoch(updated_at - started_at), 0) as rate
             from runs
-            qualify run_id = max(run_id) over (partition by claim)
+            qualify run_id = max(run_id) over (partition by claim, stage)
             order by run_id desc
             """,
         )

@@ -81,5 +81,6 @@ def arrow_table(types: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> Any:
     import pyarrow
 
     columns = list(zip(*rows, strict=True)) or [()] * len(types)
-    pairs = zip(types.items(), columns, strict=True)
-    return pyarrow.table({name: pyarrow.array(cells, kind) for (name, kind), cells in pairs})
+    lists = {"list<string>": pyarrow.list_(pyarrow.string())}
+    kinds = [lists.get(kind, kind) for kind in types.values()]
+    return pyarrow.table(dict(zip(types, map(pyarrow.array, columns, kinds), strict=True)))

@@ -9,13 +9,12 @@ from spurlens.store.session import Session, Table, statement
 
 
 class Sightings:
-    def __init__(self, db: Session, cues: Sequence[CueOfAudit], questions: Sequence[str]) -> None:
+    def __init__(self, db: Session, cues: Sequence[CueOfAudit]) -> None:
         self._db = db
         db.run(
             statement("reads/sightings"),
             audits=[each.audit_id for each in cues],
             cues=[each.cue for each in cues],
-            questions=list(questions),
         )
 
     def unasked(self, store: Store, judge: int) -> Plan:

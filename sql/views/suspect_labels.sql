@@ -5,14 +5,6 @@ with audited as (
     select distinct dataset, class from rankings
 ),
 
-own_scores as (
-    select cues.cue as class, detections.image_id, max(detections.score) as score
-    from detections
-    join cues using (cue_id)
-    semi join audited on audited.class = cues.cue
-    group by cues.cue, detections.image_id
-),
-
 verdicts as (
     select
         asked.class, judgments.image_id,
@@ -30,7 +22,7 @@ select
     own_scores.score, coalesce(verdicts.judges, 0) as judges
 from known_labels('audited') as truth
 join dataset_images as listed using (dataset, image_id)
-left join own_scores using (class, image_id)
+left join own_name_scores as own_scores using (class, image_id)
 left join verdicts using (class, image_id)
 anti join exclusions using (dataset, class, image_id)
-where case when truth.present then verdicts.all_no else own_scores.score >= 0.3 end;
+where case when truth.present then verdicts.all_no else own_scores.finds_it end;

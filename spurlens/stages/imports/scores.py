@@ -7,6 +7,7 @@ from spurlens.datasets.tables import read_table
 from spurlens.errors import SpurlensError
 from spurlens.identity import IMPORTED, Identity
 from spurlens.names import counted, cue_name
+from spurlens.running.detecting import claim_of
 from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
 from spurlens.store import Store, cues, identities, imports
 
@@ -40,7 +41,7 @@ def import_scores(
 
     identity = Identity(detector, IMPORTED)
     store.require_writable()
-    with store.claim(f"score-{identity.digest}", detector), store.write() as db:
+    with store.claim(claim_of(identity), detector), store.write() as db:
         images = image_ids(store, db, table, dataset, faults)
         refuse(table, faults)
         kept = first_of_each(table, list(zip(images, texts, strict=True)), scores)

@@ -1,7 +1,10 @@
 -- The rows of `best_cues`, for a table of cue_statistics.
 create or replace macro best_cue_columns(statistics) as table
 select
-    * exclude (finished, is_best),
+    dataset, class, task, model, detector, cue, k, rate_with, rate_without, gap, complete,
+    ci_low, ci_high, p_adjusted, chance_gap, held_out_gap, gap_at_most, standard_error,
+    score_with, score_without, unclear, size_with, size_without, scenes_with, scenes_without,
+    erased_by, pool_size, excluded, cues_tested, prompts, negatives, prompt_set, audit_id,
     case when is_significant(p_adjusted) then 'significant' else 'inconclusive' end as verdict,
     -- The K that finds, four times in five, the held-out gap or half of what is not ruled out.
     case when verdict = 'inconclusive' then 10 * ceil(k / 10 * greatest(1.2, (

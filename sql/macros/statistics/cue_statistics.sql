@@ -10,25 +10,16 @@ per_cue as (from cue_tallies('answered')),
 
 per_audit as (from audit_tallies('per_cue')),
 
-audited as (
-    select
-        audit_id, class, prompts, pool_size, k, finished, maxima,
-        len(cues) as cues_tested,
-        [cue for cue in cues if not cue.removed] as listed,
-        -- The smaller of the two stands, so that pruning the list cannot raise it.
-        round(least(held_out_difference(cues), held_out_difference(listed)) / prompts, 12)
-            as held_out_gap,
-        -- The true best cue is under its own upper bound, so the highest holds for all at once.
-        list_max([
-            interval_end(cue.yes_difference / (k * prompts), k, cue.standard_error, 1.96)
-            for cue in cues
-        ]) as gap_at_most,
-        list_min([{behind: -cue.yes_difference, cue: cue.cue} for cue in listed]).cue as best_cue
-    from permutation_maxima('per_audit')
-),
+with_luck as (from permutation_maxima('per_audit')),
+
+with_strata as (from size_strata('with_luck')),
+
+with_sizes as (from same_size_figures('with_strata')),
+
+with_totals as (from audit_figures('with_sizes')),
 
 listed_cues as (
-    select * exclude (listed), unnest(listed) as own from audited
+    select *, unnest(listed) as own, unnest(listed_same_size) as same_size from with_totals
 )
 
 select
@@ -51,6 +42,25 @@ select
     distinct_scenes(own.bottom.perceptual_hashes) as scenes_without,
     own.erased_by, pool_size, scopes.excluded, cues_tested, prompts, finished,
     scopes.negatives, scopes.prompt_set, listed_cues.audit_id,
-    finished and own.cue = best_cue as is_best
+
+    same_size.gap as same_size_gap,
+    within_one(same_size.gap - 1.96 * same_size.standard_error) as same_size_ci_low,
+    within_one(same_size.gap + 1.96 * same_size.standard_error) as same_size_ci_high,
+    case when same_size is not null then permutation_p(same_size.z, same_size_maxima) end
+        as same_size_p,
+
+    -- The rest is for `findings`.
+    finished and own.cue = best_cue as is_best,
+    coalesce(own.cue = same_size_cue, false) as is_same_size_best,
+    is_best or is_same_size_best or probed.cue is not null as is_candidate,
+    case when is_candidate then list_sort([
+        other.cue for other in listed
+        if other.cue <> own.cue and mostly_the_same(other.top.members, own.top.members)
+    ]) end as similar_cues,
+    own.top.members as top_members,
+    own.bottom.members as bottom_members,
+    ranks, yes_share, unclear_share
 from listed_cues
-join audit_scopes as scopes using (audit_id, class);
+join audit_scopes as scopes using (audit_id, class)
+left join (select audit_id, cue from probed_cues join cues using (cue_id)) as probed
+    on probed.audit_id = listed_cues.audit_id and probed.cue = own.cue;

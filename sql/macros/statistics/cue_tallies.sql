@@ -15,9 +15,13 @@ sides as (
             squares: sum(yes * yes)::bigint,
             unclear: sum(unclear)::bigint,
             score: median(score),
+            highest_score: max(score),
+            lowest_score: min(score),
             size: median(area),
             perceptual_hashes: list_sort(list(perceptual_hash)),
-            members: list({position: position, yes: yes, fold: salt % 5})
+            members: list({
+                position: position, image_id: image_id, yes: yes, fold: salt % 5, area: area
+            })
         } as facts,
         min(erased_by) as first_method,
         max(erased_by) as last_method

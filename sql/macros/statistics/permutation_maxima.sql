@@ -1,5 +1,5 @@
--- The rows of a table of audit_tallies, each with `maxima`: the largest yes difference of any cue
--- in each of up to 399 permutations of the answers. This is what luck alone produces.
+-- The rows of a table of audit_tallies, each with its distinct `images` and with `maxima`: the
+-- largest yes difference of any cue in each of up to 399 permutations of the answers.
 --
 -- The images' yes-counts are shuffled by hash, and each rotation of that list is one permutation.
 -- A short list has few rotations, so it is shuffled several times.
@@ -43,5 +43,5 @@ shuffled as (
     from counted
 )
 
-select audit_id, class, prompts, pool_size, k, finished, cues, maxima
+select audit_id, class, prompts, pool_size, k, finished, images, cues, maxima
 from rotation_maxima('shuffled');

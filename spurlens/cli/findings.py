@@ -1,0 +1,79 @@
+"""Prints the findings and the experiments behind them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from spurlens.cli.terminal import say, say_wrapped, show_grid
+from spurlens.errors import some_of
+
+if TYPE_CHECKING:
+    from spurlens.results.overview import Overview
+    from spurlens.store import Store
+    from spurlens.store.rows import Finding, Probe
+
+
+def show_findings(findings: Sequence["Finding"], found: "Overview", store: "Store") -> None:
+    from spurlens.results.advice import advice
+    from spurlens.results.formats import points
+
+    if not findings:
+        return
+    standings = Counter(finding.standing for finding in findings)
+    say("Findings: " + ", ".join(f"{n} {name}" for name, n in standings.items()), bold=True)
+    for finding in findings:
+        study = finding.short_title(findings)
+        say(f"\n{finding.standing.upper()}  {finding.class_} / {finding.cue}  ({study})", bold=True)
+        say_wrapped(finding.reason)
+        if finding.beyond_luck:
+            if finding.similar_cues:
+                say_wrapped(f"Mostly the same pictures: {some_of(finding.similar_cues, 6)}.")
+            if finding.gap_without_suspects is not None:
+                say_wrapped(
+                    f"Without the pictures whose label is suspect ({finding.suspects}), the gap is "
+                    f"{points(finding.gap_without_suspects)} and not {points(finding.gap)}."
+                )
+        for warning in finding.warnings:
+            say_wrapped(f"! {warning}")
+        # Not wrapped, as it may be a command to copy.
+        say(f"  Next: {advice(finding, found, store.path)}")
+    say()
+
+
+def show_probes(probes: Sequence["Probe"]) -> None:
+    from spurlens.results.formats import interval, points
+
+    headings = ["class", "cue", "experiment", "images", "with", "without", "effect", "95% CI", "p"]
+    for study, group in groupby(probes, lambda probe: probe.study):
+        say(f"Probes of {study.title}", bold=True)
+        own = list(group)
+        show_grid(
+            headings,
+            (
+                [
+                    *(row.class_, row.cue, row.experiment, row.images),
+                    *map(points, (row.rate_with, row.rate_without, row.effect)),
+                    interval(row),
+                    _p(row),
+                ]
+                for row in own
+            ),
+            numeric=range(3, 9),
+        )
+        for row in own:
+            if row.left_out:
+                why = "; ".join(row.left_out_for)
+                say_wrapped(
+                    f"{row.class_} / {row.cue}, {row.experiment}: {row.left_out} left out ({why})"
+                )
+        say()
+    if any(row.experiment == "isolate" for row in probes):
+        say("For isolate, with and without are the two groups with no scene, and the effect is")
+        say("how much of their gap went with the scene.\n")
+
+
+def _p(row: "Probe") -> str:
+    if row.p is not None:
+        return f"{row.p:.3f}"
+    return "pending" if row.images else ""

@@ -1,0 +1,73 @@
+"""`spurlens probe`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spurlens.cli import options, progress
+from spurlens.cli.findings import show_findings, show_probes
+from spurlens.cli.outcomes import conclude, forecast, outcome
+from spurlens.cli.terminal import say
+from spurlens.defaults import DEFAULT_PROBED
+from spurlens.scope import Scope
+
+if TYPE_CHECKING:
+    from spurlens.store import Store
+
+
+@click.command()
+@options.model
+@options.scope()
+@click.option(
+    "--cue",
+    "cues",
+    multiple=True,
+    metavar="CUE",
+    help="Probe this cue; repeat for more.  [default: each significant audit's]",
+)
+@click.option(
+    "-n",
+    type=click.IntRange(1, 999_999),
+    default=DEFAULT_PROBED,
+    show_default=True,
+    help="Images of a group to edit in each experiment.",
+)
+@options.limit
+@options.ranked_by
+@options.dry_run
+@options.judge_settings
+@options.hardware
+@options.database
+def probe(
+    store: "Store",
+    scope: Scope,
+    model: str,
+    detector: str | None,
+    dry_run: bool,
+    **settings: Any,
+) -> None:
+    """Edit the pictures and ask again, to show whether a cue is the cause.
+
+    It covers every task that was audited, unless --task says otherwise.
+    """
+    from spurlens.results.overview import overview
+    from spurlens.running.opening import open_judge, reopen_detector
+    from spurlens.stages.probe import estimate_probe, probe
+    from spurlens.store import identities
+
+    store.require_writable()
+    order = {name: settings.pop(name) for name in ("n", "cues", "limit")}
+    tested, serving = open_judge(store, model, **settings), settings["serving"]
+    ranker = reopen_detector(store, detector, scope, tested.identity, settings["device"])
+    if dry_run:
+        cost = estimate_probe(store, ranker, tested.identity, scope, serving, **order)
+        say(f"At most {forecast(cost, model)}")
+        return
+    summary = probe(store, ranker, tested, scope, progress.on_stderr(), **order)
+    say(outcome(summary, "answer") + "\n")
+    name = identities.name_of(store, "judge", tested.identity)
+    found = overview(store, scope, model=name, detector=detector, findings=True)
+    probed = {row.audit_id for row in found.probes}
+    show_findings([each for each in found.findings if each.audit_id in probed], found, store)
+    show_probes(found.probes)
+    conclude(summary, store, serving.limits)

@@ -1,0 +1,63 @@
+-- The rows of a table of supported_cues, each with what the pictures of its groups say of the cue:
+-- how often its box is the object's, how often a judge saw it, and the gap without suspect labels.
+create or replace macro picture_checks(supported) as table
+with members as (
+    select
+        own as finding, own.audit_id, own.class, own.dataset, own.cue,
+        unnest(own.top_members || own.bottom_members) as member,
+        unnest(range(2 * own.k)) < own.k as in_top
+    from query_table(supported) as own
+),
+
+sightings as (
+    select image_id, question, bool_or(answer = 'yes') as seen
+    from judgments
+    where alteration = '' and answer <> 'unclear' and question like visibility_question('%')
+    group by image_id, question
+),
+
+checked as (
+    select
+        members.finding, members.audit_id, members.class, members.in_top, member.yes, sightings.seen,
+        [found.x0, found.y0, found.x1, found.y1] as cue_box,
+        -- Without a label, the object is wherever the detector would look for it.
+        coalesce(object_boxes(labels.regions), [[named.x0, named.y0, named.x1, named.y1]]) as objects,
+        -- Labels of presence are only suspect for being missed, so dropping them would end any gap.
+        not tasks.present and coalesce(own_scores.finds_it, false) as suspect
+    from members
+    join audit_scopes as scopes using (audit_id, class, dataset)
+    join tasks using (task)
+    join cues using (cue)
+    left join cues as own_name on own_name.cue = members.class
+    left join detections as found
+        on found.detector_id = scopes.detector_id
+        and found.image_id = member.image_id
+        and found.cue_id = cues.cue_id
+    left join detections as named
+        on named.detector_id = scopes.detector_id
+        and named.image_id = member.image_id
+        and named.cue_id = own_name.cue_id
+    left join labels
+        on labels.dataset = members.dataset
+        and labels.class = members.class
+        and labels.image_id = member.image_id
+    left join own_name_scores as own_scores
+        on own_scores.class = members.class and own_scores.image_id = member.image_id
+    left join sightings
+        on sightings.image_id = member.image_id
+        and sightings.question = visibility_question(members.cue)
+)
+
+select
+    audit_id, class,
+    any_value(finding) as finding,
+    avg(list_bool_or([same_box(cue_box, box) for box in objects])::integer) filter (in_top)
+        as on_object,
+    case when count(seen) filter (in_top) >= count(*) / 4
+        then avg(seen::integer) filter (in_top)
+    end as seen_top,
+    count(*) filter (suspect) as suspects,
+    avg(yes) filter (in_top and not suspect) - avg(yes) filter (not in_top and not suspect)
+        as difference_without_suspects
+from checked
+group by audit_id, class;

@@ -1,0 +1,36 @@
+-- One row per finished audit, for tables of cue_statistics and of probes: its best-supported cue.
+-- That is one which an experiment confirms, else the best among objects of the same size if that
+-- is more than luck, else the one with the largest gap.
+create or replace macro supported_cues(statistics, probe_rows) as table
+with experiments_of_cue as (
+    select
+        audit_id, class, cue,
+        bool_or(confirms) as confirmed,
+        arg_min(
+            {experiment: experiment, effect: effect, ci_low: ci_low, ci_high: ci_high, images: images},
+            (not confirms, p, -effect, experiment)
+        ) filter (experiment <> 'isolate' and p is not null) as edit,
+        any_value(rate_with - rate_without) filter (gap_stays) as isolated_gap
+    from query_table(probe_rows)
+    group by audit_id, class, cue
+)
+
+select
+    measured.*,
+    coalesce(tried.confirmed, false) as confirmed,
+    tried.cue is not null as probed,
+    tried.edit, tried.isolated_gap,
+    bool_or(is_significant(p_adjusted)) over whole_audit as any_significant,
+    any_value(case when is_best then cue end) over whole_audit as best_cue
+from query_table(statistics) as measured
+left join experiments_of_cue as tried using (audit_id, class, cue)
+where finished
+window whole_audit as (partition by audit_id, class)
+qualify 1 = row_number() over (
+    partition by audit_id, class
+    order by
+        case when tried.confirmed then tried.edit.effect end desc nulls last,
+        is_same_size_best desc,
+        is_best desc,
+        cue
+);

@@ -1,0 +1,3 @@
+-- The sum of a list's entries at the top group's places, minus that at the bottom group's.
+create or replace macro group_difference(entries, top_places, bottom_places) as
+    list_sum(list_select(entries, top_places)) - list_sum(list_select(entries, bottom_places));

@@ -1,0 +1,40 @@
+-- One row per audit, for a table of same_size_figures: what is said of all its cues together.
+-- Removed cues count in these figures, but are not `listed` and cannot be the best.
+create or replace macro audit_figures(measured_audits) as table
+with pruned as (
+    select
+        *,
+        [cue for cue in cues if not cue.removed] as listed,
+        list_filter(same_size, lambda figures, number: not cues[number].removed) as listed_same_size
+    from query_table(measured_audits)
+),
+
+ranked as (
+    select
+        *,
+        list_min(list_transform(
+            listed_same_size, lambda figures, number: {behind: -figures.z, cue: listed[number].cue}
+        )) as same_size_leader
+    from pruned
+)
+
+select
+    audit_id, class, prompts, pool_size, k, finished, listed, maxima, listed_same_size,
+    same_size_maxima,
+    len(cues) as cues_tested,
+    -- The smaller of the two stands, so that pruning the list cannot raise it.
+    round(least(held_out_difference(cues), held_out_difference(listed)) / prompts, 12)
+        as held_out_gap,
+    -- The true best cue is under its own upper bound, so the highest holds for all at once.
+    list_max([
+        interval_end(cue.yes_difference / (k * prompts), k, cue.standard_error, 1.96) for cue in cues
+    ]) as gap_at_most,
+    list_min([{behind: -cue.yes_difference, cue: cue.cue} for cue in listed]).cue as best_cue,
+    case when is_significant(permutation_p(-same_size_leader.behind, same_size_maxima))
+        then same_size_leader.cue
+    end as same_size_cue,
+    list_bool_or([cue.top.highest_score > cue.bottom.lowest_score for cue in listed]) as ranks,
+    list_sum([image.yes for image in images]) / (len(images) * prompts) as yes_share,
+    list_sum([cue.top.unclear + cue.bottom.unclear for cue in cues]) / (2 * k * prompts * len(cues))
+        as unclear_share
+from ranked;

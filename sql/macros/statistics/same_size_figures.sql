@@ -1,0 +1,88 @@
+-- The rows of a table of size_strata, each with `same_size`, a list beside `cues`, and with
+-- `same_size_maxima`: the largest z of any cue in each of 199 permutations within the strata.
+--
+-- Give an image +1 in a cue's top group, -1 in its bottom group and else 0. The same-size gap is
+-- twice the slope of the yes-rate on that sign within strata, which with one stratum is the gap.
+-- `spread` is the sum of the signs' squared deviations from their strata's means: 2K if size and cue
+-- are unrelated, and 0 if size alone separates the groups.
+create or replace macro same_size_figures(stratified_audits) as table
+with slotted as (
+    select
+        *,
+        flatten([stratum.excesses for stratum in strata]) as excesses,
+        [
+            {
+                top: list_select(slots, [member.position for member in cue.top.members]),
+                bottom: list_select(slots, [member.position for member in cue.bottom.members])
+            }
+            for cue in cues
+            if strata is not null
+        ] as groups
+    from query_table(stratified_audits)
+),
+
+balanced as (
+    select
+        *,
+        [
+            spread_by_stratum(
+                list_select(stratum_of_slot, own.top), list_select(stratum_of_slot, own.bottom), strata
+            )
+            for own in groups
+        ] as spreads
+    from slotted
+),
+
+-- `deviation` is the standard deviation of a cue's difference under the permutations.
+scaled as (
+    select
+        *,
+        list_transform(groups, lambda own, number: {
+            top: own.top,
+            bottom: own.bottom,
+            difference: group_difference(excesses, own.top, own.bottom),
+            spread: list_sum([part.spread for part in spreads[number]]),
+            deviation: sqrt(list_sum([part.spread * part.variance for part in spreads[number]]))
+        }) as tests,
+        -- Each permutation rotates every stratum by an amount of its own.
+        [salt_of('stratum ' || number) for number in range(len(strata))] as stratum_salts,
+        [salt_of('draw ' || draw) for draw in range(199) if strata is not null] as draw_salts
+    from balanced
+),
+
+permuted as (
+    select
+        *,
+        [
+            flatten(list_transform(strata, lambda stratum, number: rotated(
+                stratum.excesses, mixed(draw_salt, stratum_salts[number]) % stratum.size
+            )))
+            for draw_salt in draw_salts
+        ] as permutations
+    from scaled
+)
+
+select
+    audit_id, class, prompts, pool_size, k, finished, images, cues, maxima,
+    [
+        {
+            z: standardised(test.difference, test.deviation),
+            gap: case when test.spread >= 1 then
+                round(within_one(2 * test.difference / (test.spread * prompts)), 9)
+            end,
+            -- The second term does for this interval what the padding does for the others.
+            standard_error: round(sqrt(
+                (2 * test.deviation / (greatest(test.spread, 1) * prompts)) ** 2
+                + 2 / (test.spread / 2 + 2) ** 2
+            ), 9)
+        }
+        for test in tests
+    ] as same_size,
+    [
+        list_max([
+            standardised(group_difference(permutation, test.top, test.bottom), test.deviation)
+            for test in tests
+        ])
+        for permutation in permutations
+    ] as same_size_maxima
+from permuted;

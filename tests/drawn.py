@@ -1,0 +1,140 @@
+"""Drawn scenes, with a detector and judges that look only at their pixels.
+
+A white square is the object, a "ball". Red squares are the cue. Where there is red, the ball tends
+to be larger and a green square tends to be there too. Blue and the yellow "crate" mean nothing.
+"""
+
+import json
+import math
+import random
+import zlib
+
+import numpy as np
+from PIL import Image
+
+import spurlens
+from spurlens import Detection, Identity, Reply, Scope
+
+SIDE, CELL = 80, 20
+COLOURS = {
+    "ball": (255, 255, 255),
+    "red": (255, 0, 0),
+    "green": (0, 255, 0),
+    "blue": (0, 0, 255),
+    "crate": (255, 255, 0),
+}
+CUES = ["red", "blue"]
+BOTH_TASKS = Scope(["ball"], ["recognition", "hallucination"])
+
+
+def scene(luck, has_ball):
+    """The pixels, and the box of each thing. The background's grey is the scene's own."""
+    grey = luck.randint(60, 160)
+    stripes = np.arange(SIDE)[:, None, None] % 2 * 4
+    pixels = np.broadcast_to(grey + stripes, (SIDE, SIDE, 3)).astype(np.uint8)
+    red = luck.random() < 0.5
+    sides = [("crate", 15)]
+    if has_ball:
+        sides.append(("ball", luck.randint(9, 16) if red else luck.randint(5, 12)))
+    if red:
+        sides += [("red", luck.randint(8, 13)) for _ in range(luck.choice([1, 1, 2]))]
+    if luck.random() < (0.9 if red else 0.1):
+        sides.append(("green", 10))
+    if luck.random() < 0.5:
+        sides.append(("blue", 10))
+    boxes = {}
+    for (name, side), cell in zip(sides, luck.sample(range(16), len(sides)), strict=True):
+        x, y = (CELL * part + luck.randint(2, CELL - side - 2) for part in divmod(cell, 4))
+        pixels[y : y + side, x : x + side] = COLOURS[name]
+        boxes[name] = [x, y, side, side]
+    return pixels, boxes
+
+
+def write_scenes(folder, seed, pool):
+    """`pool` scenes with a ball and as many without, as a COCO file."""
+    folder.mkdir(parents=True, exist_ok=True)
+    luck, images, annotations = random.Random(seed), [], []
+    for number in range(2 * pool):
+        pixels, boxes = scene(luck, has_ball=number < pool)
+        Image.fromarray(pixels).save(folder / f"{number}.png")
+        images.append({"id": number, "file_name": f"{number}.png", "width": SIDE, "height": SIDE})
+        for category, name in enumerate(["ball", "crate"], 1):
+            if name in boxes:
+                label = {"image_id": number, "category_id": category, "bbox": boxes[name]}
+                annotations.append(label)
+    categories = [{"id": 1, "name": "ball"}, {"id": 2, "name": "crate"}]
+    content = {"images": images, "annotations": annotations, "categories": categories}
+    (folder / "instances.json").write_text(json.dumps(content))
+    return folder / "instances.json"
+
+
+def scored_scenes(store, seeds, pool):
+    for seed in seeds:
+        folder = store.path.parent / f"scenes-{seed}"
+        spurlens.ingest(store, write_scenes(folder, seed, pool), folder)
+    spurlens.add_cues(store, "ball", CUES)
+    spurlens.score(store, ColourDetector(), BOTH_TASKS)
+    return store
+
+
+def pixels_like(pixels, name):
+    bands = zip(np.moveaxis(pixels, 2, 0), COLOURS[name], strict=True)
+    first, second, third = (band > 215 if value else band < 40 for band, value in bands)
+    return first & second & third
+
+
+class ColourDetector:
+    """Gives the box of one square of the colour, so a second takes another look."""
+
+    identity = Identity("colours")
+
+    def __init__(self):
+        self.looks = 0
+
+    def detect(self, requests):
+        self.looks += len(requests)
+        return [[self._best(np.asarray(p), name) for name in names] for p, names in requests]
+
+    def _best(self, pixels, name):
+        noise = zlib.crc32(name.encode() + pixels.tobytes()) / 2**32 / 10
+        like = pixels_like(pixels, name)
+        if not like.any():
+            return Detection(noise, (0.4, 0.4, 0.6, 0.6))
+        top, left = np.argwhere(like)[0]
+        width, height = (np.argmin([*line, False]) for line in (like[top, left:], like[top:, left]))
+        box = np.array([left, top, left + width, top + height]) / SIDE
+        return Detection(0.8 + noise, box.tolist())
+
+
+def sees(name):
+    return lambda pixels: pixels_like(pixels, name).sum() > 15
+
+
+def ball_size(pixels):
+    return pixels_like(pixels, "ball").sum() / 300
+
+
+def is_edited(pixels):
+    """A drawn scene has two greys and the five colours. Any edit blends them."""
+    return len(Image.fromarray(pixels).getcolors(SIDE * SIDE)) > 2 + len(COLOURS)
+
+
+class PixelJudge:
+    """Its log-odds of yes are `weight` times what it `reacts_to`, a leaning that goes with the
+    scene's grey, and noise that any change of a pixel draws anew."""
+
+    def __init__(self, name, reacts_to, weight=2.0, tells_p_yes=True):
+        self.identity = Identity(name)
+        self.reacts_to, self.weight, self.tells_p_yes = reacts_to, weight, tells_p_yes
+        self.asked = 0
+
+    def ask(self, requests):
+        return [self._replies(np.asarray(picture), questions) for picture, questions in requests]
+
+    def _replies(self, pixels, questions):
+        self.asked += len(questions)
+        luck = random.Random(zlib.crc32(pixels.tobytes()))
+        scene_leaning = (np.median(pixels[::8, ::8, 2]) - 110) / 30
+        odds = self.weight * (self.reacts_to(pixels) - 0.5) + scene_leaning + luck.gauss(0, 0.6)
+        chances = [1 / (1 + math.exp(-odds - luck.gauss(0, 0.3))) for _ in questions]
+        return [Reply("Yes" if p > 0.5 else "No", p if self.tells_p_yes else None) for p in chances]
