@@ -45,7 +45,8 @@ def simulated(path, scores, replies, k, seed=0, areas=None):
     """A database of finished audits.
 
     `scores` is classes x pool x cues. `replies` is models x classes x pool x prompts, with 0 for
-    no, 1 for yes and 2 for unclear. `areas` is classes x pool. Image i of class c is named c * pool + i.
+    no, 1 for yes and 2 for unclear. `areas` is classes x pool. Image i of class c is named
+    c * pool + i.
     """
     store = Store(path)
     classes, pool, cues = scores.shape

@@ -81,7 +81,7 @@ def judges():
 
 
 def simulate_probes(store, judge, *, by_default):
-    """The standings by task. Unless `by_default`, red is probed even where it is not significant."""
+    """The standings by task. Unless `by_default`, red is probed even if it is not significant."""
     spurlens.judge(store, judge, BOTH_TASKS)
     assert spurlens.probe(
         store, ColourDetector(), judge, cues=[] if by_default else ["red"]

@@ -12,7 +12,7 @@ _GREY = 128
 
 
 def filled_in(picture: Image.Image, hole: Image.Image, ignored: Image.Image) -> Image.Image:
-    """No colour is taken from the `ignored` pixels, so object and cue do not bleed into the hole."""
+    """No colour is taken from the `ignored` pixels, so object and cue do not bleed in."""
     factor = max(1, max(picture.size) // _LONGEST_SIDE)
     unknown = np.maximum(np.asarray(hole.reduce(factor)), np.asarray(ignored.reduce(factor)))
     known = (unknown == 0).astype(np.float32)
@@ -31,7 +31,8 @@ def _spread(weighted: Plane, weights: Plane) -> Plane:
     sums, coverage = _resized(weighted, half), _resized(weights, half)
     # A coarser cell counts as known once half of it is.
     trust = np.minimum(1, 2 * coverage)
-    coarse = _spread(sums * trust / np.maximum(coverage, 1e-9), trust)
+    trusted: Plane = sums * trust / np.maximum(coverage, np.float32(1e-9))
+    coarse = _spread(trusted, trust)
     blended: Plane = weighted + (1 - weights) * _resized(coarse, (width, height))
     return blended
 

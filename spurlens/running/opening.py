@@ -12,7 +12,6 @@ from spurlens.language.prompts import require_slot
 from spurlens.models.checkpoints import pin
 from spurlens.models.protocols import Chat, Detector, Judge, Unloaded
 from spurlens.models.serving import Serving
-from spurlens.running.execution import loaded
 from spurlens.scope import Scope
 from spurlens.store import Store, identities
 from spurlens.store.chosen import Chosen
@@ -63,7 +62,7 @@ def reopen_detector(
         )
         if opened.identity.digest != identity.digest:
             raise SpurlensError(f"{identity.checkpoint} has changed since it ranked these images.")
-        return loaded(opened)
+        return opened.load()
 
     return Unloaded(identity, load)
 

@@ -9,7 +9,7 @@ from PIL.Image import Image
 from spurlens.errors import UnreadableImage
 from spurlens.imaging.alterations import Alteration, BlackOut, CutOut, Edit, Fill, Isolate, Paste
 from spurlens.imaging.placement import Room, snapped, widened
-from spurlens.imaging.regions import Regions
+from spurlens.imaging.regions import Box, Regions
 from spurlens.models.protocols import Detection
 from spurlens.store.probes import NO_DONOR, Arms, Donor, Draft, Trial
 
@@ -28,7 +28,8 @@ _LEAST_NEW_SHARE = 0.1
 def erase(trial: Trial, folder: Path, picture: Image, look: Callable[[Image], Detection]) -> Draft:
     """Fill in the cue's best box, and look again until the cue is gone."""
     subject = _Subject(trial, folder)
-    found, boxes = Detection(trial.score, trial.box), []
+    found = Detection(trial.score, trial.box)
+    boxes: list[Box] = []
     while found.box and len(boxes) < _MOST_BOXES:
         box = snapped(found.box)
         if subject.room.new_share(box, boxes) < _LEAST_NEW_SHARE:
