@@ -66,7 +66,11 @@ def simulate(chance_of_yes, *, classes, identical, pool=300, correlated=False, m
         best = store.query("from best_cues where model = 'model 0'")
         gaps = store.query("select cue, ci_low, ci_high from gaps where model = 'model 0'")
         compared = store.query("from comparison('model 0', 'model 1')")
-        gate = store.query("from shown_above('tested_cues', $most::double)", most=truth.max())
+        gate = store.query(
+            "with tests as (from gaps_at_every_look('tested_cues')) "
+            "from shown_above('tests', $most::double) where shown",
+            most=truth.max(),
+        )
     assert len(best) == classes
     significant = np.array([row["verdict"] == "significant" for row in best])
     return Outcome(

@@ -21,11 +21,11 @@ _FILL = """
     insert into class_cues
     select 'class ' || (cue_id // $cues), cue_id, 'user', 'active', null from cues;
     insert into detectors values (1, 'detector', '', 'detector', '', '', '{}', null, null);
-    insert into judges select i, 'model ' || i, i, 'model ' || i, '', '', '{}', null, null
-    from range($models) as each(i);
+    insert into judges (judge_id, name, digest, checkpoint, revision, dtype, options)
+    select i, 'model ' || i, i, 'model ' || i, '', '', '{}' from range($models) as each(i);
     insert into rankings select i, 'simulated', 'class ' || i, 'recognition', 'all', 1
     from range($classes) as each(i);
-    insert into audits
+    insert into audits (audit_id, ranking_id, judge_id, prompt_set, templates, questions, k)
     select ranking_id * $models + judge_id, ranking_id, judge_id, 'default', [],
         [class || ', question ' || i for i in range($prompts)], $k
     from rankings, judges;

@@ -9,12 +9,14 @@ from spurlens.progress import Progress
 from spurlens.report import write_report
 from spurlens.results.comparison import compare
 from spurlens.results.export import export_results
+from spurlens.results.history import history
 from spurlens.running.cluster import Cluster
 from spurlens.running.opening import open_chat, open_detector, open_judge
 from spurlens.scope import Scope
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
 from spurlens.stages.estimate import estimate
 from spurlens.stages.exclude import exclude
+from spurlens.stages.forget import forget
 from spurlens.stages.imports.answers import import_answers
 from spurlens.stages.imports.scores import import_scores
 from spurlens.stages.ingest import ingest
@@ -51,6 +53,8 @@ __all__ = [
     "estimate_probe",
     "exclude",
     "export_results",
+    "forget",
+    "history",
     "import_answers",
     "import_cues",
     "import_scores",

@@ -13,15 +13,16 @@ MIN_POOL = 10  # the same figure as in macros/group_size.sql
 
 @dataclass(frozen=True)
 class Scope:
-    """Classes, tasks and a dataset. Whatever is left empty is not narrowed.
+    """Classes, tasks, a dataset and a prompt set. Whatever is left empty is not narrowed.
 
-    A stage that is given no task does `recognition`.
+    A stage that is given no task does `recognition`, and with no prompt set asks the default one.
     """
 
     classes: Sequence[str] = ()
     tasks: Sequence[str] = ()
     dataset: str | None = None
     negatives: str | None = None
+    prompt_set: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "classes", distinct([class_name(c) for c in listed(self.classes)]))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from spurlens.defaults import DEFAULT_DATABASE, DEFAULT_K, DEFAULT_PROBED
-from spurlens.identity import spelled
+from spurlens.identity import SYSTEM, spelled
 from spurlens.scope import EVERYTHING, Scope
 
 
@@ -22,15 +22,18 @@ class Named:
     revision: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     address: str | None = None
+    limits: Sequence[str] = ()  # `Serving.limits`
 
     def as_detector(self) -> list[str]:
         query = self.options.get("query")
         return _flags(detector=self.checkpoint) + self._pins() + _flags(query=query)
 
     def as_judge(self) -> list[str]:
-        options = [f"{key}={spelled(value)}" for key, value in self.options.items()]
-        settings = _flags(option=options, base_url=self.address)
-        return _flags(model=self.checkpoint) + self._pins() + settings
+        options = [
+            f"{key}={spelled(value)}" for key, value in self.options.items() if key != SYSTEM
+        ]
+        settings = _flags(option=options, system=self.options.get(SYSTEM), base_url=self.address)
+        return [*_flags(model=self.checkpoint), *self._pins(), *settings, *self.limits]
 
     def _pins(self) -> list[str]:
         return _flags(dtype=self.dtype, revision=self.revision)
@@ -91,7 +94,6 @@ class AskingStep(Step):
     model: Named = ANY_MODEL
     detector: str | None = None
     cues: Sequence[str] = ()
-    limits: Sequence[str] = field(default=(), kw_only=True)  # `Serving.limits`
 
 
 @dataclass(frozen=True)
@@ -100,10 +102,10 @@ class ProbeStep(AskingStep):
 
     def words(self) -> list[str]:
         words = ["probe", *_scope_flags(self.scope), *self.model.as_judge()]
-        words += _flags(cue=self.cues, detector=self.detector)
+        words += _flags(cue=self.cues, detector=self.detector, prompt_set=self.scope.prompt_set)
         if self.n != DEFAULT_PROBED:
             words += ["-n", str(self.n)]
-        return [*words, *self.limits]
+        return words
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,7 @@ class JudgeStep(AskingStep):
         words += _group_size(self.k)
         if self.whole_pool:
             words.append("--all")
-        return [*words, *self.limits]
+        return words
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,14 @@ class GapsStep(Step):
 
     def words(self) -> list[str]:
         return ["gaps", *_scope_flags(self.scope)]
+
+
+@dataclass(frozen=True)
+class ForgetAuditsStep(Step):
+    scope: Scope
+
+    def words(self) -> list[str]:
+        return ["forget", "audit", *_scope_flags(self.scope)]
 
 
 def lines(steps: Iterable[Step], database: Path) -> list[str]:

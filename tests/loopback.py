@@ -34,7 +34,7 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with self.server.lock:
             self.server.requests.append(request)
-            self.server.headers = self.headers
+            self.server.headers, self.server.path = self.headers, self.path
             number = len(self.server.requests)
         self.reply(*self.server.script(number, request))
 

@@ -1,5 +1,6 @@
-"""What stands beside a gap: the correction, the warnings and the release gate."""
+"""What stands beside a gap: the correction, the looks and the warnings."""
 
+import math
 import random
 
 import pytest
@@ -61,7 +62,8 @@ def test_an_inconclusive_class_says_what_it_rules_out(scored, cli):
     row = best(scored)
     assert (row["verdict"], row["p_adjusted"], row["gap"]) == ("inconclusive", 1, 0)
     assert row["gap_at_most"] == pytest.approx(1.96 * (2 * (21 / 22) * (1 / 22) / 21) ** 0.5)
-    assert f"no cue above 13 points; about K={row['k_to_settle']} would" in cli("gaps").stdout
+    assert row["k_to_settle"] is None
+    assert "no cue above 13 points; no larger K is likely to settle it" in cli("gaps").stdout
 
 
 def test_a_sound_audit_has_no_warning(judged):
@@ -105,30 +107,39 @@ def test_the_perceptual_hash_on_photographs(sample, tmp_path):
         assert (look(tmp_path / "copy.jpg") ^ original).bit_count() <= 8
 
 
-def test_the_gate(judged, cli):
-    assert "FAIL cup (recognition, scripted): the gap on 'spoon'" in (
-        cli("gaps", "--fail-above", 0.1, exits=1).stderr
-    )
-    assert "PASS" in cli("gaps", "--fail-above", 0.9).stderr
-    spurlens.judge(judged, ScriptedJudge("fair", guesses), k=10)
-    assert "PASS" in cli("gaps", "--fail-above", 0.1, "--model", "fair").stderr
+def test_a_second_look_is_paid_for_and_the_first_stays(scored):
+    judge = ScriptedJudge(say=lambda n, q: "Yes" if score_of(n, "spoon") > 0.8 else guesses(n, q))
+
+    def at(k):
+        spurlens.judge(scored, judge, CUP, k=k)
+        return best(scored)
+
+    at(5)  # a trial run
+    first = at(10)
+    spurlens.judge(scored, judge, CUP, k=10, whole_pool=True)
+    [unpaid] = scored.query("select min(p_adjusted) as p from gaps_at(15)")
+    second = at(15)
+    assert (first["look"], second["look"]) == (1, 2)
+    assert 0.0025 < unpaid["p"] < 0.2
+    assert second["p_adjusted"] == pytest.approx(5 * unpaid["p"])
+    assert at(10) == first
+    # Both are half of the pool, so they are one look.
+    assert [at(k)["look"] for k in (20, 50)] == [3, 3]
 
 
-@pytest.mark.parametrize(
-    "spoil",
-    [
-        lambda store: spurlens.judge(store, ScriptedJudge(), k=20, limit=0),
-        lambda store: spurlens.add_cues(store, "cup", ["sink"]),
-        lambda store: spurlens.score(store, SeededDetector(), Scope(tasks=["hallucination"])),
-        lambda store: spurlens.exclude(store, "cup", [f"{n:03}.png" for n in range(35)]),
-        lambda store: spurlens.remove_cues(store, "cup", ["plate", "spoon", "table"]),
-    ],
-    ids=["pending", "a cue not judged", "scored only", "too small", "no cues"],
-)
-def test_the_gate_fails_on_anything_undone(judged, cli, spoil):
-    spoil(judged)
-    assert "not everything" in cli("gaps", "--fail-above", 1, exits=1).stderr
+def test_a_plain_shortcut_survives_many_looks(judged):
+    for k in (12, 14, 16, 18):
+        spurlens.judge(judged, ScriptedJudge(), CUP, k=k)
+    assert (best(judged)["look"], best(judged)["verdict"]) == (5, "significant")
 
 
-def test_the_gate_fails_on_what_was_never_begun(judged, cli):
-    cli("gaps", "--fail-above", 1, "--task", "recognition", "--task", "masked", exits=1)
+def test_an_unfinished_k_is_no_look(scored):
+    spurlens.judge(scored, ScriptedJudge(), CUP, k=20, limit=3)
+    spurlens.judge(scored, ScriptedJudge(), CUP, k=10)
+    assert best(scored)["look"] == 1
+
+
+@pytest.mark.parametrize("z", [2, 3, 4.5, 7])
+def test_the_normal_tail(store, z):
+    [row] = store.query("select normal_tail($z::double) as tail", z=z)
+    assert row["tail"] == pytest.approx(math.erfc(z / 2**0.5) / 2, rel=0.03)

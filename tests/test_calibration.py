@@ -2,6 +2,7 @@
 
 import pytest
 from calibration import no_cue, rare, rising, simulate
+from gates import simulate_gate, simulate_looks, simulate_worse
 
 pytestmark = pytest.mark.slow
 
@@ -34,3 +35,21 @@ def test_a_real_cue_is_found_and_equal_models_are_not_told_apart(identical):
 
 def test_a_rare_hallucination_is_found():
     assert simulate(rare, classes=CLASSES, identical=False, pool=2000).found >= 0.75
+
+
+@either_way
+def test_the_gate_has_power_and_keeps_its_level(identical):
+    got = simulate_gate(classes=CLASSES, identical=identical, gates=30, size=20)
+    assert max(got["at the truth"], got["at zero"]) <= 0.05 + 2 * (0.05 * 0.95 / 30) ** 0.5
+    assert got["flagged"] >= (0.1 if identical else 0.7)
+
+
+def test_a_loss_in_one_class_is_caught_and_equal_models_pass():
+    got = simulate_worse(classes=CLASSES, identical=False, gates=50)
+    assert got["equal"] <= 0.05
+    assert min(got["everywhere"], got["hard group"]) >= 0.8
+
+
+def test_four_looks_stay_within_the_allowance():
+    shares = simulate_looks(classes=2 * CLASSES, identical=False)
+    assert shares[-1] - shares[0] <= 0.015

@@ -1,4 +1,4 @@
-"""`verify`, suspect labels, `exclude` and `compare`."""
+"""`verify`, suspect labels and `exclude`."""
 
 import numpy as np
 import pytest
@@ -97,22 +97,3 @@ def test_exclude_from_a_file(judged, cli, tmp_path, text):
 def test_an_unknown_image_excludes_nothing(judged, cli):
     assert "Did you mean '001.png'" in cli("exclude", "cup", "002.png", "001.pn", exits=1).stderr
     assert judged.query("from exclusions") == []
-
-
-def test_compare_names_what_is_missing_then_finds_the_difference(judged, cli):
-    fair = ScriptedJudge("fair", lambda *_: "Yes")
-    spurlens.judge(judged, fair, CUP, k=15)
-    partial = cli("compare", "scripted", "fair", exits=1)
-    assert "spurlens judge --class bowl --task recognition --model fair -k 10" in partial.stderr
-    assert "A leans more" in partial.stdout
-
-    spurlens.judge(judged, fair, Scope(["bowl"]), k=10)
-    forward, backward = (
-        cli.rows("compare", "scripted", "fair"),
-        cli.rows("compare", "fair", "scripted"),
-    )
-    assert [(r["cue"], r["k"], r["gap_a"], r["gap_b"]) for r in forward] == [
-        ("spoon", 10, 1, 0)
-    ] * 2
-    assert [r["ci_low"] for r in forward] == pytest.approx([-r["ci_high"] for r in backward])
-    assert "spurlens judge --model new" in cli("compare", "scripted", "new", exits=1).stderr

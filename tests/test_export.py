@@ -29,7 +29,7 @@ def test_parquet_holds_the_views_and_the_database_is_unchanged(judged, cli, tmp_
     assert "gaps.parquet: 6 rows" in cli("export", "it's/new", "--db", example).stdout
     for view in VIEWS:
         rows = pyarrow.parquet.read_table(tmp_path / "it's/new" / f"{view}.parquet").to_pylist()
-        assert rows
+        assert rows or view == "probes"
         assert sorted(map(repr, rows)) == sorted(map(repr, judged.query(f"from {view}")))
     assert example.read_bytes() == judged.path.read_bytes()
 

@@ -42,6 +42,8 @@ def assert_same_rows(store):
         assert list(rows[0])[: len(columns)] == columns, view
         assert len(rows) == len(expected[view]), view
         for row, old in zip(rows, expected[view], strict=True):
+            # The first release promised a K where none would do.
+            old.pop("k_to_settle", None)
             for name, value in old.items():
                 close = pytest.approx(value, abs=1e-12) if isinstance(value, float) else value
                 assert row[name] == close, (view, name)

@@ -11,7 +11,9 @@ from spurlens.cli import (
     checks,
     cues,
     demo,
+    forget,
     gaps,
+    guard,
     imports,
     ingest,
     probe,
@@ -25,10 +27,25 @@ from spurlens.cli.terminal import leave
 from spurlens.errors import SpurlensError
 from spurlens.names import printable
 
+_BY_STEP = {
+    "Try it": [demo.demo, stages.run],
+    "Find a shortcut": [ingest.ingest, cues.cues, stages.score, stages.judge, gaps.gaps],
+    "Prove it": [probe.probe, checks.verify, checks.exclude],
+    "Fix it, and guard against its return": [guard.compare, guard.history],
+    "Look and share": [status.status, tui.tui, share.report, share.export, sql.sql],
+    "Keep the database": [imports.import_, stages.reparse, forget.forget],
+}
+
 
 class _Spurlens(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for step, commands in _BY_STEP.items():
+            with formatter.section(step):
+                room = formatter.width - 14
+                formatter.write_dl([(f"{c.name:8}", c.get_short_help_str(room)) for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -59,28 +76,10 @@ def main() -> None:
     """Find the context cues that a vision-language model leans on.
 
     `ingest`, `score` and `judge`, in that order, are a whole audit; `gaps` shows what it found,
-    and `probe` whether the cue is the cause.
+    and `probe` whether the cue is the cause. `gaps` and `compare` are also release gates.
     """
 
 
-for command in (
-    demo.demo,
-    ingest.ingest,
-    cues.cues,
-    stages.score,
-    stages.judge,
-    probe.probe,
-    stages.run,
-    gaps.gaps,
-    status.status,
-    tui.tui,
-    sql.sql,
-    share.report,
-    share.export,
-    checks.verify,
-    checks.exclude,
-    checks.compare,
-    imports.import_,
-    stages.reparse,
-):
-    main.add_command(command)
+for step_commands in _BY_STEP.values():
+    for command in step_commands:
+        main.add_command(command)

@@ -1,12 +1,12 @@
-"""`spurlens verify`, `exclude` and `compare`."""
+"""`spurlens verify` and `exclude`."""
 
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from spurlens.cli import options, progress
+from spurlens.cli.naming import judge_to_ask
 from spurlens.cli.terminal import note, say, show_grid, show_table
 from spurlens.defaults import DEFAULT_K
 from spurlens.names import counted
@@ -15,11 +15,10 @@ from spurlens.steps import lines
 
 if TYPE_CHECKING:
     from spurlens.store import Store, Table
-    from spurlens.store.rows import ComparedClass
 
 
 @click.command()
-@options.scope()
+@options.scope(prompts=True)
 @options.k
 @options.ranked_by
 @click.option("--model", help="Ask this judge whether each best cue is visible in its two groups.")
@@ -37,14 +36,13 @@ def verify(
     **settings: Any,
 ) -> None:
     """Check the rankings against labels, or with --model by a judge."""
-    from spurlens.running.opening import open_judge
     from spurlens.stages.verify import verify_by_judge, verify_by_labels
 
     if model:
         if k != DEFAULT_K:
             note("-k has no effect with --model, which looks at each audit's own groups.")
         store.require_writable()
-        judge = open_judge(store, model, **settings)
+        judge = judge_to_ask(store, model, **settings)
         table = verify_by_judge(store, judge, scope, progress.on_stderr(), detector=detector)
         _show_visibility(table, style)
     else:
@@ -130,37 +128,3 @@ def exclude(
     say(f"Put {changed} back into {name}." if undo else f"Excluded {changed} from {name}.")
     for line in lines(overview(store, Scope([name], dataset=dataset)).steps, store.path):
         note(f"Next: {line}")
-
-
-@click.command()
-@click.argument("a", metavar="MODEL_A")
-@click.argument("b", metavar="MODEL_B")
-@options.scope()
-@options.ranked_by
-@options.output_format
-@options.database
-def compare(store: "Store", a: str, b: str, scope: Scope, detector: str | None, style: str) -> None:
-    """Compare two models' gaps on the same cues and images."""
-    from spurlens.results.comparison import compare
-    from spurlens.store.rows import ComparedClass
-
-    compared = compare(store, a, b, scope, detector=detector)
-    if style == "table":
-        say(f"A: {a}\nB: {b}")
-        for study, group in groupby(compared.classes.typed(ComparedClass), lambda row: row.study):
-            say(f"\n{study.title}", bold=True)
-            headings = ["class", "cue", "K", "gap A", "gap B", "A - B", "95% CI", "verdict"]
-            show_grid(headings, map(_compared, group), numeric=range(2, 7))
-    else:
-        show_table(compared.classes, style)
-    if compared.commands:
-        note("To compare the rest, run:\n  " + "\n  ".join(compared.commands))
-        raise click.exceptions.Exit(1)
-
-
-def _compared(row: "ComparedClass") -> list[Any]:
-    from spurlens.results.formats import interval, points
-
-    cue = f"{row.cue} ({row.folds} of 5 folds)" if row.folds < 5 else row.cue
-    gaps = map(points, (row.gap_a, row.gap_b, row.difference))
-    return [row.class_, cue, row.k, *gaps, interval(row), row.verdict]

@@ -34,4 +34,4 @@ def demo(folder: Path, db: Path | None) -> None:
     say("\nThe scenes are drawn, not photographs; the scores and answers are the models' own.\n")
     show_overview(overview(store, SCOPE, findings=True), store)
     say(f"\nEvery cue:    {GapsStep(Scope(SCOPE.classes)).line(store.path)}")
-    conclude(judged, store)
+    conclude(judged)

@@ -1,6 +1,5 @@
 """`spurlens gaps`."""
 
-import math
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -9,6 +8,8 @@ import click
 
 from spurlens.cli import options
 from spurlens.cli.findings import show_findings, show_probes
+from spurlens.cli.guard import announce
+from spurlens.cli.naming import results_of
 from spurlens.cli.terminal import note, say, show_grid, show_table
 from spurlens.errors import some_of
 from spurlens.scope import Scope
@@ -17,18 +18,21 @@ from spurlens.steps import lines
 if TYPE_CHECKING:
     from spurlens.results.overview import Overview
     from spurlens.store import Store
-    from spurlens.store.rows import BestCue, Gap, Ranking, StudyMeans
+    from spurlens.store.rows import BestCue, Gap, Ranking
 
 
 @click.command()
-@options.scope()
+@options.scope(prompts=True)
 @click.option("--model", help="Only this model, named as in the results.")
 @click.option("--detector", metavar="NAME", help="Only this detector.")
-@click.option(
+@options.fraction(
     "--fail-above",
-    type=click.FloatRange(0, 1),
-    metavar="GAP",
-    help="Exit 1 if some gap is shown to exceed this fraction, or anything is pending or skipped.",
+    "GAP",
+    "Exit 1 if some gap is shown to exceed this fraction, or anything is not measured.",
+)
+@options.fraction("--require-below", "GAP", "Exit 1 unless every larger gap is ruled out.")
+@options.fraction(
+    "--min-accuracy", "SHARE", "Exit 1 if either group of a best cue is answered less accurately."
 )
 @options.output_format
 @options.database
@@ -37,33 +41,32 @@ def gaps(
     scope: Scope,
     model: str | None,
     detector: str | None,
-    fail_above: float | None,
     style: str,
+    **limits: float | None,
 ) -> None:
-    """Show the findings and each class's best cue, or with --class every cue."""
+    """Show the findings and each class's best cue, or with --class every cue.
+
+    With a limit it is a release gate, which passes nothing that it has not measured.
+    """
+    from spurlens.results.gate import Demands, gate
     from spurlens.results.overview import overview
 
-    if fail_above is not None and math.isnan(fail_above):
-        raise click.BadParameter("nan is not a number from 0 to 1.", param_hint="--fail-above")
+    gated = any(limit is not None for limit in limits.values())
+    model = results_of(store, model, exactly=gated)
     found = overview(
-        store,
-        scope,
-        model=model,
-        detector=detector,
-        every_cue=bool(scope.classes),
-        findings=True,
-        above=fail_above,
+        store, scope, model=model, detector=detector, every_cue=bool(scope.classes), findings=True
     )
     if style == "table":
         show_overview(found, store)
     else:
         show_table(found.gap_table or found.best_table, style)
         _show_unfinished(found, store, note)
-    if fail_above is not None:
-        _gate(found, fail_above)
+    if gated:
+        announce(gate(store, found, Demands(**limits), scope, model, detector))
 
 
 def show_overview(found: "Overview", store: "Store") -> None:
+    from spurlens.results.averages import side_by_side
     from spurlens.results.formats import points
 
     show_findings(found.findings, found, store)
@@ -73,18 +76,18 @@ def show_overview(found: "Overview", store: "Store") -> None:
     for study, best_cues in groupby(found.best, lambda best: best.study):
         say(study.title, bold=True)
         _show_best(list(best_cues))
-    if means := [each for each in found.means if each.classes]:
-        say("Averaged over classes", bold=True)
+    for block in side_by_side(found):
+        say(block.title[0].upper() + block.title[1:], bold=True)
         rows = [
             [
-                *(each.short_title(means), _classes(each)),
+                each.title_in_setting(block.rows),
                 *map(points, (each.rate_with, each.rate_without, each.gap)),
                 *map(points, (each.chance_gap, each.held_out_gap)),
             ]
-            for each in means
+            for each in block.rows
         ]
-        headings = ["model", "classes", "Acc_s", "Acc_c", "Gap", "chance", "held-out"]
-        show_grid(headings, rows, numeric=range(1, 7))
+        show_grid(["model", "Acc_s", "Acc_c", "Gap", "chance", "held-out"], rows, range(1, 6))
+        say()
     _show_unfinished(found, store, say)
 
 
@@ -154,29 +157,3 @@ def _show_unfinished(found: "Overview", store: "Store", emit: Callable[[str], No
         emit("To finish, run:")
     for line in lines(found.steps, store.path):
         emit(f"  {line}")
-
-
-def _gate(found: "Overview", threshold: float) -> None:
-    from spurlens.results.formats import points
-
-    for row in found.exceeding:
-        note(
-            f"FAIL {row.class_} ({row.task}, {row.model}): the gap on '{row.cue}' is at "
-            f"least {points(row.gap_at_least)} points, over {points(threshold)}."
-        )
-    if not found.whole:
-        note("FAIL: not everything in scope is audited.")
-    if found.exceeding or not found.whole:
-        raise click.exceptions.Exit(1)
-    undecided = sum(row.gap_at_most > threshold for row in found.best)
-    warned = sum(bool(row.warnings) for row in found.best)
-    note(
-        f"PASS: no gap is shown to exceed {points(threshold)} points. "
-        f"{undecided} of {len(found.best)} audits do not rule one out"
-        + (f", and {warned} came with warnings." if warned else ".")
-    )
-
-
-def _classes(study: "StudyMeans") -> str:
-    pending = study.classes_pending
-    return f"{study.classes}" + (f" (+{pending} pending)" if pending else "")

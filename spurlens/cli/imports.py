@@ -41,6 +41,7 @@ def scores(store: "Store", file: Path, detector: str, **settings: Any) -> None:
 @options.k
 @options.ranked_by
 @options.negatives
+@click.option("--prompt-set", metavar="NAME", help="What to call the file's prompts.")
 @_shared
 def answers(store: "Store", file: Path, model: str, **settings: Any) -> None:
     """Import the columns image, class, prompt (as asked) and response."""

@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import json
+import math
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -31,6 +32,19 @@ negatives = click.option(
     help="The hallucination pool: all images without the class, or those with a class "
     "of its supercategory.",
 )
+prompt_set = click.option(
+    "--prompt-set", metavar="NAME", help="Only this set of prompts. With --prompt, it names them."
+)
+
+
+def fraction(flag: str, metavar: str, help: str) -> Decorator:
+    def checked(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+        if value is not None and math.isnan(value):
+            raise click.BadParameter("nan is not a number from 0 to 1.")
+        return value
+
+    kind = click.FloatRange(0, 1)
+    return click.option(flag, type=kind, metavar=metavar, help=help, callback=checked)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -62,7 +76,7 @@ def database(command: Command) -> Command:
     return with_store
 
 
-def scope(*, tasks: bool = True) -> Decorator:
+def scope(*, tasks: bool = True, prompts: bool = False) -> Decorator:
     """Adds the options that narrow a command, and passes it a `scope`."""
     flags = [
         click.option(
@@ -85,12 +99,14 @@ def scope(*, tasks: bool = True) -> Decorator:
             ),
             negatives,
         ]
+    if prompts:
+        flags.append(prompt_set)
 
     def decorate(command: Command) -> Command:
         @together(*flags)
         @wraps(command)
         def with_scope(**given: Any) -> Any:
-            parts = ("classes", "tasks", "dataset", "negatives")
+            parts = ("classes", "tasks", "dataset", "negatives", "prompt_set")
             narrowed = Scope(**{part: given.pop(part) for part in parts if part in given})
             return command(scope=narrowed, **given)
 
@@ -105,7 +121,8 @@ def serving(command: Command) -> Command:
     @click.option(
         "--base-url",
         metavar="URL",
-        help="An OpenAI-compatible server.  [default: $OPENAI_BASE_URL, else OpenAI]",
+        help="An OpenAI-compatible server.  [default: as last used, else "
+        "$OPENAI_BASE_URL, else OpenAI]",
     )
     @click.option(
         "--concurrency",
@@ -244,11 +261,14 @@ judge_settings = together(
         "--revision",
         help="A Hub revision, or your name for a served checkpoint.  [default: as first used]",
     ),
+    click.option("--system", metavar="TEXT", help="A system message; it makes another judge."),
     _max_pixels,
     serving,
 )
 model = click.option(
-    "--model", required=True, help="The model under test: a Hub id, a folder or openai:NAME."
+    "--model",
+    required=True,
+    help="The model under test: a Hub id, a folder, openai:NAME, or its name in the results.",
 )
 limit = click.option(
     "--limit", type=click.IntRange(0), metavar="N", help="Ask at most N questions."

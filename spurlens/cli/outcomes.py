@@ -1,7 +1,5 @@
 """What a stage would cost, what it did, and what it left."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -10,11 +8,9 @@ import click
 from spurlens.cli.terminal import note
 from spurlens.identity import SERVED
 from spurlens.names import counted
-from spurlens.steps import AskingStep, lines
 
 if TYPE_CHECKING:
     from spurlens.stages.estimate import Estimate
-    from spurlens.store import Store
     from spurlens.summary import Summary
 
 
@@ -50,12 +46,11 @@ def outcome(summary: "Summary", result: str) -> str:
     return text
 
 
-def conclude(summary: "Summary", store: "Store", limits: Sequence[str] = ()) -> None:
+def conclude(summary: "Summary") -> None:
     """Exit 1 if work was left undone, with the commands that do it."""
     if summary.left:
         note("To finish, run:")
-    steps = (replace(s, limits=limits) if isinstance(s, AskingStep) else s for s in summary.steps)
-    for line in lines(steps, store.path):
+    for line in summary.left:
         note(f"  {line}")
     if not summary.finished:
         raise click.exceptions.Exit(1)

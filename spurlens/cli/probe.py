@@ -6,6 +6,7 @@ import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.findings import show_findings, show_probes
+from spurlens.cli.naming import judge_to_ask
 from spurlens.cli.outcomes import conclude, forecast, outcome
 from spurlens.cli.terminal import say
 from spurlens.defaults import DEFAULT_PROBED
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.model
-@options.scope()
+@options.scope(prompts=True)
 @click.option(
     "--cue",
     "cues",
@@ -51,17 +52,17 @@ def probe(
     It covers every task that was audited, unless --task says otherwise.
     """
     from spurlens.results.overview import overview
-    from spurlens.running.opening import open_judge, reopen_detector
+    from spurlens.running.opening import reopen_detector
     from spurlens.stages.probe import estimate_probe, probe
     from spurlens.store import identities
 
     store.require_writable()
     order = {name: settings.pop(name) for name in ("n", "cues", "limit")}
-    tested, serving = open_judge(store, model, **settings), settings["serving"]
+    tested, serving = judge_to_ask(store, model, **settings), settings["serving"]
     ranker = reopen_detector(store, detector, scope, tested.identity, settings["device"])
     if dry_run:
         cost = estimate_probe(store, ranker, tested.identity, scope, serving, **order)
-        say(f"At most {forecast(cost, model)}")
+        say(f"At most {forecast(cost, tested.identity.checkpoint)}")
         return
     summary = probe(store, ranker, tested, scope, progress.on_stderr(), **order)
     say(outcome(summary, "answer") + "\n")
@@ -70,4 +71,4 @@ def probe(
     probed = {row.audit_id for row in found.probes}
     show_findings([each for each in found.findings if each.audit_id in probed], found, store)
     show_probes(found.probes)
-    conclude(summary, store, serving.limits)
+    conclude(summary)

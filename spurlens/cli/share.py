@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from spurlens.cli import options
+from spurlens.cli.naming import results_of
 from spurlens.cli.terminal import note, say
 from spurlens.names import counted
 from spurlens.scope import Scope
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("out", type=options.PATH, metavar="OUT.html")
-@options.scope()
+@options.scope(prompts=True)
 @click.option("--model", help="Only this model, named as in the results.")
 @click.option("--detector", metavar="NAME", help="Only this detector.")
 @click.option(
@@ -36,6 +37,7 @@ def report(
     """Write the results and their pictures as one HTML file."""
     from spurlens.report import write_report
 
+    model = results_of(store, model)
     written = write_report(store, out, scope, model=model, detector=detector, images=images)
     say(
         f"Wrote {out}: {counted(written.audits, 'finished audit')}, "
@@ -60,12 +62,13 @@ def report(
 @click.option(
     "--format", "style", type=click.Choice(["parquet", "csv"]), default="parquet", show_default=True
 )
+@options.prompt_set
 @options.database
-def export(store: "Store", folder: Path, style: str) -> None:
+def export(store: "Store", folder: Path, style: str, prompt_set: str | None) -> None:
     """Write the public views, and a question set for the next model."""
     from spurlens.results.export import QUESTIONS, export_results
 
-    exported = export_results(store, folder, style)
+    exported = export_results(store, folder, style, prompt_set=prompt_set)
     for name, rows in exported.rows.items():
         say(f"{folder / name}: {counted(rows, 'row')}")
     if exported.masked_cues:

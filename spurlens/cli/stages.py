@@ -10,6 +10,7 @@ from spurlens.cli import options, progress
 from spurlens.cli.cues import propose_and_report
 from spurlens.cli.gaps import show_overview
 from spurlens.cli.ingest import described
+from spurlens.cli.naming import judge_to_ask
 from spurlens.cli.outcomes import conclude, forecast, outcome
 from spurlens.cli.terminal import note, say
 from spurlens.defaults import DEFAULT_DETECTOR
@@ -68,12 +69,15 @@ def score(
     room = round(features_limit * 1e9) if keep_features else 0
     summary = score(store, ranker, scope, progress.on_stderr(), keep_features=room, cluster=cluster)
     say(outcome(summary, "score"))
-    conclude(summary, store)
+    conclude(summary)
 
 
 @click.command()
 @options.model
-@options.scope()
+@click.option(
+    "--as", "name", metavar="NAME", help="A short name for it, here and in later commands."
+)
+@options.scope(prompts=True)
 @click.option("--cue", "cues", multiple=True, metavar="CUE", help="Only this cue; repeat for more.")
 @options.questions
 @options.ranked_by
@@ -86,24 +90,25 @@ def judge(
     store: "Store",
     scope: Scope,
     model: str,
+    name: str | None,
     dry_run: bool,
     cluster: "Cluster | None",
     **settings: Any,
 ) -> None:
     """Ask a model about the top and bottom K images of each cue."""
-    from spurlens.running.opening import open_judge
     from spurlens.stages.estimate import estimate
     from spurlens.stages.judge import judge
 
     store.require_writable()
     order = {name: settings.pop(name) for name in (*_QUESTIONS, "cues", "detector")}
-    tested = open_judge(store, model, **settings)
+    tested = judge_to_ask(store, model, **settings)
     if dry_run:
-        say(forecast(estimate(store, tested.identity, scope, settings["serving"], **order), model))
+        cost = estimate(store, tested.identity, scope, settings["serving"], **order)
+        say(forecast(cost, tested.identity.checkpoint))
         return
-    summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, **order)
+    summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, name=name, **order)
     say(outcome(summary, "answer"))
-    conclude(summary, store, settings["serving"].limits)
+    conclude(summary)
 
 
 @click.command()
@@ -113,7 +118,7 @@ def judge(
 @click.option(
     "--probe", "probes", is_flag=True, help="Then probe the cue of each significant audit."
 )
-@options.scope()
+@options.scope(prompts=True)
 @_detector
 @options.query
 @options.questions
@@ -131,8 +136,9 @@ def run(
     **settings: Any,
 ) -> None:
     """Ingest, score, judge and with --probe probe, then show the findings."""
+    from spurlens.models.serving import Serving
     from spurlens.results.overview import overview
-    from spurlens.running.opening import open_chat, open_detector, open_judge
+    from spurlens.running.opening import open_chat, open_detector
     from spurlens.stages.ingest import ingest
     from spurlens.stages.probe import probe
     from spurlens.stages.run import audit, tried
@@ -147,8 +153,8 @@ def run(
     serving = settings.pop("serving")
     # --base-url is for whichever of the two models is served.
     served_llm = (llm or "").startswith(SERVED)
-    for_judge = None if served_llm and not model.startswith(SERVED) else serving
-    tested = tried(store, open_judge(store, model, serving=for_judge, **settings))
+    for_judge = Serving() if served_llm and not model.startswith(SERVED) else serving
+    tested = tried(store, judge_to_ask(store, model, serving=for_judge, **settings))
     shown = progress.on_stderr()
     dataset = ingest(store, source, progress=shown, **reading)
     for line in described(dataset):
@@ -167,7 +173,7 @@ def run(
         judged = probe(store, ranker, tested, scope, shown, limit=left)
         note(outcome(judged, "probe answer"))
     show_overview(overview(store, scope, findings=True), store)
-    conclude(judged, store, serving.limits)
+    conclude(judged)
 
 
 @click.command()

@@ -31,8 +31,7 @@ def _spread(weighted: Plane, weights: Plane) -> Plane:
     sums, coverage = _resized(weighted, half), _resized(weights, half)
     # A coarser cell counts as known once half of it is.
     trust = np.minimum(1, 2 * coverage)
-    trusted: Plane = sums * trust / np.maximum(coverage, np.float32(1e-9))
-    coarse = _spread(trusted, trust)
+    coarse = _spread((sums * trust / np.maximum(coverage, 1e-9)).astype(np.float32), trust)
     blended: Plane = weighted + (1 - weights) * _resized(coarse, (width, height))
     return blended
 

@@ -26,6 +26,7 @@ class PromptSet:
     """The wordings that an audit asks. Their order does not matter."""
 
     templates: tuple[str, ...]
+    given_name: str | None = None
 
     @classmethod
     def of(cls, templates: Sequence[str]) -> "PromptSet":
@@ -37,6 +38,10 @@ class PromptSet:
 
     @property
     def name(self) -> str:
+        return self.given_name or self.automatic_name
+
+    @property
+    def automatic_name(self) -> str:
         if set(self.templates) == set(DEFAULT_PROMPTS):
             return "default"
         return "custom-" + hashlib.sha256("\0".join(self.templates).encode()).hexdigest()[:8]

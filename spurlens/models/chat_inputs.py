@@ -17,8 +17,8 @@ class Refused(ValueError):
 
 
 class ChatInputs:
-    def __init__(self, processor: Any, options: Mapping[str, Any]) -> None:
-        self._processor = processor
+    def __init__(self, processor: Any, options: Mapping[str, Any], system: str = "") -> None:
+        self._processor, self._system = processor, system
         if not getattr(processor, "chat_template", None):
             raise SpurlensError(
                 "The model has no chat template. Give its instruction-tuned version, or a folder "
@@ -32,6 +32,8 @@ class ChatInputs:
             if key not in known:
                 raise unknown("option", key, [*known, "max_new_tokens"])
         self._options = _bounds_as_size(options, processor.image_processor)
+        if system.strip() not in self._prompt("?"):
+            raise SpurlensError("The model's chat template drops a system message (--system).")
         # A template that writes the first token itself must not get a second one.
         opening = self.tokenizer.bos_token
         self._add_opening = not (opening and self._prompt("?").startswith(opening))
@@ -103,6 +105,8 @@ class ChatInputs:
     def _prompt(self, question: str) -> str:
         content = [{"type": "image"}, {"type": "text", "text": question}]
         chat = [{"role": "user", "content": content}]
+        if self._system:
+            chat.insert(0, {"role": "system", "content": [{"type": "text", "text": self._system}]})
         return str(self._processor.apply_chat_template(chat, add_generation_prompt=True))
 
 

@@ -66,14 +66,14 @@ class Endpoint:
         wishes: Mapping[str, Any],
         options: Mapping[str, Any],
     ) -> None:
-        if not (serving.key or serving.url):
+        if serving.is_openai and not serving.key:
             raise SpurlensError("Set OPENAI_API_KEY, or give --base-url for a server of your own.")
         if not (serving.key.isascii() and serving.key.isprintable()):
             raise SpurlensError("OPENAI_API_KEY holds a character that no key has. Set it again.")
         self._model, self._serving, self._options = model, serving, dict(options)
         self._wishes = {name: wish for name, wish in wishes.items() if name not in options}
         # OpenAI wants the newer name for the limit, and Ollama reads only the older.
-        self._wishes["max_tokens" if serving.url else "max_completion_tokens"] = max_tokens
+        self._wishes["max_completion_tokens" if serving.is_openai else "max_tokens"] = max_tokens
         self._renamed_limit = False
         self._lock = threading.Lock()
         self._next_start = 0.0
@@ -88,12 +88,15 @@ class Endpoint:
             http_client=openai.DefaultHttpxClient(event_hooks={"request": [self._await_turn]}),
         )
 
-    def complete(self, content: Any) -> Completion | Failure:
+    def complete(self, content: Any, system: str | None = None) -> Completion | Failure:
         """The reply to one user message. Raises where asking on would be useless."""
+        messages = [{"role": "user", "content": content}]
+        if system:
+            messages.insert(0, {"role": "system", "content": system})
         tries = 0
         while tries < _TRIES:
             wishes = dict(self._wishes)
-            body = {"model": self._model, "messages": [{"role": "user", "content": content}]}
+            body = {"model": self._model, "messages": messages}
             try:
                 raw = self._client.post(
                     "/chat/completions", body=body | wishes | self._options, cast_to=bytes

@@ -9,7 +9,7 @@ from PIL.Image import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from spurlens.errors import SpurlensError, first_line
-from spurlens.identity import Identity
+from spurlens.identity import SYSTEM, Identity
 from spurlens.models import checkpoints, cpu_kernels, families, hardware, memory
 from spurlens.models.chat_inputs import ChatInputs, Refused
 from spurlens.models.protocols import Failure, Reply, Request
@@ -29,6 +29,7 @@ class LocalJudge:
         self.identity = identity
         self._device = hardware.pick_device(device)
         self._options = dict(identity.options)
+        system = self._options.pop(SYSTEM, "")
         self._max_new_tokens = self._options.pop("max_new_tokens", MAX_NEW_TOKENS)
         if not isinstance(self._max_new_tokens, int) or self._max_new_tokens < 1:
             raise SpurlensError("The option max_new_tokens takes a whole number above 0.")
@@ -45,7 +46,7 @@ class LocalJudge:
             family = self._model.config.model_type
             if fixed := self._options.keys() & families.FIXED_OPTIONS.get(family, ()):
                 raise SpurlensError(f"The model's weights fix {min(fixed)}; leave out that option.")
-            self._chat = ChatInputs(AutoProcessor.from_pretrained(**where), self._options)
+            self._chat = ChatInputs(AutoProcessor.from_pretrained(**where), self._options, system)
         self._packs = families.can_pack(self._model.config)
         if family == "idefics3" and cpu_kernels.applies(self._device, identity.dtype):
             cpu_kernels.speed_up(self._model.model.vision_model)

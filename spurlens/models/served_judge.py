@@ -12,7 +12,7 @@ from PIL import Image
 
 from spurlens.defaults import DEFAULT_MAX_PIXELS, DEFAULT_MAX_TOKENS
 from spurlens.errors import SpurlensError
-from spurlens.identity import SERVED, Identity
+from spurlens.identity import SERVED, SYSTEM, Identity
 from spurlens.language.answers import has_answered
 from spurlens.models.endpoint import Completion, Endpoint
 from spurlens.models.protocols import Failure, Pace, Reply, Request
@@ -29,6 +29,7 @@ class ServedJudge:
         self.pace = Pace(threads=serving.concurrency, one_text_at_a_time=True)
         options = dict(identity.options)
         self._max_pixels = options.pop("max_pixels", DEFAULT_MAX_PIXELS)
+        self._system = options.pop(SYSTEM, None)
         self._max_tokens = serving.max_tokens or DEFAULT_MAX_TOKENS
         self._serving = serving
         name = identity.checkpoint.removeprefix(SERVED)
@@ -47,7 +48,7 @@ class ServedJudge:
 
     def _ask(self, picture: Image.Image, question: str) -> Reply | Failure:
         image = {"type": "image_url", "image_url": {"url": _data_url(picture, self._max_pixels)}}
-        result = self._endpoint.complete([image, {"type": "text", "text": question}])
+        result = self._endpoint.complete([image, {"type": "text", "text": question}], self._system)
         with self._counting:
             if isinstance(result, Failure):
                 return self._failed(result)

@@ -7,6 +7,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from spurlens.defaults import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
 from spurlens.errors import SpurlensError
 
+OPENAI = "https://api.openai.com/v1"
+HIDDEN = "?***"  # ends a recorded address whose credentials or query are left out
+
 
 @dataclass(frozen=True)
 class Serving:
@@ -36,10 +39,17 @@ class Serving:
         return os.environ.get("OPENAI_API_KEY", "").strip()
 
     @property
-    def address(self) -> str | None:
-        """What to record for --base-url: a placeholder if it may hold credentials."""
-        parts = urlsplit(self.base_url or "")
-        return "URL" if "@" in parts.netloc or parts.query else self.base_url
+    def is_openai(self) -> bool:
+        return (self.url or OPENAI).rstrip("/") == OPENAI
+
+    @property
+    def address(self) -> str:
+        """Where the requests go, without whatever may be secret."""
+        url = self.url or OPENAI
+        parts = urlsplit(url)
+        if "@" not in parts.netloc and not parts.query:
+            return url
+        return f"{parts.scheme}://{self.host}{parts.path}{HIDDEN}"
 
     @property
     def host(self) -> str:

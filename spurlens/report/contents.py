@@ -84,7 +84,15 @@ class Contents:
 def gather(store: Store, scope: Scope, model: str | None, detector: str | None) -> Contents:
     found = overview(store, scope, model=model, detector=detector, every_cue=True)
     negatives = f"{scope.negatives} negatives" if scope.negatives else None
-    narrowed_to = [scope.dataset, *scope.classes, *scope.tasks, negatives, model, detector]
+    narrowed_to = [
+        scope.dataset,
+        *scope.classes,
+        *scope.tasks,
+        negatives,
+        scope.prompt_set,
+        model,
+        detector,
+    ]
     with store.read() as db:
         chosen = Chosen(db, scope, model, detector)
         return Contents(

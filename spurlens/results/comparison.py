@@ -1,54 +1,92 @@
-"""Two models on the same cues and the same images."""
+"""Two models, or two prompt sets, on the same cues and the same images."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from spurlens.errors import SpurlensError, unknown
-from spurlens.results.next_steps import NextSteps
-from spurlens.scope import EVERYTHING, Scope
-from spurlens.steps import JudgeStep, Named, Step, lines
-from spurlens.store import Session, Store, Table, audits, identities
+from spurlens.errors import SpurlensError, some_of
+from spurlens.results.blind_spots import lost_classes, lost_pictures
+from spurlens.results.entrants import judges_named, missing_work
+from spurlens.results.formats import points
+from spurlens.results.gate import Verdict, constant_answer, experiments_left_out
+from spurlens.scope import EVERYTHING, Scope, listed
+from spurlens.steps import lines
+from spurlens.store import Store, Table, lineups
 from spurlens.store.chosen import Chosen
-from spurlens.store.rows import SizedAudit
+from spurlens.store.lineups import Entrant, Lineup, Loss
+from spurlens.store.prompt_sets import named
 
 
 @dataclass
 class Comparison:
     classes: Table  # rows of the macro `comparison`
-    commands: list[str]  # what would judge all that either model lacks
+    commands: list[str]  # what would judge all that either side lacks
+    notes: list[str] = field(default_factory=list)
+    verdict: Verdict | None = None  # if `fail_worse` was given
 
 
 def compare(
-    store: Store, a: str, b: str, scope: Scope = EVERYTHING, *, detector: str | None = None
+    store: Store,
+    a: str,
+    b: str,
+    scope: Scope = EVERYTHING,
+    *,
+    detector: str | None = None,
+    prompt_sets: Sequence[str] = (),
+    fail_worse: float | None = None,
 ) -> Comparison:
-    if a == b:
-        raise SpurlensError("Name two different models.")
+    """`prompt_sets` are those of A and of B. `fail_worse` is the accuracy that B may lose."""
+    if len(prompt_sets := listed(prompt_sets)) not in (0, 2):
+        raise SpurlensError("Give two prompt sets: A's, then B's.")
     with store.read() as db:
-        judges = {each.name: each.id for each in identities.every(db, "judge")}
-        for name in (a, b):
-            if name not in judges:
-                way_out = f"To audit it, run `{JudgeStep(model=Named(name)).line(store.path)}`."
-                raise unknown("model", name, judges, way_out)
+        judges, notes = judges_named(db, [a, b], exactly=fail_worse is not None)
+        prompts = [named(db, name) for name in prompt_sets] or [None, None]
+        entrants = [Entrant(*pair) for pair in zip(judges, prompts, strict=True)]
+        if entrants[0] == entrants[1]:
+            raise SpurlensError("Name two different models, or two prompt sets with --prompt-set.")
         chosen = Chosen(db, scope, detector=detector)
-        classes = chosen.comparison(a, b)
-        rivals = {judges[a]: judges[b], judges[b]: judges[a]}
-        theirs = [each for each in chosen.audits() if each.judge_id in rivals and not each.skipped]
-        steps = _missing(db, theirs, rivals)
-    if not classes.rows and not steps:
-        raise SpurlensError("Neither model has an audit in scope that is large enough to compare.")
-    return Comparison(classes, lines(steps, store.path))
+        chosen.keep_models([judge.name for judge in judges])
+        classes = Lineup(chosen, entrants).comparison()
+        experiments = [] if prompt_sets else chosen.drop_prompt_experiments()
+        steps = missing_work(db, chosen.audits(), entrants)
+        if not classes.rows and not steps:
+            raise SpurlensError("Neither has an audit in scope that is large enough to compare.")
+        compared = Comparison(classes, lines(steps, store.path), notes)
+        if fail_worse is not None:
+            compared.verdict = _gate(chosen, entrants, fail_worse, bool(steps), store.path)
+            if experiments:
+                compared.verdict.notes.append(experiments_left_out(experiments))
+    return compared
 
 
-def _missing(db: Session, theirs: list[SizedAudit], rivals: dict[int, int]) -> list[Step]:
-    by_key = {(each.ranking_id, each.prompt_set, each.judge_id): each for each in theirs}
-    lacking = []
-    for audit in theirs:
-        rival = rivals[audit.judge_id]
-        twin = by_key.get((audit.ranking_id, audit.prompt_set, rival))
-        if twin is None:
-            lacking.append(replace(audit, judge_id=rival))
-        elif audit.cues_uncovered and twin.cues_uncovered <= audit.cues_uncovered:
-            lacking.append(audit)
-    pending = audits.pending(db, [audit.audit_id for audit in theirs])
-    next_steps = NextSteps(db)
-    scoring = next_steps.score(audit for audit in pending if audit.unscored)
-    return scoring + next_steps.judge([*pending, *lacking])
+def _gate(
+    chosen: Chosen, entrants: list[Entrant], limit: float, unfinished: bool, database: Path
+) -> Verdict:
+    lineups.count_everything(chosen)
+    lineup = Lineup(chosen, entrants)
+    losses = lineup.losses(limit)
+    verdict = Verdict(
+        [f"{_described(row)}, over {points(limit)}." for row in losses if row.shown],
+        [f"B is not shown to be over {points(limit)} points less accurate in any class."],
+        constant_answer(chosen),
+    )
+    if losses and not losses[0].shown and losses[0].loss > limit:
+        verdict.notes.append(f"The nearest was {_described(losses[0])}.")
+    verdict.failures += [*lost_pictures(chosen), *lost_classes(chosen, database)]
+    if unfinished:
+        verdict.failures.append("not everything in scope is judged on both sides.")
+    elif short := [f"{each.class_} ({each.task})" for each in lineup.without_enough()]:
+        verdict.failures.append(
+            f"too few shared answers to compare, at the largest K so far: {some_of(short, 8)}."
+        )
+    return verdict
+
+
+def _described(row: Loss) -> str:
+    where = (
+        f"in the {row.part} group of '{row.cue}'" if row.cue else f"on all {row.images:,} pictures"
+    )
+    return (
+        f"{row.class_} ({row.task}): B is {points(row.loss)} points less accurate {where}, and at "
+        f"least {points(row.at_least)}"
+    )

@@ -8,7 +8,7 @@ import duckdb
 
 from spurlens.errors import SpurlensError, first_line, unknown
 from spurlens.results.formats import FORMULA
-from spurlens.store import Session, Store
+from spurlens.store import Session, Store, prompt_sets
 from spurlens.store.exports import FORMATS, Exports
 
 VIEWS = (
@@ -30,7 +30,9 @@ class Exported:
     masked_cues: int  # significant, but not in the question set
 
 
-def export_results(store: Store, folder: str | Path, format: str = "parquet") -> Exported:
+def export_results(
+    store: Store, folder: str | Path, format: str = "parquet", *, prompt_set: str | None = None
+) -> Exported:
     """Write a file per public view and `questions.jsonl`. If one fails, none is written."""
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
@@ -40,7 +42,7 @@ def export_results(store: Store, folder: str | Path, format: str = "parquet") ->
     try:
         with TemporaryDirectory(prefix=".spurlens-", dir=nearest) as drafts:
             with store.read() as db:
-                exported = _write_all(db, Path(drafts), format)
+                exported = _write_all(db, Path(drafts), format, prompt_set)
             for name in exported.rows:
                 if (target / name).is_dir() or target / name == store.path:
                     raise SpurlensError(f"Cannot export to {folder}: {name} is in the way.")
@@ -54,8 +56,8 @@ def export_results(store: Store, folder: str | Path, format: str = "parquet") ->
     return exported
 
 
-def _write_all(db: Session, folder: Path, format: str) -> Exported:
-    exports = Exports(db, FORMULA)
+def _write_all(db: Session, folder: Path, format: str, prompt_set: str | None) -> Exported:
+    exports = Exports(db, FORMULA, prompt_set and prompt_sets.named(db, prompt_set).name)
     rows = {}
     for view in VIEWS:
         name = f"{view}.{format}"

@@ -48,9 +48,11 @@ def points(fraction: float | None) -> str:
 
 
 def interval(row: Bounded) -> str:
-    if row.ci_low is None or row.ci_high is None:
-        return ""
-    return f"{round(100 * row.ci_low)} to {round(100 * row.ci_high)}"
+    return between(row.ci_low, row.ci_high)
+
+
+def between(low: float | None, high: float | None) -> str:
+    return "" if low is None or high is None else f"{round(100 * low)} to {round(100 * high)}"
 
 
 def flagged(text: str, warnings: list[str]) -> str:
@@ -61,11 +63,8 @@ def open_question(best: BestCue) -> str:
     """What an inconclusive audit rules out, and what would settle it."""
     text = f"no cue above {math.ceil(100 * best.gap_at_most)} points"
     if best.k_to_settle is None:
-        return text
-    text += f"; about K={best.k_to_settle} would settle it"
-    if (needed := 2 * best.k_to_settle) > best.pool_size:
-        text += f" ({needed:,} images; the pool has {best.pool_size:,})"
-    return text
+        return f"{text}; no larger K is likely to settle it in a pool of {best.pool_size:,}"
+    return f"{text}; about K={best.k_to_settle} would settle it"
 
 
 def remarks(best: BestCue) -> list[str]:
@@ -73,6 +72,8 @@ def remarks(best: BestCue) -> list[str]:
     said = []
     if not best.significant:
         said.append(open_question(best))
+    if best.look > 1:
+        said.append(f"look {best.look} at this audit, which its p pays for")
     if best.excluded:
         said.append(f"{best.excluded:,} excluded")
     if best.erased_by:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TypeVar
 
 from spurlens.defaults import DEFAULT_PROBED
 from spurlens.identity import FINGERPRINT, SERVED
+from spurlens.models.serving import HIDDEN
 from spurlens.scope import Scope
 from spurlens.steps import (
     ANY_MODEL,
@@ -18,7 +19,7 @@ from spurlens.steps import (
     ScoreStep,
     Step,
 )
-from spurlens.store import Session, audits, datasets, identities
+from spurlens.store import Session, audits, datasets, identities, prompt_sets
 from spurlens.store.identities import Known
 from spurlens.store.rows import Audit, PendingAudit, PendingProbe, Ranking
 
@@ -30,8 +31,9 @@ class NextSteps:
 
     def __init__(self, db: Session) -> None:
         self._detectors = {each.id: each for each in identities.every(db, "detector")}
-        self._judges = {each.id: each for each in identities.every(db, "judge")}
+        self._judges = {each.id: each for each in identities.every(db, "judge", forgotten=True)}
         self._several_datasets = len(datasets.folders(db)) > 1
+        self._any_prompts = len(prompt_sets.in_use(db)) > 1
         self._any_related = any(each.negatives == "related" for each in audits.rankings(db))
 
     def score(self, rankings: Iterable[Ranking]) -> list[Step]:
@@ -68,12 +70,12 @@ class NextSteps:
         return [
             replace(
                 self.probe_with(judge),
-                scope=scope,
+                scope=replace(scope, prompt_set=first.prompt_set if self._any_prompts else None),
                 detector=self._detector_name(first),
                 cues=cues,
                 n=n,
             )
-            for first, scope in self._grouped(audits, lambda audit: audit.judge_id)
+            for first, scope in self._grouped(audits, lambda a: (a.judge_id, a.prompt_set))
             if not (judge := self._judges[first.judge_id]).imported
         ]
 
@@ -83,14 +85,26 @@ class NextSteps:
     def finish_probes(self, pending: Iterable[PendingProbe]) -> list[Step]:
         return [step for each in pending for step in self.probe([each], [each.cue], each.images)]
 
-    def first_judge(self, rankings: Iterable[Ranking], model: str | None = None) -> list[Step]:
-        # A name with a suffix is the views' own, and no checkpoint.
-        runnable = [each.identity.checkpoint for each in self._judges.values() if not each.imported]
-        named = Named(model) if model and model in runnable else ANY_MODEL
+    def first_judge(self, rankings: Iterable[Ranking], like: Audit | None) -> list[Step]:
+        """With the model, prompts and K of an audit that there is, if there is one."""
+        if like:
+            return self.judge(replace(like, **asdict(ranking)) for ranking in rankings)
         return [
-            JudgeStep(scope, named, self._detector_name(first))
+            JudgeStep(scope, ANY_MODEL, self._detector_name(first))
             for first, scope in self._grouped(rankings)
         ]
+
+    def begin(self, scope: Scope, like: Audit | None) -> list[Step]:
+        """For what has not even been scored: as that audit was made, or by the latest detector."""
+        detector = self._detectors.get(like.detector_id if like else max([0, *self._detectors]))
+        steps: list[Step] = []
+        if not (detector and detector.imported):
+            named = _named(detector, self._detectors.values()) if detector else None
+            steps.append(ScoreStep(scope, named))
+        if like:
+            [step] = self.judge([like])
+            steps.append(replace(step, scope=scope) if isinstance(step, JudgeStep) else step)
+        return steps or [JudgeStep(scope)]
 
     def _detector_name(self, ranking: Ranking) -> str | None:
         return self._detectors[ranking.detector_id].name if len(self._detectors) > 1 else None
@@ -127,5 +141,7 @@ def _named(model: Known, others: Iterable[Known]) -> Named:
         dtype=own.dtype if own.dtype not in ("", first.dtype) else None,
         revision=own.revision if pinned else None,
         options=own.options,
-        address=own.address,
+        # The judge itself recalls an address that is not to be shown.
+        address=None if (own.address or "").endswith(HIDDEN) else own.address,
+        limits=own.limits,
     )

@@ -5,12 +5,12 @@ from functools import cached_property
 
 from spurlens.results.next_steps import NextSteps
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.steps import AddCuesStep, ScoreStep, Step
+from spurlens.steps import AddCuesStep, Step
 from spurlens.store import Session, Store, Table, audits, cues, probes
 from spurlens.store.chosen import Chosen
 from spurlens.store.rows import (
+    Audit,
     BestCue,
-    Excess,
     Finding,
     Gap,
     Probe,
@@ -27,7 +27,6 @@ class Overview:
     means: list[StudyMeans]
     audits: list[SizedAudit]
     unjudged: list[Ranking]  # scored, and with no audit
-    exceeding: list[Excess]  # if a threshold was given
     steps: list[Step] = field(default_factory=list)  # what finishes all that is left
     # These three are filled if findings are asked for.
     findings: list[Finding] = field(default_factory=list)
@@ -70,24 +69,27 @@ def overview(
     detector: str | None = None,
     every_cue: bool = False,
     findings: bool = False,
-    above: float | None = None,
 ) -> Overview:
-    """The best cues in scope; also every cue's gap, the findings, and what is `above` a gap."""
+    """The best cues in scope, and if asked for every cue's gap and the findings."""
     with store.read() as db:
         chosen = Chosen(db, scope, model, detector)
-        measured = chosen.measure(every_cue=every_cue, findings=findings)
-        found = Overview(
-            best_table=measured.best_cues(),
-            gap_table=measured.gaps() if every_cue else None,
-            means=measured.study_means(),
-            audits=measured.audits(),
-            unjudged=chosen.unjudged_rankings(),
-            exceeding=[] if above is None else chosen.shown_above(above),
-        )
-        found.steps = _steps_left(db, found, model) + _never_begun(found, scope)
-        if findings:
-            found.findings, found.probes = measured.findings(), measured.probes()
-            _add_probe_steps(db, found)
+        return overview_of(chosen, every_cue=every_cue, findings=findings)
+
+
+def overview_of(chosen: Chosen, *, every_cue: bool = False, findings: bool = False) -> Overview:
+    measured = chosen.measure(every_cue=every_cue, findings=findings)
+    found = Overview(
+        best_table=measured.best_cues(),
+        gap_table=measured.gaps() if every_cue else None,
+        means=measured.study_means(),
+        audits=measured.audits(),
+        unjudged=chosen.unjudged_rankings(),
+    )
+    db, like = chosen.db, audits.latest(chosen.db, chosen.model, chosen.prompt_set)
+    found.steps = _steps_left(db, found, like) + _never_begun(db, found, chosen.scope, like)
+    if findings:
+        found.findings, found.probes = measured.findings(), measured.probes()
+        _add_probe_steps(db, found)
     return found
 
 
@@ -104,7 +106,7 @@ def _add_probe_steps(db: Session, found: Overview) -> None:
         found.steps.append(step)
 
 
-def _steps_left(db: Session, found: Overview, model: str | None) -> list[Step]:
+def _steps_left(db: Session, found: Overview, like: Audit | None) -> list[Step]:
     """In the order in which to run them: cues, then scores, then answers."""
     widened = [each for each in found.audits if each.cues_uncovered and each.skipped != "too small"]
     unfinished = [*found.pending, *widened]
@@ -117,16 +119,18 @@ def _steps_left(db: Session, found: Overview, model: str | None) -> list[Step]:
         *map(AddCuesStep, bare),
         *next_steps.score(unscored),
         *next_steps.judge(unfinished),
-        *next_steps.first_judge(found.unjudged, model),
+        *next_steps.first_judge(found.unjudged, like),
     ]
 
 
-def _never_begun(found: Overview, scope: Scope) -> list[Step]:
+def _never_begun(db: Session, found: Overview, scope: Scope, like: Audit | None) -> list[Step]:
     """What was asked for by name and never begun is not done either."""
     steps: list[Step] = []
     for tasks in [[task] for task in scope.tasks] or [[]]:
         begun = {r.class_ for r in (*found.audits, *found.unjudged) if not tasks or r.task in tasks}
         lacking = [name for name in scope.classes if name not in begun]
         if lacking or (tasks and not begun):
-            steps.append(ScoreStep(Scope(lacking, tasks)))
+            steps += NextSteps(db).begin(
+                Scope(lacking, tasks, scope.dataset, scope.negatives), like
+            )
     return steps

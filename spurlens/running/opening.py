@@ -7,14 +7,16 @@ from typing import Any
 
 from spurlens.defaults import DEFAULT_DETECTOR, DEFAULT_MAX_PIXELS, DEFAULT_QUERY
 from spurlens.errors import SpurlensError, some_of
-from spurlens.identity import SERVED, Identity
+from spurlens.identity import SERVED, SYSTEM, Identity
 from spurlens.language.prompts import require_slot
 from spurlens.models.checkpoints import pin
 from spurlens.models.protocols import Chat, Detector, Judge, Unloaded
 from spurlens.models.serving import Serving
+from spurlens.running.addresses import serving_for
 from spurlens.scope import Scope
 from spurlens.store import Store, identities
 from spurlens.store.chosen import Chosen
+from spurlens.store.identities import Known
 
 
 def open_detector(
@@ -76,15 +78,28 @@ def open_judge(
     dtype: str | None = None,
     device: str | None = None,
     serving: Serving | None = None,
+    system: str | None = None,
 ) -> Unloaded[Judge]:
-    """The model under test: a Hub id, a folder, or `openai:NAME` reached by `serving`."""
+    """The model under test: a Hub id, a folder, `openai:NAME` reached by `serving`, or the name or
+    full name of one that has run here."""
     options, serving = dict(options or {}), serving or Serving()
+    if system:
+        options[SYSTEM] = system
+    known = _known_judges(store)
+    if meant := _called(model, known):
+        model, options = meant.checkpoint, {**meant.options, **options}
+        dtype = dtype or meant.dtype or None
+        if revision is None and not meant.folder_stamp:
+            revision = meant.revision
     if _is_served(model, serving):
-        return _served_judge(model, options, revision or "", serving)
+        namesakes = [each for each in known if each.identity.checkpoint == model]
+        return _served_judge(model, options, revision, serving, namesakes)
     if serving.max_tokens:
         options["max_new_tokens"] = serving.max_tokens
-    known = identities.known(store, "judge")
-    identity = pin(model, options, known, revision=revision, dtype=dtype, device=device)
+    used = [each.identity for each in known]
+    identity = pin(model, options, used, revision=revision, dtype=dtype, device=device)
+    if meant and meant.folder_stamp and identity.revision != meant.revision:
+        raise SpurlensError(f"{model} no longer holds the weights of {meant.full_name}.")
     return Unloaded(identity, partial(_local, identity, device))
 
 
@@ -98,6 +113,34 @@ def open_chat(
     return Unloaded(identity, partial(_local_chat, model, device))
 
 
+def _known_judges(store: Store) -> list[Known]:
+    if not store.exists:
+        return []
+    with store.read() as db:
+        return identities.every(db, "judge", forgotten=True)
+
+
+def _called(name: str, known: list[Known]) -> Identity | None:
+    """The one judge that a name means, unless the name is a checkpoint's own."""
+    meant = identities.fitting([each for each in known if not each.imported], name)
+    if not meant or any(each.identity.checkpoint == name for each in meant):
+        return None
+    if len(meant) > 1:
+        raise identities.ambiguous(name, meant)
+    return meant[0].identity
+
+
+def _served_revision(namesakes: list[Known]) -> str:
+    """None is guessed, as answers under the wrong one could never be told from the right ones."""
+    revisions = sorted({each.identity.revision for each in namesakes if not each.forgotten})
+    if len(revisions) > 1 and "" not in revisions:
+        raise SpurlensError(
+            f"{namesakes[0].identity.checkpoint} has the revisions {some_of(revisions, 12)}. "
+            "Say with --revision which one is served now."
+        )
+    return revisions[0] if revisions else ""
+
+
 def _is_served(model: str, serving: Serving) -> bool:
     if model == SERVED:
         raise SpurlensError(f"Give the model's name after {SERVED}")
@@ -107,7 +150,11 @@ def _is_served(model: str, serving: Serving) -> bool:
 
 
 def _served_judge(
-    model: str, options: dict[str, Any], revision: str, serving: Serving
+    model: str,
+    options: dict[str, Any],
+    revision: str | None,
+    serving: Serving,
+    namesakes: list[Known],
 ) -> Unloaded[Judge]:
     for name in ("max_tokens", "max_completion_tokens", "max_new_tokens", "max_pixels"):
         if not (isinstance(number := options.get(name, 1), int) and number > 0):
@@ -121,7 +168,11 @@ def _served_judge(
         raise SpurlensError(
             f"{min(reserved)} cannot be set with --option. The key goes in OPENAI_API_KEY."
         )
-    identity = Identity(model, revision, options=options, address=serving.address)
+    namesakes = [each for each in namesakes if not each.imported]
+    revision = _served_revision(namesakes) if revision is None else revision
+    identity = Identity(model, revision, options=options, limits=tuple(serving.limits))
+    serving = serving_for(identity, serving, [each.identity for each in namesakes])
+    identity = replace(identity, address=serving.address)
     return Unloaded(identity, partial(_served, identity, serving))
 
 

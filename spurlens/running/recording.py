@@ -10,6 +10,7 @@ from spurlens.errors import UnreadableImage
 from spurlens.models.protocols import Failure
 from spurlens.progress import Progress
 from spurlens.running.execution import Outcome
+from spurlens.running.whereabouts import FolderWatch
 from spurlens.store import Session, Store, files
 from spurlens.store.runs import Run
 from spurlens.summary import Summary
@@ -37,8 +38,11 @@ def recording(
 
     counting = threading.Lock()
     unreadable: set[int] = set()
+    folders = FolderWatch(store)
 
     def deliver(outcome: Outcome) -> None:
+        if outcome.problem:
+            folders.require(outcome.job.folder)
         units = 1 if unit == "image" else len(outcome.job.texts)
         failures = sum(isinstance(result, Failure) for result in outcome.results)
         failed = units if outcome.problem else failures

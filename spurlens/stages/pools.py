@@ -1,10 +1,10 @@
 """Checks on the pools that a stage is about to work on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from spurlens.errors import SpurlensError, some_of
+from spurlens.errors import some_of
 from spurlens.scope import MIN_POOL
-from spurlens.store import Session, Store, audits, cues, datasets
+from spurlens.store import Session, audits, cues, datasets
 from spurlens.store.rows import SizedRanking
 
 
@@ -31,14 +31,3 @@ def without_cues(db: Session, rankings: Sequence[SizedRanking]) -> list[str]:
     lists = cues.active(db)
     large = (each.class_ for each in rankings if each.pool_size >= MIN_POOL)
     return sorted({name for name in large if not lists.get(name)})
-
-
-def require_folders(store: Store, db: Session, names: Iterable[str]) -> None:
-    """A drive that is not mounted must not turn every image into a skipped one."""
-    folders = datasets.folders(db)
-    for name in sorted(set(names)):
-        if not (folder := store.located(folders[name])).is_dir():
-            raise SpurlensError(
-                f"The images of {name} are no longer in {folder}. If they have moved, "
-                "ingest again with --images; nothing will be computed twice."
-            )

@@ -11,6 +11,7 @@ from spurlens.running.execution import detecting
 from spurlens.running.features import FeatureCache
 from spurlens.running.recording import readmit_images
 from spurlens.running.runners import runner_for
+from spurlens.running.whereabouts import require_pictures
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import pools
 from spurlens.stages.cues import adopt_builtin
@@ -47,8 +48,7 @@ def score(
             detector_id, rankings, _ = _prepare(db, detector, scope)
             ids = [ranking.ranking_id for ranking in rankings]
             todo = unscored(store, db, ids, detector_id, every_image=bool(keep_features))
-            if todo.images:
-                pools.require_folders(store, db, (each.dataset for each in rankings))
+            require_pictures(store, db, (each.dataset for each in rankings), bool(todo.images))
             lists = cues.active(db)
             db.discard()
         total = sum(1 for _ in cache.lacking(todo)) if keep_features else todo.images

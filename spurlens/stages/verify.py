@@ -7,8 +7,8 @@ from spurlens.progress import SILENT, Progress
 from spurlens.results.overview import overview
 from spurlens.running.asking import ask, claim_of
 from spurlens.running.runners import runner_for
+from spurlens.running.whereabouts import require_pictures
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.stages.pools import require_folders
 from spurlens.store import Store, Table, identities
 from spurlens.store.chosen import Chosen
 from spurlens.store.sightings import Sightings
@@ -45,7 +45,7 @@ def verify_by_judge(
             judge_id = identities.register(db, "judge", identity)
             todo = Sightings(db, [*best, *found.findings]).unasked(store, judge_id)
             if todo.texts:
-                require_folders(store, db, (each.dataset for each in best))
+                require_pictures(store, db, (each.dataset for each in best))
             db.discard()
         if todo.texts:
             runner.load()

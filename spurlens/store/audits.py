@@ -35,7 +35,7 @@ def open_audits(
     questions: Sequence[Sequence[str]] | None = None,
 ) -> list[int]:
     """The audits of these rankings, made where they are new. `questions` has a list for each."""
-    return db.column(
+    opened = db.column(
         statement("writes/open_audits"),
         rankings=[ranking.ranking_id for ranking in rankings],
         questions=questions or [prompts.questions(ranking.class_) for ranking in rankings],
@@ -43,8 +43,18 @@ def open_audits(
         prompt_set=prompts.name,
         templates=list(prompts.templates),
         k=k,
-        cues=list(cues),
     )
+    # The run that finished them at another K may have been killed before it noted that.
+    record_looks(db, opened, unless=k)
+    db.run(statement("writes/extend_audits"), audits=opened, k=k, cues=list(cues))
+    return opened
+
+
+def record_looks(db: Session, ids: Sequence[int], unless: int | None = None) -> None:
+    """Remember the K at which these audits are finished: a look at another is paid for."""
+    others = "select count(*) from audits where audit_id in $ids::integer[] and k <> $k"
+    if unless is None or db.value(others, ids=list(ids), k=unless):
+        db.run(statement("writes/record_looks"), audits=list(ids), unless=unless)
 
 
 def forget_unheard(db: Session, digest: str) -> None:
@@ -73,6 +83,19 @@ def unscored_rankings(db: Session, ids: Sequence[int]) -> list[Ranking]:
 
 def by_id(db: Session, ids: Sequence[int]) -> list[Audit]:
     return db.fetch(Audit, "from audit_scopes where audit_id in $ids", ids=list(ids))
+
+
+def latest(db: Session, model: str | None, prompt_set: str | None) -> Audit | None:
+    """The newest audit, of this model and prompt set if given; else one with the default set."""
+    found = db.fetch(
+        Audit,
+        "from audit_scopes "
+        "where model = coalesce($model, model) and prompt_set = coalesce($prompts, prompt_set) "
+        "order by prompt_set <> 'default', audit_id desc limit 1",
+        model=model,
+        prompts=prompt_set,
+    )
+    return found[0] if found else None
 
 
 def states(db: Session, ids: Sequence[int]) -> list[AuditState]:

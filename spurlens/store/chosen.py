@@ -1,10 +1,11 @@
 """The figures of the audits in a scope."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spurlens.scope import Scope
-from spurlens.store import datasets, identities
-from spurlens.store.rows import Excess, Finding, Probe, Ranking, SizedAudit, StudyMeans
+from spurlens.store import datasets, identities, prompt_sets
+from spurlens.store.rows import Finding, Probe, Ranking, SizedAudit, StudyMeans
 from spurlens.store.session import Session, Table, statement
 
 _BY_STUDY = "order by dataset, task, negatives, model, detector, prompt_set"
@@ -39,68 +40,63 @@ class Chosen:
     ) -> None:
         if scope.classes or scope.dataset is not None:
             datasets.classes_in(db, scope)
-        if model is not None:
-            identities.named(db, "judge", model)
-        if detector is not None:
-            identities.named(db, "detector", detector)
-        db.run(
-            statement("reads/choose_audits"),
-            classes=list(scope.classes),
-            tasks=list(scope.tasks),
-            dataset=scope.dataset,
-            negatives=scope.negatives,
-            model=model,
-            detector=detector,
+        self.db, self.scope = db, scope
+        self.model = None if model is None else identities.named(db, "judge", model).name
+        self.detector = (
+            None if detector is None else identities.named(db, "detector", detector).name
         )
-        self._db = db
+        self.prompt_set = scope.prompt_set and prompt_sets.named(db, scope.prompt_set).name
+        self.filters = {
+            "classes": list(scope.classes),
+            "tasks": list(scope.tasks),
+            "dataset": scope.dataset,
+            "negatives": scope.negatives,
+            "model": self.model,
+            "detector": self.detector,
+            "prompt_set": self.prompt_set,
+        }
+        db.run(statement("reads/choose_audits"), **self.filters)
+
+    def drop_prompt_experiments(self) -> list[str]:
+        """Where a model has the default prompts, leave its other sets out, and name them."""
+        return self.db.column(statement("reads/drop_prompt_experiments"))
+
+    def keep_models(self, names: Sequence[str]) -> None:
+        self.db.run(
+            "delete from chosen_audits where model not in $names;"
+            "delete from chosen_cues where audit_id not in (select audit_id from chosen_audits)",
+            names=list(names),
+        )
 
     def audits(self) -> list[SizedAudit]:
-        return self._db.fetch(SizedAudit, f"from sized_audits('chosen_audits') {_BY_STUDY}, class")
+        return self.db.fetch(SizedAudit, f"from sized_audits('chosen_audits') {_BY_STUDY}, class")
 
     def unjudged_rankings(self) -> list[Ranking]:
-        return self._db.fetch(Ranking, statement("reads/unjudged_rankings"))
+        return self.db.fetch(Ranking, statement("reads/unjudged_rankings"))
 
     def measure(self, *, every_cue: bool = False, findings: bool = False) -> "Measured":
         """The best cues, and if asked for every cue's gap and the findings."""
         name = "measure_audits" if every_cue or findings else "measure_best_cues"
-        self._db.run(statement(f"reads/{name}"), every_cue=every_cue)
-        self._db.run(
+        self.db.run(statement(f"reads/{name}"), every_cue=every_cue)
+        self.db.run(
             "create or replace temp table chosen_pools as from sized_audits('chosen_audits')"
         )
         if findings:
-            self._db.run(statement("reads/measure_findings"))
-        return Measured(self._db, findings)
-
-    def shown_above(self, threshold: float) -> list[Excess]:
-        """The cue of each audit that is shown to exceed the threshold by most."""
-        return self._db.fetch(
-            Excess,
-            "from shown_above('chosen_cues', $threshold::double) "
-            "qualify row_number() over (partition by audit_id order by gap_at_least desc, cue) = 1 "
-            f"{_BY_STUDY}, class",
-            threshold=threshold,
-        )
-
-    def comparison(self, a: str, b: str) -> Table:
-        return self._db.table(
-            "from compared_classes('chosen_cues', $a::varchar, $b::varchar) "
-            "order by dataset, task, negatives, detector, prompt_set, class",
-            a=a,
-            b=b,
-        )
+            self.db.run(statement("reads/measure_findings"))
+        return Measured(self.db, findings)
 
     def cue_checks(self, k: int) -> Table:
-        return self._db.table(
+        return self.db.table(
             "from cues_against_labels('chosen_rankings', $k::integer) "
             "order by dataset, task, detector, class, auc desc nulls last, cue",
             k=k,
         )
 
     def models_used(self) -> list[UsedModel]:
-        return self._db.fetch(UsedModel, statement("reads/identities_used"))
+        return self.db.fetch(UsedModel, statement("reads/identities_used"))
 
     def left_out(self) -> list[LeftOut]:
-        return self._db.fetch(LeftOut, statement("reads/left_out"))
+        return self.db.fetch(LeftOut, statement("reads/left_out"))
 
 
 class Measured:

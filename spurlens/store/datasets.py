@@ -95,6 +95,14 @@ def folders(db: Session) -> dict[str, str]:
     return {dataset: folder for dataset, folder in stored.rows}  # noqa: C416 - not typed as pairs
 
 
+def image_paths(db: Session, dataset: str) -> list[str]:
+    return db.column("select image from dataset_images where dataset = $name", name=dataset)
+
+
+def with_lost_images(db: Session) -> set[str]:
+    return set(db.column("select distinct dataset from dataset_images where problem is not null"))
+
+
 def with_training_split(db: Session, names: Iterable[str]) -> list[str]:
     return db.column(
         "select distinct dataset from dataset_images "

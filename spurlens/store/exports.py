@@ -5,23 +5,28 @@ from pathlib import Path
 from spurlens.store.session import Session, statement
 
 FORMATS = {"parquet": "format parquet, compression zstd", "csv": "format csv, header"}
+_OF_THE_SET = "where prompt_set = coalesce($prompt_set::varchar, prompt_set)"
 
 
 class Exports:
     """Each method that writes a file returns its number of rows."""
 
-    def __init__(self, db: Session, formula: str) -> None:
+    def __init__(self, db: Session, formula: str, prompt_set: str | None) -> None:
         """`formula` matches the text that a spreadsheet would run."""
-        self._db, self._formula = db, formula
+        self._db, self._formula, self._prompt_set = db, formula, prompt_set
         # The question set needs the gaps too, and they are the costly view.
         db.run(
-            "create temp table all_gaps as from gaps order by audit_id, gap desc nulls last, cue;"
-            "create temp table shortcuts as from all_gaps where significant"
+            f"create temp table all_gaps as from gaps {_OF_THE_SET} "
+            "order by audit_id, gap desc nulls last, cue;"
+            "create temp table shortcuts as from all_gaps where significant",
+            prompt_set=prompt_set,
         )
 
     def view(self, name: str, file: Path, format: str) -> int:
         source = "all_gaps" if name == "gaps" else name
         query = self._for_spreadsheets(source) if format == "csv" else f"from {source}"
+        if name != "cue_scores":
+            query += f" {_OF_THE_SET}"
         return self._copy(query, file, FORMATS[format])
 
     def questions(self, file: Path) -> int:
@@ -34,7 +39,9 @@ class Exports:
 
     def _copy(self, query: str, file: Path, settings: str) -> int:
         sql = f"copy ({query}) to $file ({settings})"
-        return int(self._db.value(sql, file=str(file), formula=self._formula))
+        return int(
+            self._db.value(sql, file=str(file), formula=self._formula, prompt_set=self._prompt_set)
+        )
 
     def _for_spreadsheets(self, source: str) -> str:
         """A query whose cells are those of `formats.write_csv`: no formulas, and lists as JSON."""

@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
-from spurlens.errors import SpurlensError, unknown
+from spurlens.errors import SpurlensError, some_of, unknown
 from spurlens.identity import IMPORTED, Identity
 from spurlens.store.database import Store
-from spurlens.store.session import Session
+from spurlens.store.session import Row, Session
 
 Role = Literal["detector", "judge"]
 
@@ -20,39 +20,75 @@ class Known:
     name: str
     digest: str
     identity: Identity
+    forgotten: bool
 
     @property
     def imported(self) -> bool:
         return self.identity.revision == IMPORTED
 
 
-def every(db: Session, role: Role) -> list[Known]:
-    """Oldest first."""
-    stored = db.table(
-        f"select {role}_id, name, digest, checkpoint, revision, dtype, options, folder_stamp, "
-        f"address from {role}s order by {role}_id"
-    )
-    found = []
-    for number, name, digest, checkpoint, revision, dtype, options, stamp, address in stored.rows:
-        identity = Identity(checkpoint, revision, dtype, json.loads(options), stamp, address)
-        found.append(Known(number, name, digest, identity))
-    return found
+def every(db: Session, role: Role, *, forgotten: bool = False) -> list[Known]:
+    """Oldest first; if asked, also those of which only the answers are kept."""
+    stored = db.rows(f"select {role}_id as id, * from {role}s order by id")
+    return [each for each in map(_known, stored) if forgotten or not each.forgotten]
 
 
 def known(store: Store, role: Role) -> list[Identity]:
-    """Oldest first."""
+    """All that have ever run here, oldest first."""
     if not store.exists:
         return []
     with store.read() as db:
-        return [each.identity for each in every(db, role)]
+        return [each.identity for each in every(db, role, forgotten=True)]
+
+
+def fitting(candidates: list[Known], name: str) -> list[Known]:
+    """Those that a name may mean. The one that the views show under it comes first."""
+    shown = [each for each in candidates if each.name == name]
+    namesakes = [each for each in candidates if name == each.identity.checkpoint != each.name]
+    return (
+        [*shown, *namesakes]
+        or [each for each in candidates if each.identity.full_name == name]
+        or [each for each in candidates if each.identity.answers_to(name)]
+    )
 
 
 def named(db: Session, role: Role, name: str) -> Known:
-    """The one that the views show under this name."""
-    by_name = {each.name: each for each in every(db, role)}
-    if name not in by_name:
-        raise unknown("model" if role == "judge" else role, name, by_name)
-    return by_name[name]
+    candidates = every(db, role)
+    if meant := fitting(candidates, name):
+        return meant[0]
+    raise unknown("model" if role == "judge" else role, name, (each.name for each in candidates))
+
+
+def only(db: Session, role: Role, name: str) -> Known:
+    """The one that a name fits, even if it is forgotten. Several are an error."""
+    meant = fitting(every(db, role), name) or fitting(every(db, role, forgotten=True), name)
+    if len(meant) > 1:
+        raise ambiguous(name, meant)
+    return meant[0] if meant else named(db, role, name)
+
+
+def ambiguous(name: str, meant: list[Known]) -> SpurlensError:
+    names = some_of([_unmistakable(each) for each in meant], 12)
+    return SpurlensError(f"'{name}' fits several models. Name one of: {names}.")
+
+
+def audited_judge(db: Session, name: str, *, exactly: bool) -> tuple[Known, str | None]:
+    """The judge whose results a name means, and what to tell the user if it fits several.
+
+    With `exactly`, that is an error.
+    """
+    audited = set(db.column("select distinct judge_id from audits"))
+    meant = fitting([each for each in every(db, "judge") if each.id in audited], name)
+    if len(meant) < 2:
+        return meant[0] if meant else named(db, "judge", name), None
+    if exactly:
+        raise ambiguous(name, meant)
+    taken, *others = map(_unmistakable, meant)
+    return meant[0], f"'{name}' is taken to mean {taken}. It also fits {some_of(others)}."
+
+
+def _unmistakable(model: Known) -> str:
+    return model.identity.full_name if model.name == model.identity.checkpoint else model.name
 
 
 def find(db: Session, role: Role, identity: Identity) -> Known | None:
@@ -71,39 +107,70 @@ def register(db: Session, role: Role, identity: Identity) -> int:
     """The identity's id. The first of a name is shown as typed, later ones with a suffix."""
     if not identity.checkpoint.strip():
         raise SpurlensError(f"A {role} needs a name.")
-    facts = {
-        "checkpoint": identity.checkpoint,
-        "digest": identity.digest,
-        "stamp": identity.folder_stamp,
-        "address": identity.address,
-    }
-    if same := find(db, role, identity):
-        was = same.identity
-        if (was.folder_stamp, was.address) != (identity.folder_stamp, identity.address):
-            db.run(
-                f"update {role}s set checkpoint = $checkpoint, folder_stamp = $stamp, "
-                "address = $address where digest = $digest",
-                **facts,
-            )
-        return same.id
+    others = every(db, role, forgotten=True)
+    own = next((each for each in others if each.digest == identity.digest), None)
+    if own is None:
+        own = _inserted(db, role, identity, others)
+    was, address = own.identity, identity.address or own.identity.address
+    if (was.folder_stamp, was.address) != (identity.folder_stamp, address):
+        db.run(
+            f"update {role}s set checkpoint = $checkpoint, folder_stamp = $stamp, "
+            f"address = $address where {role}_id = $id",
+            checkpoint=identity.checkpoint,
+            stamp=identity.folder_stamp,
+            address=address,
+            id=own.id,
+        )
+    if role == "judge" and (own.forgotten or list(was.limits) != list(identity.limits)):
+        sql = "update judges set forgotten = false, limits = $limits where judge_id = $id"
+        db.run(sql, limits=list(identity.limits), id=own.id)
+    return own.id
 
-    others = every(db, role)
+
+def rename(db: Session, judge_id: int, name: str) -> None:
+    """Give a judge the name under which the views show it."""
+    if not name.strip():
+        raise SpurlensError("--as needs a name.")
+    others = [each for each in every(db, "judge", forgotten=True) if each.id != judge_id]
+    for holder in fitting(others, name):
+        if not holder.forgotten:
+            raise SpurlensError(
+                f"'{name}' already names {holder.identity.full_name}. Choose another with --as."
+            )
+        _show_as(db, holder.id, holder.identity.full_name)
+    _show_as(db, judge_id, name)
+
+
+def _show_as(db: Session, judge_id: int, name: str) -> None:
+    sql = "update judges set name = $name where judge_id = $id and name <> $name"
+    db.run(sql, name=name, id=judge_id)
+
+
+def _inserted(db: Session, role: Role, identity: Identity, others: list[Known]) -> Known:
     taken = {each.name: each.identity for each in others}
     name = identity.checkpoint
     if name in taken:
         name += "@" + identity.suffix_beside(taken[name])
-    if name in taken:
+    if name in taken or any(each.full_name == name for each in taken.values()):
         name += "," + identity.digest[:8]
-    new_id = others[-1].id + 1 if others else 1
-    db.run(
-        f"insert into {role}s "
-        f"({role}_id, name, digest, checkpoint, revision, dtype, options, folder_stamp, address) "
-        "values ($id, $name, $digest, $checkpoint, $revision, $dtype, $options, $stamp, $address)",
-        id=new_id,
+    [row] = db.rows(
+        f"insert into {role}s ({role}_id, name, digest, checkpoint, revision, dtype, options) "
+        "values ($id, $name, $digest, $checkpoint, $revision, $dtype, $options) "
+        f"returning {role}_id as id, *",
+        id=others[-1].id + 1 if others else 1,
         name=name,
+        digest=identity.digest,
+        checkpoint=identity.checkpoint,
         revision=identity.revision,
         dtype=identity.dtype,
         options=json.dumps(dict(identity.options), sort_keys=True),
-        **facts,
     )
-    return new_id
+    return _known(row)
+
+
+def _known(row: Row) -> Known:
+    identity = Identity(
+        *(row["checkpoint"], row["revision"], row["dtype"], json.loads(row["options"])),
+        *(row["folder_stamp"], row["address"], tuple(row.get("limits") or ())),
+    )
+    return Known(row["id"], row["name"], row["digest"], identity, bool(row.get("forgotten")))

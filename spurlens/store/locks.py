@@ -1,4 +1,4 @@
-"""Lock files beside the database. The system releases them when their holder dies."""
+"""Lock files, in a folder beside the database. The system releases them when their holder dies."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,7 +18,7 @@ def queued(database: Path) -> Iterator[None]:
     DuckDB's own lock is what keeps the file safe. So when the turn does not come, or the folder
     is read-only, the caller goes ahead without it.
     """
-    lock = FileLock(f"{database}.lock")
+    lock = FileLock(_lock_file(database, "queue"))
     with suppress(OSError):
         lock.acquire(_QUEUE_SECONDS, poll_interval=0.005)
     try:
@@ -30,7 +30,7 @@ def queued(database: Path) -> Iterator[None]:
 @contextmanager
 def claimed(database: Path, claim: str, on_wait: Callable[[], None]) -> Iterator[None]:
     """Be the only run that does this work."""
-    lock = FileLock(_claim_file(database, claim))
+    lock = FileLock(_lock_file(database, claim))
     try:
         try:
             lock.acquire(timeout=0.5)
@@ -46,7 +46,7 @@ def claimed(database: Path, claim: str, on_wait: Callable[[], None]) -> Iterator
 
 
 def is_claimed(database: Path, claim: str) -> bool:
-    path = _claim_file(database, claim)
+    path = _lock_file(database, claim)
     if not path.exists():
         return False
     try:
@@ -63,5 +63,5 @@ def cannot_write(database: Path, cause: str | None) -> SpurlensError:
     )
 
 
-def _claim_file(database: Path, claim: str) -> Path:
-    return database.with_name(f"{database.name}.{claim}.lock")
+def _lock_file(database: Path, name: str) -> Path:
+    return database.with_name(f"{database.name}.locks") / f"{name}.lock"

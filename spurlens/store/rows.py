@@ -111,6 +111,7 @@ class BestCue(CueOfAudit):
     excluded: int
     cues_tested: int
     warnings: list[str]
+    look: int
 
 
 @dataclass(frozen=True)
@@ -148,13 +149,6 @@ class Probe(InStudy):
 
 
 @dataclass(frozen=True)
-class Excess(CueOfAudit):
-    """A row of `shown_above`."""
-
-    gap_at_least: float
-
-
-@dataclass(frozen=True)
 class StudyMeans(InStudy):
     """A row of `model_summary`."""
 
@@ -186,12 +180,31 @@ class ComparedClass:
     ci_low: float
     ci_high: float
     verdict: str
+    hard_a: float
+    hard_b: float
+    hard_ci_low: float
+    hard_ci_high: float
+    easy_a: float
+    easy_b: float
+    easy_ci_low: float
+    easy_ci_high: float
+    change: str
 
     @property
     def study(self) -> Study:
         return Study(
             self.dataset, self.task, self.negatives, "A and B", self.detector, self.prompt_set
         )
+
+
+@dataclass(frozen=True)
+class Checkpoint(CueOfAudit):
+    """A row of `spurlens history`."""
+
+    hard_accuracy: float
+    easy_accuracy: float
+    standing: str | None
+    finding_cue: str | None
 
 
 @dataclass(frozen=True)

@@ -7,5 +7,6 @@ select
     sum(output_tokens) as output_tokens
 from judges
 left join judgments using (judge_id)
+where not judges.forgotten
 group by judges.name
 order by judges.name;

@@ -13,7 +13,7 @@ where (len($classes) = 0 or class in $classes)
 create or replace temp table chosen_audits as
 from audit_scopes
 semi join chosen_rankings using (ranking_id)
-where model = coalesce($model, model);
+where model = coalesce($model, model) and prompt_set = coalesce($prompt_set, prompt_set);
 
 create or replace temp table chosen_cues as
 from tested_cues semi join chosen_audits using (audit_id);

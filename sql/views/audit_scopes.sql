@@ -10,7 +10,7 @@ with excluded as (
 select
     audits.audit_id, rankings.dataset, rankings.class, rankings.task, rankings.negatives,
     judges.name as model, detectors.name as detector, audits.prompt_set, audits.k,
-    audits.templates, audits.questions, coalesce(excluded.images, 0) as excluded,
+    audits.looks, audits.templates, audits.questions, coalesce(excluded.images, 0) as excluded,
     audits.ranking_id, rankings.detector_id, audits.judge_id
 from audits
 join rankings using (ranking_id)

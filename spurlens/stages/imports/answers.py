@@ -7,7 +7,7 @@ from spurlens.datasets.tables import UserTable, read_table
 from spurlens.defaults import DEFAULT_K
 from spurlens.identity import IMPORTED, Identity
 from spurlens.language.answers import read_answer
-from spurlens.language.prompts import PromptSet, filled, template_of
+from spurlens.language.prompts import filled, template_of
 from spurlens.names import class_name, counted
 from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import claim_of
@@ -15,7 +15,7 @@ from spurlens.scope import Scope
 from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
 from spurlens.stages.judge.rankings import rankings_on_demand
 from spurlens.steps import lines
-from spurlens.store import Session, Store, audits, cues, datasets, identities, imports
+from spurlens.store import Session, Store, audits, cues, datasets, identities, imports, prompt_sets
 from spurlens.store.imports import AnsweredPool
 
 
@@ -29,6 +29,7 @@ def import_answers(
     dataset: str | None = None,
     negatives: str | None = None,
     replace: bool = False,
+    prompt_set: str | None = None,
 ) -> Imported:
     """Import a table of `image`, `class`, `prompt` and `response`: all of it, or nothing."""
     table = read_table(Path(file), ("image", "class", "prompt", "response"))
@@ -51,7 +52,7 @@ def import_answers(
         imported = settle(imports.match_answers(db, judge_id, kept), table, len(kept), replace)
         imports.keep_answers(db, judge_id)
 
-        prompts = PromptSet.of([template for _, template in wordings])
+        prompts = prompt_sets.settled(db, [template for _, template in wordings], prompt_set)
         made = []
         for (holder, task), classes in sorted(pools.items()):
             scope = Scope(sorted(classes), [task], holder, negatives)
@@ -62,6 +63,7 @@ def import_answers(
             ]
             made += audits.open_audits(db, rankings, judge_id, prompts, k, questions=asked)
         cues.mark_judged(db, sorted(set(names)))
+        audits.record_looks(db, made)
         imported.coverage = _coverage(store, db, made)
     if unclear := answers.count("unclear"):
         imported.coverage.append(

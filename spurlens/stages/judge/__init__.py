@@ -15,11 +15,12 @@ from spurlens.running.asking import ask, claim_of
 from spurlens.running.cluster import Cluster
 from spurlens.running.recording import readmit_images
 from spurlens.running.runners import runner_for
+from spurlens.running.whereabouts import require_pictures
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.stages import pools
 from spurlens.stages.judge.rankings import scored_rankings
 from spurlens.steps import AddCuesStep, Step
-from spurlens.store import Session, Store, audits, identities
+from spurlens.store import Session, Store, audits, identities, prompt_sets
 from spurlens.store import cues as cue_lists
 from spurlens.store.plans import Plan, unjudged
 from spurlens.store.rows import SizedRanking
@@ -38,12 +39,14 @@ class Order:
     whole_pool: bool
     prompts: Sequence[str]
     detector: str | None
+    name: str | None = None
 
     def __post_init__(self) -> None:
         if self.k < 1:
             raise SpurlensError("K must be at least 1.")
         self.cues = [cue_name(cue) for cue in listed(self.cues)]
-        self._prompts = PromptSet.of(listed(self.prompts))
+        self.prompts = listed(self.prompts)
+        PromptSet.of(self.prompts)
 
     def place(self, db: Session) -> tuple[int, list[SizedRanking], list[int]]:
         """Record the judge, its rankings and its audits, and return them."""
@@ -56,7 +59,10 @@ class Order:
                 raise unknown("cue", min(strangers), known, way_out)
             rankings = [r for r in rankings if set(self.cues) & set(lists.get(r.class_, ()))]
         judge_id = identities.register(db, "judge", self.identity)
-        made = audits.open_audits(db, rankings, judge_id, self._prompts, self.k, self.cues)
+        if self.name is not None:
+            identities.rename(db, judge_id, self.name)
+        prompts = prompt_sets.settled(db, self.prompts, self.scope.prompt_set)
+        made = audits.open_audits(db, rankings, judge_id, prompts, self.k, self.cues)
         return judge_id, rankings, made
 
     def plan(self, db: Session, audit_ids: list[int]) -> Plan:
@@ -67,8 +73,7 @@ class Order:
         with self.store.write() as db:
             _, rankings, audit_ids = self.place(db)
             todo = self.plan(db, audit_ids)
-            if todo.images:
-                pools.require_folders(self.store, db, (each.dataset for each in rankings))
+            require_pictures(self.store, db, (each.dataset for each in rankings), bool(todo.images))
             db.discard()
         return todo
 
@@ -86,10 +91,14 @@ def judge(
     detector: str | None = None,
     limit: int | None = None,
     cluster: Cluster | None = None,
+    name: str | None = None,
 ) -> Summary:
-    """Ask every question that the audits in scope still lack, or the first `limit` of them."""
+    """Ask every question that the audits in scope still lack, or the first `limit` of them.
+
+    `name` is what the results are to call the model. The scope's prompt set names `prompts`.
+    """
     identity = model.identity
-    order = Order(store, identity, scope, k, cues, whole_pool, prompts, detector)
+    order = Order(store, identity, scope, k, cues, whole_pool, prompts, detector, name)
     summary = Summary()
     store.require_writable()
     with store.claim(claim_of(identity), identity.checkpoint), runner_for(model, cluster) as runner:
@@ -126,6 +135,7 @@ def judge(
 
         with store.write() as db:
             cue_lists.mark_judged(db, [each.class_ for each in rankings])
+            audits.record_looks(db, audit_ids)
             left = _left(db, order, audit_ids, bool(unasked or summary.failed))
     summary.leave([*left, *map(AddCuesStep, skipped)], store.path)
     return summary

@@ -7,8 +7,8 @@ from spurlens.identity import Identity
 from spurlens.models.protocols import Detector, Unloaded
 from spurlens.names import cue_name
 from spurlens.results.next_steps import NextSteps
+from spurlens.running.whereabouts import require_pictures
 from spurlens.scope import Scope, listed
-from spurlens.stages.pools import require_folders
 from spurlens.stages.probe.drafting import Ranker
 from spurlens.store import Session, Store, identities, probes
 from spurlens.store.chosen import Chosen
@@ -61,7 +61,7 @@ class Order:
             self.place(db)
             todo = probes.unprobed(self._store, db, self.audits, undrafted=True)
             if todo.images:
-                require_folders(self._store, db, self._datasets)
+                require_pictures(self._store, db, self._datasets)
             db.discard()
         return todo
 

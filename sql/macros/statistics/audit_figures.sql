@@ -14,13 +14,15 @@ ranked as (
         *,
         list_min(list_transform(
             listed_same_size, lambda figures, number: {behind: -figures.z, cue: listed[number].cue}
-        )) as same_size_leader
+        )) as same_size_leader,
+        look_number(asked.ks, pool_size, k) as look
     from pruned
+    join (select audit_id, looks || [k] as ks from audits) as asked using (audit_id)
 )
 
 select
     audit_id, class, prompts, pool_size, k, finished, listed, maxima, listed_same_size,
-    same_size_maxima,
+    same_size_maxima, look,
     len(cues) as cues_tested,
     -- The smaller of the two stands, so that pruning the list cannot raise it.
     round(least(held_out_difference(cues), held_out_difference(listed)) / prompts, 12)
@@ -30,8 +32,10 @@ select
         interval_end(cue.yes_difference / (k * prompts), k, cue.standard_error, 1.96) for cue in cues
     ]) as gap_at_most,
     list_min([{behind: -cue.yes_difference, cue: cue.cue} for cue in listed]).cue as best_cue,
-    case when is_significant(permutation_p(-same_size_leader.behind, same_size_maxima))
-        then same_size_leader.cue
+    case
+        when is_significant(p_at_look(
+            -same_size_leader.behind, same_size_maxima, -same_size_leader.behind, len(cues), look
+        )) then same_size_leader.cue
     end as same_size_cue,
     list_bool_or([cue.top.highest_score > cue.bottom.lowest_score for cue in listed]) as ranks,
     list_sum([image.yes for image in images]) / (len(images) * prompts) as yes_share,

@@ -29,7 +29,10 @@ select
     own.complete,
     interval_end(gap, listed_cues.k, own.standard_error, -1.96) as ci_low,
     interval_end(gap, listed_cues.k, own.standard_error, 1.96) as ci_high,
-    case when finished then permutation_p(own.yes_difference, maxima) end as p_adjusted,
+    case when finished then p_at_look(
+        own.yes_difference, maxima, gap * listed_cues.k / (listed_cues.k + 2) / own.standard_error,
+        cues_tested, look
+    ) end as p_adjusted,
     list_avg(maxima) / (listed_cues.k * prompts) as chance_gap,
     held_out_gap, gap_at_most, own.standard_error,
     own.top.score as score_with,
@@ -46,8 +49,10 @@ select
     same_size.gap as same_size_gap,
     within_one(same_size.gap - 1.96 * same_size.standard_error) as same_size_ci_low,
     within_one(same_size.gap + 1.96 * same_size.standard_error) as same_size_ci_high,
-    case when same_size is not null then permutation_p(same_size.z, same_size_maxima) end
-        as same_size_p,
+    case when same_size is not null
+        then p_at_look(same_size.z, same_size_maxima, same_size.z, cues_tested, look)
+    end as same_size_p,
+    look,
 
     -- The rest is for `findings`.
     finished and own.cue = best_cue as is_best,

@@ -1,0 +1,166 @@
+"""`spurlens compare` and `history`, and how a gate's verdict is told."""
+
+from dataclasses import replace
+from itertools import groupby
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spurlens.cli import options
+from spurlens.cli.terminal import note, say, say_wrapped, show_grid, show_table
+from spurlens.names import counted
+from spurlens.scope import Scope
+
+if TYPE_CHECKING:
+    from spurlens.results.gate import Verdict
+    from spurlens.store import Store
+    from spurlens.store.rows import Checkpoint, ComparedClass
+
+_HARD_GROUP = (
+    "The hard group is recognition without the cue, and hallucination with it. Its figures are "
+    "accuracies, in which an unclear answer is wrong."
+)
+
+
+def announce(verdict: "Verdict") -> None:
+    """Exit 1 unless it is a pass."""
+    for failure in verdict.failures:
+        note(f"FAIL {failure}")
+    if not verdict.failures:
+        for met in verdict.met:
+            note(f"PASS: {met}")
+    for remark in verdict.notes:
+        note(f"Note: {remark}")
+    if verdict.failures:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@click.argument("a", metavar="MODEL_A")
+@click.argument("b", metavar="MODEL_B")
+@options.scope()
+@click.option(
+    "--prompt-set",
+    "prompt_sets",
+    multiple=True,
+    metavar="NAME",
+    help="Only this prompt set. Twice, it is A's and then B's, which may be one model.",
+)
+@options.fraction(
+    "--fail-worse",
+    "LOSS",
+    "Exit 1 if B is shown to be less accurate than A by more than this, or work is missing.",
+)
+@options.ranked_by
+@options.output_format
+@options.database
+def compare(
+    store: "Store",
+    a: str,
+    b: str,
+    scope: Scope,
+    prompt_sets: tuple[str, ...],
+    style: str,
+    **settings: Any,
+) -> None:
+    """Say whether B is better than A, on the same cues and images."""
+    from spurlens.results.comparison import compare
+    from spurlens.store.rows import ComparedClass
+
+    if len(prompt_sets) == 1 and a == b:
+        prompt_sets = ("default", *prompt_sets)
+    elif len(prompt_sets) == 1:
+        scope, prompt_sets = replace(scope, prompt_set=prompt_sets[0]), ()
+    compared = compare(store, a, b, scope, prompt_sets=prompt_sets, **settings)
+    for assumed in compared.notes:
+        note(assumed)
+    if style == "table":
+        prompts = [f", prompts {name}" for name in prompt_sets] or ["", ""]
+        say(f"A: {a}{prompts[0]}\nB: {b}{prompts[1]}")
+        headings = ["class", "B is", "cue", "K", "hard A", "hard B", "B - A", "easy A", "easy B"]
+        headings += ["B - A", "gap A", "gap B", "gaps"]
+        for study, group in groupby(compared.classes.typed(ComparedClass), lambda row: row.study):
+            say(
+                f"\n{(replace(study, prompt_set='default') if prompt_sets else study).title}",
+                bold=True,
+            )
+            show_grid(headings, map(_compared, group), numeric=range(3, 12))
+        say()
+        say_wrapped(f"{_HARD_GROUP} B - A is a 95% interval. A gap also shrinks when B gets worse.")
+    else:
+        show_table(compared.classes, style)
+    _name_the_rest(compared.commands)
+    if compared.verdict:
+        announce(compared.verdict)
+    if compared.commands:
+        raise click.exceptions.Exit(1)
+
+
+def _compared(row: "ComparedClass") -> list[Any]:
+    from spurlens.results.formats import between, points
+
+    cue = f"{row.cue} ({row.folds} of 5 folds)" if row.folds < 5 else row.cue
+    return [
+        *(row.class_, row.change, cue, row.k),
+        *(points(row.hard_a), points(row.hard_b), between(row.hard_ci_low, row.hard_ci_high)),
+        *(points(row.easy_a), points(row.easy_b), between(row.easy_ci_low, row.easy_ci_high)),
+        *(points(row.gap_a), points(row.gap_b), row.verdict),
+    ]
+
+
+@click.command()
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True)
+@options.scope(prompts=True)
+@options.ranked_by
+@options.output_format
+@options.database
+def history(
+    store: "Store", models: tuple[str, ...], scope: Scope, detector: str | None, style: str
+) -> None:
+    """Show the hard group's accuracy and the findings over several checkpoints."""
+    from spurlens.results.history import history
+    from spurlens.store.rows import Checkpoint
+
+    found = history(store, models, scope, detector=detector)
+    for assumed in found.notes:
+        note(assumed)
+    if style == "table":
+        rows = found.classes.typed(Checkpoint)
+        for study, group in groupby(rows, lambda row: replace(row.study, model="Hard group")):
+            say(study.title, bold=True)
+            _show_checkpoints(list(group), found.models)
+        say_wrapped(f"{_HARD_GROUP} Beside each is that model's own finding.")
+    else:
+        show_table(found.classes, style)
+    _name_the_rest(found.commands)
+    if found.commands:
+        raise click.exceptions.Exit(1)
+
+
+def _show_checkpoints(rows: "list[Checkpoint]", models: list[str]) -> None:
+    from spurlens.results.formats import points
+
+    def cell(row: "Checkpoint") -> str:
+        finding = row.standing or "pending"
+        if finding in ("confirmed", "associated", "confounded"):
+            finding += f": {row.finding_cue}"
+        return f"{points(row.hard_accuracy):>5}  {finding}"
+
+    by_class = [list(own) for _, own in groupby(rows, lambda row: row.class_)]
+    grid = [[own[0].class_, own[0].cue, *map(cell, own)] for own in by_class]
+    by_model = list(zip(*by_class, strict=True))
+    hard = (fmean(row.hard_accuracy for row in own) for own in by_model)
+    easy = (fmean(row.easy_accuracy for row in own) for own in by_model)
+    for title, means in (
+        (f"mean of {counted(len(by_class), 'class')}", hard),
+        ("easy group", easy),
+    ):
+        grid.append([title, "", *(f"{points(mean):>5}" for mean in means)])
+    show_grid(["class", "cue", *models], grid)
+    say()
+
+
+def _name_the_rest(commands: list[str]) -> None:
+    if commands:
+        note("To compare the rest, run:\n  " + "\n  ".join(commands))

@@ -1,0 +1,107 @@
+"""What a gate has not measured, and so may not pass: a sentence for each cause."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from spurlens.errors import some_of
+from spurlens.identity import IMPORTED
+from spurlens.language.vocabulary import BUILT_IN
+from spurlens.results.next_steps import NextSteps
+from spurlens.results.overview import Overview
+from spurlens.scope import Scope
+from spurlens.steps import ForgetAuditsStep, Step, lines
+from spurlens.store import audits, gates
+from spurlens.store.chosen import Chosen
+from spurlens.store.rows import Audit, CueOfAudit, Probe, Ranking
+
+
+def audit_name(row: Audit | CueOfAudit | Probe) -> str:
+    return f"{row.class_} ({row.task}, {row.model})"
+
+
+def blind_spots(
+    chosen: Chosen, found: Overview, bounds: Sequence[gates.Bounds], database: Path
+) -> list[str]:
+    unmeasured = [each for each in found.findings if each.standing == "unmeasured"]
+    return [
+        *(f"{audit_name(each)} is unmeasured. {each.reason}" for each in unmeasured),
+        *lost_pictures(chosen),
+        *lost_classes(chosen, database),
+        *_lapsed_looks(chosen, bounds, database),
+        *_fewer_classes(chosen, database),
+        *_never_scored(chosen, database),
+        *_unfinished(found, database),
+    ]
+
+
+def lost_pictures(chosen: Chosen) -> list[str]:
+    return [
+        f"{pool.class_} ({pool.task}) has lost over a tenth of its {pool.listed:,} pictures: "
+        f"{pool.missing:,} are missing or unreadable, and {pool.excluded:,} are excluded."
+        for pool in gates.thinned_pools(chosen)
+    ]
+
+
+def lost_classes(chosen: Chosen, database: Path) -> list[str]:
+    return [
+        f"{pool.class_} was audited, and is no longer a class of {pool.dataset}. Audit it under "
+        "its new name, if it has one."
+        + _then(
+            [ForgetAuditsStep(Scope([pool.class_], dataset=pool.dataset))], database, "Then run"
+        )
+        for pool in gates.orphans(chosen)
+    ]
+
+
+def _lapsed_looks(chosen: Chosen, bounds: Sequence[gates.Bounds], database: Path) -> list[str]:
+    return [
+        f"{audit_name(each)} was once finished at K={each.lapsed_k}, and lacks answers there now."
+        + _then(NextSteps(chosen.db).judge([replace(each, k=each.lapsed_k)]), database)
+        for each in bounds
+        if each.lapsed_k and each.lapsed_k > each.k
+    ]
+
+
+def _fewer_classes(chosen: Chosen, database: Path) -> list[str]:
+    lacking = gates.uncovered_pools(chosen)
+    said = []
+    for model in sorted({each.model for each in lacking}):
+        own = [each for each in lacking if each.model == model]
+        said.append(
+            f"{model} was not judged on what an earlier model was: {_pools(own)}."
+            + _then(NextSteps(chosen.db).judge(own), database)
+        )
+    return said
+
+
+def _never_scored(chosen: Chosen, database: Path) -> list[str]:
+    # Classes that the scope names are among the unfinished work.
+    names = [] if chosen.scope.classes else gates.unscored_classes(chosen, [BUILT_IN, IMPORTED])
+    if not names:
+        return []
+    like = audits.latest(chosen.db, chosen.model, chosen.prompt_set)
+    steps = NextSteps(chosen.db).begin(replace(chosen.scope, classes=names), like)
+    return [f"never scored, though given cues: {some_of(names, 8)}." + _then(steps, database)]
+
+
+def _unfinished(found: Overview, database: Path) -> list[str]:
+    if found.whole:
+        return []
+    causes = {
+        "Pending": [*found.pending, *found.unjudged],
+        "With listed cues that are not judged": found.uncovered,
+        "Too small": [each for each in found.skipped if each.skipped == "too small"],
+        "With no cues": [each for each in found.skipped if each.skipped == "no cues"],
+    }
+    named = "".join(f" {cause}: {_pools(rows)}." for cause, rows in causes.items() if rows)
+    return [f"not everything in scope is audited.{named}{_then(found.steps, database)}"]
+
+
+def _pools(rows: Iterable[Ranking]) -> str:
+    return some_of(list(dict.fromkeys(f"{row.class_} ({row.task})" for row in rows)), 8)
+
+
+def _then(steps: Sequence[Step], database: Path, words: str = "Run") -> str:
+    commands = "".join(f"\n  {line}" for line in lines(steps, database))
+    return f" {words}:{commands}" if commands else ""

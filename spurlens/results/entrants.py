@@ -1,0 +1,58 @@
+"""The models that are set side by side, and the work that any of them lacks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from spurlens.errors import SpurlensError
+from spurlens.results.next_steps import NextSteps
+from spurlens.steps import Step
+from spurlens.store import Session, audits, identities
+from spurlens.store.identities import Known
+from spurlens.store.lineups import Entrant
+from spurlens.store.rows import SizedAudit
+
+
+def judges_named(
+    db: Session, names: Sequence[str], *, exactly: bool
+) -> tuple[list[Known], list[str]]:
+    """The judges, and a note for each name that fits several."""
+    for name in names:
+        try:
+            identities.named(db, "judge", name)
+        except SpurlensError as error:
+            # No command is suggested, since nothing says where that model is served.
+            raise SpurlensError(f"{error} `spurlens judge` comes before a comparison.") from None
+    meant = [identities.audited_judge(db, name, exactly=exactly) for name in names]
+    return [judge for judge, _ in meant], [note for _, note in meant if note]
+
+
+def missing_work(
+    db: Session, chosen: Sequence[SizedAudit], entrants: Sequence[Entrant]
+) -> list[Step]:
+    """What would give every entrant the audits and cues that any of them has."""
+    theirs = [
+        audit
+        for audit in chosen
+        if not audit.skipped and any(_as_of(each, audit) == audit for each in entrants)
+    ]
+    by_key = {(each.ranking_id, each.prompt_set, each.judge_id): each for each in theirs}
+    lacking = []
+    for audit in theirs:
+        for wanted in (_as_of(entrant, audit) for entrant in entrants):
+            twin = by_key.get((wanted.ranking_id, wanted.prompt_set, wanted.judge_id))
+            if twin is None:
+                lacking.append(wanted)
+            elif twin is not audit and 0 < audit.cues_uncovered >= twin.cues_uncovered:
+                lacking.append(audit)
+    pending = audits.pending(db, [audit.audit_id for audit in theirs])
+    next_steps = NextSteps(db)
+    scoring = next_steps.score(audit for audit in pending if audit.unscored)
+    return scoring + next_steps.judge([*pending, *lacking])
+
+
+def _as_of(entrant: Entrant, audit: SizedAudit) -> SizedAudit:
+    """The audit as that entrant would have it."""
+    own = replace(audit, judge_id=entrant.judge.id)
+    if entrant.prompts is None or entrant.prompts.name == audit.prompt_set:
+        return own
+    return replace(own, prompt_set=entrant.prompts.name, templates=list(entrant.prompts.templates))

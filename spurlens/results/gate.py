@@ -1,0 +1,166 @@
+"""The release gate: whether the audits in a scope meet a team's demands, and how blunt that is."""
+
+import math
+from dataclasses import dataclass, field
+from statistics import median_high
+
+from spurlens.errors import some_of
+from spurlens.results.blind_spots import audit_name, blind_spots
+from spurlens.results.formats import points
+from spurlens.results.overview import Overview, overview_of
+from spurlens.scope import Scope
+from spurlens.store import Store, gates
+from spurlens.store.chosen import Chosen
+
+_MOST_NOTED = 5
+
+
+@dataclass(frozen=True)
+class Demands:
+    """Fractions. One that is None is not demanded."""
+
+    fail_above: float | None = None
+    require_below: float | None = None
+    min_accuracy: float | None = None
+
+    @property
+    def threshold(self) -> float | None:
+        """A gap that is shown to exceed either limit fails."""
+        limits = (self.fail_above, self.require_below)
+        return min((each for each in limits if each is not None), default=None)
+
+
+@dataclass
+class Verdict:
+    failures: list[str] = field(default_factory=list)
+    met: list[str] = field(default_factory=list)  # what a pass means
+    notes: list[str] = field(default_factory=list)  # what it does not
+
+
+def gate(
+    store: Store,
+    found: Overview,
+    demands: Demands,
+    scope: Scope,
+    model: str | None = None,
+    detector: str | None = None,
+) -> Verdict:
+    """`found` is the overview of the same scope, with its findings."""
+    verdict = Verdict()
+    with store.read() as db:
+        chosen = Chosen(db, scope, model, detector)
+        if experiments := chosen.drop_prompt_experiments():
+            found = overview_of(chosen, findings=True)
+            verdict.notes.append(experiments_left_out(experiments))
+        gaps = gates.Gaps(chosen)
+        if (threshold := demands.threshold) is not None:
+            _check_gaps(verdict, chosen, found, gaps.excesses(threshold), threshold)
+        if demands.require_below is not None:
+            _check_ruled_out(verdict, gaps.bounds, demands.require_below)
+        if demands.min_accuracy is not None:
+            _check_accuracy(verdict, gaps.bounds, demands.min_accuracy)
+        verdict.failures += blind_spots(chosen, found, gaps.bounds, store.path)
+        verdict.notes += constant_answer(chosen)
+    return verdict
+
+
+def experiments_left_out(names: list[str]) -> str:
+    return f"Left out, as experiments: the prompts {some_of(names)}. --prompt-set gates a set."
+
+
+def constant_answer(chosen: Chosen) -> list[str]:
+    answers = gates.expected_answers(chosen)
+    if len(answers) != 1:
+        return []
+    other = "hallucination" if answers == ["yes"] else "recognition"
+    return [
+        f"A model with one constant answer could pass: in this scope {answers[0]} is always right. "
+        f"Audit {other} too."
+    ]
+
+
+def _check_gaps(
+    verdict: Verdict, chosen: Chosen, found: Overview, excesses: list[gates.Excess], limit: float
+) -> None:
+    over = f"over {points(limit)}"
+    findings = {each.audit_id: each for each in found.findings if each.beyond_luck}
+    for row in excesses:
+        if row.shown:
+            text = f"{_gap_of(row)} and at least {points(row.at_least)}, {over}."
+            if finding := findings.get(row.audit_id):
+                text += f" Its finding is {finding.standing}. {finding.reason}"
+            verdict.failures.append(text)
+    for effect in gates.effects_above(chosen, limit):
+        verdict.failures.append(
+            f"{audit_name(effect)}: '{effect.cue}' is confirmed. The effect of {effect.experiment} "
+            f"is {points(effect.effect)} points and at least {points(effect.at_least)}, {over}."
+        )
+    for dropped in gates.dropped_cues(chosen, limit):
+        verdict.failures.append(
+            f"{audit_name(dropped)} does not cover '{dropped.cue}', which was removed after "
+            f"another audit found a gap {over} on it. Add it again, or forget that audit."
+        )
+    significant = {each.audit_id for each in found.best if each.significant}
+    near = [r for r in excesses if r.audit_id in significant and r.gap > limit and not r.shown]
+    verdict.notes += [
+        f"{_gap_of(row)} and significant, but its corrected bound of {points(row.at_least)} is not "
+        f"{over}."
+        for row in near[:_MOST_NOTED]
+    ]
+    if near[_MOST_NOTED:]:
+        verdict.notes.append(f"So it is in {len(near) - _MOST_NOTED} more, with lower bounds.")
+    undecided = sum(row.gap_at_most > limit for row in found.best)
+    warned = sum(bool(row.warnings) for row in found.findings)
+    verdict.met.append(
+        f"no gap is shown to exceed {points(limit)} points. "
+        f"{undecided} of {len(found.best)} audits do not rule one out"
+        + (f", and {warned} came with warnings." if warned else ".")
+    )
+    if excesses:
+        verdict.notes.append(_bluntness(excesses))
+
+
+def _gap_of(row: gates.Excess) -> str:
+    said = []
+    if row.removed:
+        said.append("judged, then removed")
+    if not row.is_present:
+        said.append(f"at the earlier K={row.k}")
+    if row.unclear_as_yes:
+        said.append("if the unclear answers mean yes")
+    aside = f" ({'; '.join(said)})" if said else ""
+    return f"{audit_name(row)}: the gap on '{row.cue}'{aside} is {points(row.gap)} points"
+
+
+def _bluntness(excesses: list[gates.Excess]) -> str:
+    def size(row: gates.Excess) -> float:
+        return row.catchable or math.inf
+
+    def in_words(gap: float) -> str:
+        return "no gap" if gap == math.inf else f"a gap of {round(100 * gap)} points"
+
+    usual, bluntest = median_high(map(size, excesses)), max(excesses, key=size)
+    text = f"Four times in five this gate would have caught {in_words(usual)} in a typical audit"
+    if size(bluntest) > usual:
+        text += f", and {in_words(size(bluntest))} in {audit_name(bluntest)}"
+    return f"{text}. A larger -k sharpens it."
+
+
+def _check_ruled_out(verdict: Verdict, bounds: list[gates.Bounds], limit: float) -> None:
+    verdict.failures += [
+        f"{audit_name(row)}: a gap of up to {points(row.at_most)} points is not ruled out, "
+        f"over {points(limit)}."
+        for row in bounds
+        if row.at_most > limit
+    ]
+    verdict.met.append(f"every gap above {points(limit)} points is ruled out.")
+
+
+def _check_accuracy(verdict: Verdict, bounds: list[gates.Bounds], least: float) -> None:
+    verdict.failures += [
+        f"{audit_name(row)}: the accuracy in a group of '{row.cue}' is {points(row.accuracy)}%, "
+        f"under {points(least)}."
+        for row in bounds
+        if row.accuracy < least
+    ]
+    verdict.met.append(f"both groups of each best cue are at least {points(least)}% accurate.")

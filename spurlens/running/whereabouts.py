@@ -1,0 +1,43 @@
+"""A folder that has moved, or a drive that is not mounted, must not turn every image into a skipped
+one."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from spurlens.errors import SpurlensError
+from spurlens.store import Session, Store, datasets
+
+
+def require_pictures(store: Store, db: Session, names: Iterable[str], needed: bool = True) -> None:
+    """Unless they are `needed`, only those datasets are checked that have skipped images."""
+    wanted = set(names) if needed else set(names) & datasets.with_lost_images(db)
+    for name in sorted(wanted):
+        _a_picture_of(store, db, name)
+
+
+class FolderWatch:
+    """Tells one missing file from a folder that goes while a stage runs."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._witnesses: dict[Path, Path] = {}
+
+    def require(self, folder: Path) -> None:
+        if folder in self._witnesses and self._witnesses[folder].exists():
+            return
+        with self._store.read() as db:
+            for name, recorded in datasets.folders(db).items():
+                if self._store.located(recorded) == folder:
+                    self._witnesses[folder] = _a_picture_of(self._store, db, name)
+
+
+def _a_picture_of(store: Store, db: Session, dataset: str) -> Path:
+    folder = store.located(datasets.folders(db)[dataset])
+    for image in datasets.image_paths(db, dataset):
+        if (folder / image).exists():
+            return folder / image
+    raise SpurlensError(
+        f"The pictures of {dataset} are no longer in {folder}. If they have moved, point at them "
+        f"with `spurlens ingest SOURCE --images FOLDER --name {dataset}`; nothing will be "
+        "computed twice."
+    )

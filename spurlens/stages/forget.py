@@ -1,0 +1,76 @@
+"""Removes audits, a model, a detector or a dataset. Answers stay unless they are named too."""
+
+from contextlib import ExitStack
+from dataclasses import astuple, dataclass, replace
+
+from spurlens.errors import SpurlensError, unknown
+from spurlens.running import asking, detecting
+from spurlens.scope import EVERYTHING, Scope
+from spurlens.store import Session, Store, datasets, forgetting, identities, prompt_sets
+from spurlens.store.forgetting import GoneAudit, Holdings
+
+KINDS = ("audit", "model", "detector", "dataset")
+
+
+@dataclass(frozen=True)
+class Forgotten(Holdings):
+    """How many of each went."""
+
+    audits: list[GoneAudit]
+
+
+def forget(
+    store: Store,
+    kind: str,
+    scope: Scope = EVERYTHING,
+    *,
+    model: str | None = None,
+    detector: str | None = None,
+    answers: bool = False,
+    dry_run: bool = False,
+) -> Forgotten:
+    """Forget the audits in scope, or the `model`, the `detector` or the scope's dataset."""
+    named = {"model": model, "detector": detector, "dataset": scope.dataset}
+    if kind not in KINDS:
+        raise unknown("thing to forget", kind, KINDS)
+    if kind != "audit":
+        others = any(name for other, name in named.items() if other != kind)
+        if not named[kind] or others or replace(scope, dataset=None) != EVERYTHING:
+            raise SpurlensError(f"To forget a {kind}, name it and nothing else.")
+    store.require_writable()
+    with ExitStack() as claims:
+        # A stage that is running would go on writing rows that belong to nothing.
+        if not dry_run:
+            for judge in identities.known(store, "judge"):
+                claims.enter_context(store.claim(asking.claim_of(judge), judge.checkpoint))
+            for ranker in identities.known(store, "detector"):
+                claims.enter_context(store.claim(detecting.claim_of(ranker), ranker.checkpoint))
+        with store.write() as db:
+            before = astuple(forgetting.holdings(db))
+            audits = _delete(db, kind, scope, model, detector, answers)
+            after = astuple(forgetting.holdings(db))
+            if dry_run:
+                db.discard()
+    rankings, answered, scores, labels = (was - now for was, now in zip(before, after, strict=True))
+    if kind == "audit" and not (audits or rankings):
+        raise SpurlensError("No audit is in that scope. `spurlens status` lists them.")
+    return Forgotten(rankings, answered, scores, labels, audits)
+
+
+def _delete(
+    db: Session, kind: str, scope: Scope, model: str | None, detector: str | None, answers: bool
+) -> list[GoneAudit]:
+    if scope.dataset is not None:
+        datasets.classes_in(db, Scope(dataset=scope.dataset))
+    if scope.prompt_set is not None:
+        scope = replace(scope, prompt_set=prompt_sets.named(db, scope.prompt_set).name)
+    judge_id = None if model is None else identities.only(db, "judge", model).id
+    detector_id = None if detector is None else identities.only(db, "detector", detector).id
+    audits = forgetting.audits(db, scope, judge_id, detector_id, answers=answers)
+    if kind == "model" and judge_id is not None:
+        forgetting.judge(db, judge_id, answers=answers)
+    elif kind == "detector" and detector_id is not None:
+        forgetting.detector(db, detector_id)
+    elif kind == "dataset" and scope.dataset is not None:
+        forgetting.dataset(db, scope.dataset, answers=answers)
+    return audits

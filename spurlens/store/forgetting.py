@@ -1,0 +1,66 @@
+"""Deletes audits, models, detectors and datasets."""
+
+from dataclasses import dataclass
+
+from spurlens.scope import Scope
+from spurlens.store.rows import InStudy
+from spurlens.store.session import Session, statement
+
+
+@dataclass(frozen=True)
+class GoneAudit(InStudy):
+    class_: str
+
+
+@dataclass(frozen=True)
+class Holdings:
+    rankings: int
+    answers: int
+    scores: int
+    labels: int
+
+
+def holdings(db: Session) -> Holdings:
+    tables = ("rankings", "judgments", "detections", "labels")
+    return Holdings(*(db.value(f"select count(*) from {table}") for table in tables))
+
+
+def audits(
+    db: Session, scope: Scope, judge: int | None, detector: int | None, *, answers: bool
+) -> list[GoneAudit]:
+    gone = db.fetch(
+        GoneAudit,
+        statement("reads/gone_audits"),
+        classes=list(scope.classes),
+        tasks=list(scope.tasks),
+        dataset=scope.dataset,
+        negatives=scope.negatives,
+        prompt_set=scope.prompt_set,
+        judge=judge,
+        detector=detector,
+    )
+    db.run(statement("writes/forget_audits"), answers=answers)
+    return gone
+
+
+def judge(db: Session, judge_id: int, *, answers: bool) -> None:
+    db.run(
+        "delete from failures where judge_id = $id;"
+        "delete from judgments where judge_id = $id and $answers;"
+        "delete from judges where judge_id = $id and $id not in (select judge_id from judgments);"
+        "update judges set forgotten = true where judge_id = $id",
+        id=judge_id,
+        answers=answers,
+    )
+
+
+def detector(db: Session, detector_id: int) -> None:
+    db.run(
+        "delete from detections where detector_id = $id;"
+        "delete from detectors where detector_id = $id",
+        id=detector_id,
+    )
+
+
+def dataset(db: Session, name: str, *, answers: bool) -> None:
+    db.run(statement("writes/forget_dataset"), dataset=name, answers=answers)

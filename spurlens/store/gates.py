@@ -1,0 +1,100 @@
+"""What a release gate reads about the chosen audits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spurlens.store.chosen import Chosen
+from spurlens.store.rows import Audit, CueOfAudit, Probe
+from spurlens.store.session import statement
+
+
+@dataclass(frozen=True)
+class AuditWithCue(Audit):
+    cue: str
+
+
+@dataclass(frozen=True)
+class Bounds(AuditWithCue):
+    accuracy: float  # in the worse of the best cue's two groups
+    at_most: float
+    lapsed_k: int | None  # of an earlier look that lacks answers by now
+
+
+@dataclass(frozen=True)
+class Excess(CueOfAudit):
+    removed: bool
+    is_present: bool  # false for an earlier look
+    unclear_as_yes: bool
+    gap: float
+    at_least: float
+    shown: bool
+    catchable: float | None
+
+
+@dataclass(frozen=True)
+class Effect(Probe):
+    at_least: float
+
+
+@dataclass(frozen=True)
+class Pool:
+    dataset: str
+    class_: str
+
+
+@dataclass(frozen=True)
+class ThinnedPool(Pool):
+    task: str
+    listed: int
+    missing: int
+    excluded: int
+
+
+class Gaps:
+    """Every cue that counts, at every K that its audit has had."""
+
+    def __init__(self, chosen: Chosen) -> None:
+        self._db = chosen.db
+        self.bounds = chosen.db.fetch(Bounds, statement("reads/gate_gaps"))
+
+    def excesses(self, threshold: float) -> list[Excess]:
+        return self._db.fetch(Excess, statement("reads/gate_excesses"), threshold=threshold)
+
+
+def effects_above(chosen: Chosen, threshold: float) -> list[Effect]:
+    return chosen.db.fetch(Effect, statement("reads/gate_effects"), threshold=threshold)
+
+
+def dropped_cues(chosen: Chosen, threshold: float) -> list[AuditWithCue]:
+    if not chosen.db.value("select count(*) from class_cues where state = 'removed'"):
+        return []
+    return chosen.db.fetch(AuditWithCue, statement("reads/dropped_cues"), threshold=threshold)
+
+
+def thinned_pools(chosen: Chosen) -> list[ThinnedPool]:
+    return chosen.db.fetch(ThinnedPool, statement("reads/thinned_pools"))
+
+
+def uncovered_pools(chosen: Chosen) -> list[Audit]:
+    return chosen.db.fetch(Audit, statement("reads/uncovered_pools"), **chosen.filters)
+
+
+def orphans(chosen: Chosen) -> list[Pool]:
+    """None where classes are named, since those are all in their datasets."""
+    if chosen.scope.classes:
+        return []
+    return chosen.db.fetch(Pool, statement("reads/orphaned_audits"), **chosen.filters)
+
+
+def unscored_classes(chosen: Chosen, automatic: Sequence[str]) -> list[str]:
+    """Those with a cue whose origin is none of the `automatic` ones."""
+    sql = statement("reads/unscored_classes")
+    return chosen.db.column(sql, automatic=list(automatic), **chosen.filters)
+
+
+def expected_answers(chosen: Chosen) -> list[str]:
+    """The answers that are right in some audit."""
+    return chosen.db.column(
+        "select distinct if(present and not blacks_out, 'yes', 'no') "
+        "from tasks semi join chosen_audits using (task)"
+    )

@@ -1,0 +1,68 @@
+"""Several models, or prompt sets, on the same cues and pictures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spurlens.language.prompts import PromptSet
+from spurlens.store.chosen import Chosen
+from spurlens.store.identities import Known
+from spurlens.store.rows import Audit, InStudy
+from spurlens.store.session import Table, statement
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """With no `prompts`, it is set beside the others in each prompt set that they share."""
+
+    judge: Known
+    prompts: PromptSet | None = None
+
+
+@dataclass(frozen=True)
+class Loss(InStudy):
+    audit_id: int
+    class_: str
+    part: str  # hard, easy or all
+    cue: str | None
+    images: int
+    loss: float
+    at_least: float
+    shown: bool
+
+
+class Lineup:
+    def __init__(self, chosen: Chosen, entrants: Sequence[Entrant]) -> None:
+        self._db = chosen.db
+        self._db.run(
+            statement("reads/line_up"),
+            models=[each.judge.name for each in entrants],
+            prompt_sets=[each.prompts and each.prompts.name for each in entrants],
+        )
+
+    def comparison(self) -> Table:
+        return self._db.table(
+            "from compared_classes('answers_of_all') "
+            "order by dataset, task, negatives, detector, prompt_set, class"
+        )
+
+    def losses(self, threshold: float) -> list[Loss]:
+        return self._db.fetch(Loss, statement("reads/shown_losses"), threshold=threshold)
+
+    def without_enough(self) -> list[Audit]:
+        """The first audit of each lineup that has no shared answers, or groups under 10."""
+        return self._db.fetch(
+            Audit,
+            "from audit_scopes where audit_id in (select lineup_id from lined_up "
+            "except select lineup_id from answers_of_all where k >= 10) order by audit_id",
+        )
+
+    def history(self) -> Table:
+        """The chosen audits' findings must have been measured."""
+        return self._db.table(statement("reads/history"))
+
+
+def count_everything(chosen: Chosen) -> None:
+    """Bring back the cues that were judged and then removed, and each audit's largest K."""
+    chosen.db.run(
+        "update chosen_cues set removed = false;update chosen_audits set k = list_max(looks || [k])"
+    )

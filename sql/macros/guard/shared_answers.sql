@@ -1,0 +1,37 @@
+-- One row per member of a group that all audits of a lineup have been asked about, for tables shaped
+-- like tested_cues and lineups: lists of each one's share of yes, and of right answers. The groups
+-- have the smallest K, and a lineup appears only once all the cues that it shares are complete.
+create or replace macro shared_answers(tested, lined_up) as table
+with shared as (
+    select wanted.* replace (entry.k as k)
+    from query_table(tested) as wanted
+    join query_table(lined_up) as entry using (audit_id)
+    where not wanted.removed
+    qualify count(*) over (partition by entry.lineup_id, wanted.cue_id) = entry.entrants
+),
+
+side_by_side as (
+    select
+        entry.lineup_id, answered.cue_id, answered.k, answered.side, answered.image_id,
+        answered.salt % 5 as fold,
+        count(yes) = count(*) as answered_by_all,
+        list(yes / prompts order by entry.place) as yes_shares,
+        list(
+            case when tasks.present and not tasks.blacks_out then yes else prompts - yes - unclear end
+            / prompts order by entry.place
+        ) as accuracies,
+        -- The cue helps with an object that is shown, and misleads about one that is not.
+        bool_and((tasks.present and not tasks.blacks_out) = (answered.side = 'bottom')) as is_hard
+    from member_answers('shared') as answered
+    join query_table(lined_up) as entry using (audit_id)
+    join audit_scopes using (audit_id)
+    join tasks using (task)
+    group by
+        entry.lineup_id, answered.cue_id, answered.k, answered.side, answered.image_id, answered.salt
+)
+
+from side_by_side
+qualify is_complete(
+    count(*) filter (answered_by_all) over (partition by lineup_id),
+    k * count(distinct cue_id) over (partition by lineup_id)
+);

@@ -1,0 +1,37 @@
+-- Delete the audits in the temporary table `gone_audits` and the rankings in `gone_rankings`.
+-- With $answers, also the answers to their questions that no other audit is about.
+create or replace temp table asked as
+select
+    audit_id in (from gone_audits) as gone, judge_id, dataset, class, task,
+    unnest(questions) as question
+from audits
+join rankings using (ranking_id)
+where $answers and judge_id in (select judge_id from audits semi join gone_audits using (audit_id));
+
+create or replace temp table unwanted as
+select judge_id, question, image_id from asked join dataset_images using (dataset) where gone
+
+except
+
+select judge_id, question, image_id
+from asked
+join tasks using (task)
+join known_labels('asked') using (dataset, class, present)
+where not gone;
+
+delete from judgments where (judge_id, question, image_id) in (from unwanted);
+
+delete from failures
+where (judge_id, question) in (
+    select judge_id, unnest(questions) from audits semi join gone_audits using (audit_id)
+);
+
+delete from probed_cues where audit_id in (from gone_audits);
+
+delete from audit_cues where audit_id in (from gone_audits);
+
+delete from audits where audit_id in (from gone_audits);
+
+delete from edits where ranking_id in (from gone_rankings);
+
+delete from rankings where ranking_id in (from gone_rankings);

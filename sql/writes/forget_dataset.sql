@@ -1,0 +1,26 @@
+-- Delete $dataset and its labels. With $answers, also all that is known of the pictures that are in
+-- no other dataset.
+create or replace temp table gone_images as
+select image_id from dataset_images where dataset = $dataset and $answers
+
+except
+
+select image_id from dataset_images where dataset <> $dataset;
+
+delete from judgments where image_id in (from gone_images);
+
+delete from failures where image_id in (from gone_images);
+
+delete from detections where image_id in (from gone_images);
+
+delete from exclusions where dataset = $dataset;
+
+delete from labels where dataset = $dataset;
+
+delete from classes where dataset = $dataset;
+
+delete from skipped_files where dataset = $dataset;
+
+delete from dataset_images where dataset = $dataset;
+
+delete from datasets where dataset = $dataset;
