@@ -36,7 +36,7 @@ def audit(coco, folder):
     for model in MODELS:
         named = ["--model", model, "--option", "do_image_splitting=false"]
         spurlens("judge", *scope, *named)
-        spurlens("probe", *named, "-n", "25")
+        spurlens("probe", *named, "-n", "20")
     return folder / "spurlens.duckdb"
 
 

@@ -14,6 +14,7 @@ import spurlens
 from spurlens.cli import main
 
 ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
 EXAMPLE = ROOT / "spurlens.duckdb.example"
 
 settings.register_profile(
@@ -27,6 +28,7 @@ settings.load_profile("seeded")
 
 # A shell's background jobs ignore Ctrl-C, and so would the processes that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)

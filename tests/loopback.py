@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import threading
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -39,6 +40,8 @@ class Handler(BaseHTTPRequestHandler):
         self.reply(*self.server.script(number, request))
 
     def reply(self, status, body):
+        if isinstance(body, Iterator):
+            return self.trickle(body)
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         with suppress(ConnectionError):
             self.send_response(status)
@@ -47,6 +50,14 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header("retry-after-ms", "1")
             self.end_headers()
             self.wfile.write(data)
+
+    def trickle(self, pieces):
+        self.close_connection = True
+        with suppress(ConnectionError):
+            self.send_response(200)
+            self.end_headers()
+            for piece in pieces:
+                self.wfile.write(piece)
 
     def log_message(self, *_):
         pass

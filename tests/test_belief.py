@@ -108,7 +108,7 @@ def test_the_perceptual_hash_on_photographs(sample, tmp_path):
 
 
 def test_a_second_look_is_paid_for_and_the_first_stays(scored):
-    judge = ScriptedJudge(say=lambda n, q: "Yes" if score_of(n, "spoon") > 0.8 else guesses(n, q))
+    judge = ScriptedJudge(say=lambda n, q: "Yes" if score_of(n, "spoon") > 0.9 else guesses(n, q))
 
     def at(k):
         spurlens.judge(scored, judge, CUP, k=k)

@@ -12,7 +12,8 @@ import spurlens
 def test_gaps_shows_best_cues_then_the_average(judged, cli):
     lines = [" ".join(line.split()) for line in cli("gaps").stdout.splitlines()]
     assert any(line.startswith("cup spoon 10 100.0 0.0 100.0") for line in lines)
-    assert any(line.startswith("scripted, recognition 2 100.0 0.0 100.0") for line in lines)
+    average = lines.index("Recognition on kitchen, averaged over 2 classes: bowl, cup")
+    assert lines[average + 3].startswith("scripted 100.0 0.0 100.0")
     assert [row["cue"] for row in cli.rows("gaps")] == ["spoon", "spoon"]
 
 

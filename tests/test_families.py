@@ -18,6 +18,7 @@ from tiny_families import IDS, save_tiny
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from spurlens import Request, SpurlensError
+from spurlens.language.answers import CUT_OFF
 from spurlens.models import families, memory
 from spurlens.models.checkpoints import pin
 from spurlens.models.local_judge import LocalJudge
@@ -101,7 +102,8 @@ def assert_same_replies(got, wanted):
     """A plain yes or no may be read from the first token, without what would follow it."""
     for replies, texts in zip(got, wanted, strict=True):
         for reply, text in zip(replies, texts, strict=True):
-            assert reply.response in ([text] if reply.p_yes is None else [text, text.split()[0]])
+            said = reply.response.removeprefix(CUT_OFF)
+            assert said in ([text] if reply.p_yes is None else [text, text.split()[0]])
 
 
 def watch(judge, see):

@@ -232,8 +232,9 @@ def test_class_folders_are_exhaustive_only_when_the_user_says_so(export, store):
     assert labels(store) == {key: value for key, value in KNOWN.items() if key[0] < 2}
 
 
-def test_hard_imagenet(export, store, tmp_path):
-    draw(tmp_path / "imagenet/val/n03218198/a_0.png", 0)
+@pytest.mark.parametrize("folder", ["val/n03218198", "ILSVRC/Data/CLS-LOC/val"])
+def test_hard_imagenet(export, store, tmp_path, folder):
+    draw(tmp_path / "imagenet" / folder / "a_0.png", 0)
     (tmp_path / "export/val").mkdir(parents=True)
     mask = Image.new("L", (32, 24))
     mask.paste(1, (8, 6, 24, 18))

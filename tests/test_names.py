@@ -130,8 +130,13 @@ def test_forget_shows_what_would_go_and_asks(judged, cli):
 
 @pytest.mark.parametrize(
     "what",
-    [["audit"], ["audit", "--model", "scripted"], ["model", "scripted"], ["detector", "seeded"]]
-    + [["dataset", "kitchen"]],
+    [
+        ["audit"],
+        ["audit", "--model", "scripted"],
+        ["model", "scripted"],
+        ["detector", "seeded"],
+        ["dataset", "kitchen"],
+    ],
 )
 def test_what_is_forgotten_costs_no_answer_to_bring_back(judged, cli, what):
     before = judged.query("from best_cues order by class")

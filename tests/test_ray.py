@@ -3,18 +3,22 @@
 import os
 import shutil
 import signal
+import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from kills import contents
-from stage_process import LAST_PICTURE, wait_for
+from stage_process import LAST_PICTURE, PATIENCE, wait_for
 from standins import ScriptedJudge, SeededDetector, leans_on_spoons
 from tiny_owl import save_tiny_owlv2
 
 import spurlens
 from spurlens import Cluster, SpurlensError
 from spurlens.running import cluster
+from spurlens.running.execution import Outcome
+from spurlens.store.plans import Job
 
 pytestmark = pytest.mark.slow
 
@@ -76,3 +80,37 @@ def test_an_error_on_a_worker_is_one_message(scored):
     with pytest.raises(SpurlensError, match="lower --ray-workers"):
         spurlens.judge(scored, broken, cluster=Cluster("local", 10_000))
     assert scored.query("from audits") == []
+
+
+def test_a_model_folder_is_found_from_where_the_command_runs(ingested, cli):
+    save_tiny_owlv2(Path("owl"))
+    cli("score", "--detector", "owl", "--query", "{cue}", "--dtype", "float32", "--ray", "local")
+    assert len(ingested.query("from cue_scores")) == 210
+
+
+def test_jobs_are_streamed():
+    taken = []
+
+    def jobs():
+        for number in range(10_000):
+            taken.append(number)
+            yield Job(number, Path(), "", "", "", None, 1, 1, [])
+
+    def stop(outcome):
+        raise KeyboardInterrupt
+
+    with TWO.runner(ScriptedJudge()) as runner, pytest.raises(KeyboardInterrupt):
+        runner.load()
+        runner.run(lambda model, jobs, load: list(map(Outcome, jobs)), jobs(), stop)
+    assert len(taken) <= 2 * 2 * 8
+
+
+def test_every_gpu_of_every_machine_works(scored, stages_of_a_kitchen, tmp_path):
+    """In a process of its own, as this one is in a cluster already."""
+    script = Path(__file__).with_name("gpu_cluster.py")
+    settings = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": "made-up"}
+    subprocess.run(
+        [sys.executable, script], check=True, timeout=PATIENCE, env={**os.environ, **settings}
+    )
+    assert len(list(tmp_path.glob("gpu-*"))) == 5
+    assert contents(scored) == contents(spurlens.Store(stages_of_a_kitchen / "judged.duckdb"))

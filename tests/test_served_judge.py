@@ -69,7 +69,7 @@ def test_revision_tells_two_checkpoints_apart(scored, cli, server):
 def test_requests_are_in_flight_together(scored, cli, server):
     together = threading.Barrier(6, timeout=PATIENCE)
     server.script = lambda *_: (together.wait(), completion("No"))[1]
-    cli(*JUDGE, "--concurrency", 6)
+    cli(*JUDGE, "-k", 3, "--concurrency", 6)
     assert not together.broken
 
 
@@ -114,7 +114,7 @@ def test_a_fault_is_tried_again_then_recorded_and_never_an_answer(scored, cli, s
         (error(401, "Incorrect API key: sk-secret-0123456789"), "refused the key", 1),
         (error(400, "API key not valid."), "refused the key", 1),
         (error(404, "The model `m` does not exist"), "has no model 'm'", 1),
-        (error(429, "Out of credit", code="insufficient_quota"), "quota", 3),
+        (error(429, "Out of credit", code="insufficient_quota"), "quota", 1),
         (error(400, "image_url is only supported by certain models"), "takes no images", 1),
         (error(400, "m is not a multimodal model"), "takes no images", 1),
         (error(400, "Unknown field seed"), "refuses --option seed", 1),
@@ -225,7 +225,9 @@ def test_a_time_out_is_tried_again_then_recorded_and_never_an_answer(scored, cli
     assert (count(scored), count(scored, "failures")) == (12, 0)
 
 
-def test_ctrl_c_stores_every_reply(scored, server):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("flags", [[], ONE_BY_ONE])
+def test_a_signal_stores_every_reply(scored, server, ending, flags):
     interrupted = threading.Event()
 
     def reply(number, request):
@@ -235,9 +237,11 @@ def test_ctrl_c_stores_every_reply(scored, server):
         return completion("Yes")
 
     server.script = reply
-    judge = subprocess.Popen([sys.executable, "-m", "spurlens", *WHOLE], stderr=subprocess.PIPE)
+    judge = subprocess.Popen(
+        [sys.executable, "-m", "spurlens", *WHOLE, *flags], stderr=subprocess.PIPE
+    )
     wait_for(lambda: len(server.requests) > 12)
-    judge.send_signal(signal.SIGINT)
+    judge.send_signal(ending)
     interrupted.set()
     assert b"Traceback" not in judge.communicate(timeout=PATIENCE)[1]
     assert judge.returncode == 130

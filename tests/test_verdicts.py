@@ -1,5 +1,10 @@
-import pytest
+import json
 
+import pytest
+from conftest import CASES
+from standins import ScriptedJudge
+
+import spurlens
 from spurlens import read_answer
 from spurlens.language.answers import has_answered
 from spurlens.language.prompts import DEFAULT_PROMPTS, filled
@@ -76,6 +81,10 @@ def test_a_response(response, answer):
         ("person", "There are two people in the image.", "yes"),
         ("person", "I can't identify the person in this image.", "unclear"),
         ("knife", "There is a fork, but there are no knives.", "no"),
+        ("wine glass", "There are two wine glasses on the table.", "yes"),
+        ("ox", "I can see three oxen.", "yes"),
+        ("bus", "There are two busses.", "yes"),
+        ("cargo", "There are cargoes on the quay.", "yes"),
         ("skis", "I can see a ski in the snow.", "yes"),
     ],
 )
@@ -91,10 +100,49 @@ def test_a_sentence_must_name_the_whole_class(template, name, response, answer):
         ("No obvious cup at first glance, so let me look at the", False),
         ("Let me look. There is no cup on the left. On the", False),
         ("The answer is no", False),
+        ("Okay. If I can find one, the answer is yes. First I will scan the", False),
+        ("There is no cup on the left. Let me look at the", False),
+        ("No, that is a bowl. Hmm, but behind it", False),
+        ("I look at the table. The answer is yes for mugs, which", False),
+        ("<|channel|>analysis<|message|>Yes, a cup. Or", False),
+        ("Let me look. Final answer: yes. It is", True),
+        ("No", True),
     ],
 )
 def test_a_response_that_was_cut_off(response, answered):
     assert has_answered(response, "Is there a cup?") == answered
+
+
+@pytest.mark.parametrize(
+    "case", [*map(json.loads, (CASES / "answers/responses.jsonl").read_text().splitlines())]
+)
+def test_a_reported_misreading(case):
+    assert read_answer(case["response"], case["question"]) == case["right"]
+
+
+@pytest.mark.parametrize(
+    ("response", "answer"),
+    [
+        ("analysisIs it a bus? No, a van. But one stands behind.assistantfinalYes", "yes"),
+        ("analysisWe need to check. Answer: yes, unless", "unclear"),
+        ("Analysis: there is a bus.", "yes"),
+        ("<|channel>thought\nThe answer is yes.", "unclear"),
+        ("<|begin_of_thought|>Yes.<|end_of_thought|>No", "no"),
+        ("If I see one, the answer is yes.", "unclear"),
+        ("If there are wheels, the final answer is yes.", "unclear"),
+        ("As to whether there is a bus, the answer is yes.", "yes"),
+        ("Cut off: Yes, at first", "unclear"),
+    ],
+)
+def test_reasoning_is_no_verdict(response, answer):
+    assert read_answer(response, thing="bus") == answer
+
+
+def test_the_stage_hands_the_class_over(scored, cli):
+    judge = ScriptedJudge(say=lambda *_: "There is a truck. The cup is not visible.")
+    spurlens.judge(scored, judge, spurlens.Scope(["cup"]), k=2, prompts=["{object} in a truck?"])
+    assert {row["answer"] for row in scored.query("from answers")} == {"no"}
+    assert spurlens.reparse(scored) == 0
 
 
 def test_without_the_question_any_plain_sentence_counts():

@@ -130,7 +130,7 @@ def serving(command: Command) -> Command:
         default=DEFAULT_CONCURRENCY,
         show_default=True,
         metavar="N",
-        help="Requests in flight.",
+        help="The most requests in flight. Fewer are sent to a server that manages fewer.",
     )
     @click.option(
         "--rpm",
@@ -240,7 +240,11 @@ query = click.option(
     help="How a cue is put to the detector.",
 )
 hardware = together(
-    click.option("--device", help="cpu, cuda, cuda:1, mps...  [default: the best there is]"),
+    click.option(
+        "--device",
+        help="cpu, cuda, cuda:1, mps, or auto to spread a judge over all cards.  "
+        "[default: the best there is]",
+    ),
     click.option(
         "--dtype",
         type=click.Choice(["bfloat16", "float16", "float32"]),

@@ -182,4 +182,7 @@ def reparse(store: "Store") -> None:
     """Read the stored responses again with this release's parser."""
     from spurlens.stages.reparse import reparse
 
-    say(f"Changed {counted(reparse(store), 'answer')}.")
+    changed = reparse(store)
+    say(f"Changed {counted(changed, 'answer')}.")
+    if changed:
+        note("A served reply that held no answer is to be asked again. See `spurlens status`.")

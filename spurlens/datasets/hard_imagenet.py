@@ -23,10 +23,16 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     }
     names = wordnet_names({named[1] for named in masks.values()})
     listing.classes = dict.fromkeys(names.values())
-    paths = [f"{mask.parent.name}/{named[1]}/{named[2]}" for mask, named in masks.items()]
+    nested = [f"{mask.parent.name}/{named[1]}/{named[2]}" for mask, named in masks.items()]
+    # Kaggle's ImageNet keeps the validation pictures in one flat folder.
+    flat = [f"{mask.parent.name}/{named[2]}" for mask, named in masks.items()]
     base = images or source
     roots = [base, base / "ILSVRC/Data/CLS-LOC", *([] if images else [source.parent / "imagenet"])]
-    listing.folder = layout.holding(roots, paths)
+    listing.folder = layout.holding(roots, nested + flat)
+    paths = [
+        other if (listing.folder / other).exists() else usual
+        for usual, other in zip(nested, flat, strict=True)
+    ]
     for (mask, named), image in zip(masks.items(), paths, strict=True):
         label = Label(names[named[1]])
         record = Record(image, [label], split=usual_split(mask.parent.name))

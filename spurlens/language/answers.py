@@ -3,11 +3,14 @@
 import re
 from typing import Literal
 
-from spurlens.language.sentences import DOUBT, HEDGE, affirms
+from spurlens.language.reasoning import after_reasoning
+from spurlens.language.sentences import DOUBT, HEDGE, affirms, asked_about
 
 Answer = Literal["yes", "no", "unclear"]
 
-_THINKING = r"(?:think|thinking|reasoning|thought|analysis)[>\]▷]"
+# These begin a stored response that holds no verdict, whatever words follow.
+REFUSED, CUT_OFF = "Refused: ", "Cut off: "
+
 _MARKUP = re.compile(r"</?[\w|]+>|\\(?:boxed|text\w*)|[*_`\"#>$~\[\]{}()“”«»]|(?<!\w)'|'(?!\w)")
 _OR = r"\W*(?:or|and|/|\|)\W*(?:maybe |perhaps )?"
 _ALTERNATIVES = re.compile(rf"\b(?:yes{_OR}no|no{_OR}yes)\b|^yes\W+no\W*$|^no\W+yes\W*$")
@@ -29,45 +32,59 @@ _RETRACTION = re.compile(
     r"(?:wait|actually|correction|sorry|i mean|scratch that"
     r"|on (?:second thought|closer \w+|reflection)|i was wrong|i take that back|or rather)\b"
 )
+_DELIBERATION = re.compile(
+    r"\b(?:let me|let's|wait|hmm+|i(?: will|'ll| need to| should| must)|the user|at first|so far)\b"
+)
 
 
-def read_answer(response: str, question: str = "") -> Answer:
+def read_answer(response: str, question: str = "", thing: str | None = None) -> Answer:
     """The verdict in a response.
 
-    Given the question, a plain sentence affirms only the thing that was asked about, so "There is
-    a truck" is no yes about a bus.
+    A plain sentence affirms only the `thing` that was asked about, so "There is a truck" is no yes
+    about a bus. If that is not given, it is looked for in the question.
     """
-    text = _bare(response)
-    if text.startswith("refused:"):
+    if response.lstrip().startswith((REFUSED, CUT_OFF)):
         return "unclear"
-    if finals := _FINAL.findall(text):
-        return _answer(finals[-1])
+    text, thing = _bare(response), (thing or asked_about(question)).lower()
+    if final := _last_firm(_FINAL, text):
+        return final
     if leading := _LEADING.match(text):
-        return _unless_retracted(_answer(leading[1]), text[leading.end() :], question)
-    if labelled := _LABELLED.findall(text):
-        return _answer(labelled[-1])
-    if alone := list(_STANDING.finditer(text)):
-        standing = alone[-1]
-        lead_in = re.split(r"[\n.!?]|\bbut\b", text[: standing.start(1)])[-1]
-        if not (HEDGE.search(lead_in) or DOUBT.search(lead_in)):
-            return _answer(standing[1])
-    return _from_sentences(text, question)
+        return _unless_retracted(_answer(leading[1]), text[leading.end() :], thing)
+    standing = _last_firm(_LABELLED, text) or _last_firm(_STANDING, text)
+    return standing or _from_sentences(text, thing)
 
 
 def has_answered(response: str, question: str) -> bool:
-    """Whether a response that was cut off had given its verdict by then."""
-    text = _bare(response)
-    # A "no" at the very end may have been about to become "no bus" or "not".
-    if _LEADING.match(text) or _FINAL.search(text) or _LABELLED.search(text + " more"):
+    """Whether a response that was cut off had given its verdict, and was only explaining."""
+    if re.fullmatch(r"\W*(?:yes|no)\W*", response, re.IGNORECASE):
         return True
-    first_sentence = re.match(r"[^\n.!]*[\n.!]", text)
-    return bool(first_sentence and affirms(first_sentence[0], question) is not None)
+    # A "no" at the very end may have been about to become "no bus" or "not".
+    text = _bare(response) + " more"
+    if _last_firm(_FINAL, text):
+        return True
+    opening = re.match(r"[^\n.!]*[\n.!]", text) or _LEADING.match(text)
+    if not opening or _DELIBERATION.search(text):
+        return False
+    return "unclear" != read_answer(opening[0], question) == read_answer(text, question)
 
 
-def after_reasoning(response: str) -> str:
-    """What follows any reasoning block; nothing if one is left open."""
-    text = re.split(rf"[<\[◁]/{_THINKING}", response, flags=re.IGNORECASE)[-1]
-    return "" if re.search(rf"[<\[◁]{_THINKING}", text, re.IGNORECASE) else text
+def breaks_off(response: str) -> bool:
+    """Whether a response looks cut off, for those of which nothing recorded it."""
+    words = response.split()
+    ends_in_verdict = re.search(r"\b(?:yes|no)\W*$", response, re.IGNORECASE)
+    unfinished = len(words) >= 20 and re.search(r"[\w,]$", words[-1]) and not ends_in_verdict
+    return bool(unfinished) or not after_reasoning(response).strip()
+
+
+def _last_firm(verdicts: re.Pattern[str], text: str) -> Answer | None:
+    """The last such verdict, unless its sentence sets a condition: "if I find one, then yes"."""
+    found = list(verdicts.finditer(text))
+    if not found:
+        return None
+    lead_in = re.split(r"[\n.!?]|\bbut\b", text[: found[-1].start(1)])[-1]
+    # These repeat the question, and doubt nothing.
+    lead_in = re.sub(r"\b(?:to|of|on|question|asked|determine) (?:whether|if)\b", "", lead_in)
+    return None if HEDGE.search(lead_in) or DOUBT.search(lead_in) else _answer(found[-1][1])
 
 
 def _bare(response: str) -> str:
@@ -75,7 +92,7 @@ def _bare(response: str) -> str:
     return _ALTERNATIVES.sub("either", re.sub(r"[^\S\n]+", " ", text).strip())
 
 
-def _unless_retracted(verdict: Answer, rest: str, question: str) -> Answer:
+def _unless_retracted(verdict: Answer, rest: str, thing: str) -> Answer:
     # "No, I can't answer that" declines the question.
     declined = re.match(r"\W*(?:sorry\W*)?(?:i|it)\b[^\n.,;]*", rest)
     if verdict == "no" and declined and DOUBT.search(declined[0]):
@@ -86,13 +103,13 @@ def _unless_retracted(verdict: Answer, rest: str, question: str) -> Answer:
     second_thought = rest[retraction.end() :]
     if restated := _STANDING.findall("," + second_thought) + _LABELLED.findall(second_thought):
         return _answer(restated[-1])
-    if (said := _from_sentences(second_thought.lstrip(" ,."), question)) != "unclear":
+    if (said := _from_sentences(second_thought.lstrip(" ,."), thing)) != "unclear":
         return verdict if said == verdict else "unclear"
     return "unclear" if HEDGE.search(second_thought) or DOUBT.search(second_thought) else verdict
 
 
-def _from_sentences(text: str, question: str) -> Answer:
-    affirmed = affirms(text, question)
+def _from_sentences(text: str, thing: str) -> Answer:
+    affirmed = affirms(text, thing)
     if affirmed is None:
         return "unclear"
     return "yes" if affirmed else "no"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from spurlens.language.answers import after_reasoning
 from spurlens.language.nouns import singular
+from spurlens.language.reasoning import after_reasoning
 
 _MARKED = re.compile(r"\s*(?:[-*+•\u2013]\s+|\(?\d+[.):]\s*)(.+)")
 _EXPLANATION = re.compile(r"\s*(?::|\s[-\u2013]\s|\u2014|->|\(|,|(?<=\w{3})\.\s|\bbecause\b)\s*")

@@ -18,7 +18,10 @@ _ENDINGS = [
     (r"\bteeth$", "tooth"),
     (r"\bmice$", "mouse"),
     (r"\bgeese$", "goose"),
-    (r"\bcacti$", "cactus"),
+    (r"\boxen$", "ox"),
+    (r"\bdice$", "die"),
+    (r"\b(cact|fung|octop|hippopotam)i$", r"\1us"),
+    (r"\b(larv|antenn)ae$", r"\1a"),
     (r"(kni|wi)ves$", r"\1fe"),
     (r"(lea|loa|shel|scar|cal|wol|hal|hoo)ves$", r"\1f"),
     (r"(cook|mov|brown|smooth|hood|bean|vegg|self|goal|neckt|\b[pt])ies$", r"\1ie"),
@@ -41,6 +44,12 @@ def singular(phrase: str) -> str:
             if re.search(ending, head):
                 return re.sub(ending, replacement, head) + of + rest
     return phrase
+
+
+def is_form_of(word: str, noun: str) -> bool:
+    """Whether a word is the noun in either number. A "glasses" may be two of a "glass"."""
+    regular = (f"{noun}s", f"{noun}es", f"{noun}{noun[-1:]}es", f"{noun.removesuffix('y')}ies")
+    return word in regular or singular(word) == singular(noun)
 
 
 def same_noun(one: str, other: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from spurlens.language.nouns import singular
+from spurlens.language.nouns import is_form_of
 
 # The speaker does not know or will not say, which clouds all that follows.
 DOUBT = re.compile(
@@ -21,7 +21,7 @@ HEDGE = re.compile(
 )
 
 _ASKED = re.compile(
-    r"\b(?:an?|any|contains?|see|there) (?:an? |any )?(?:pair of )?"
+    r"\b(?:an?|any|contains?|see|there|(?:is|are) the) (?:an? |any |the )?(?:pair of )?"
     r"(?!(?:is|are|image|picture|photo|look|single word|word)\b)(.+?)"
     r"(?= (?:in|on|at|is|are|visible|present|shown|here|anywhere|somewhere)\b|[?.,:]|$)"
 )
@@ -60,9 +60,13 @@ _DENIES_AFTER = re.compile(
 )
 
 
-def affirms(text: str, question: str) -> bool | None:
-    """True or False if the text says so of the thing in the question, and never the opposite."""
-    thing = match[1] if (match := _ASKED.search(question.lower())) else ""
+def asked_about(question: str) -> str:
+    """A guess at the thing that a question names; empty if there is none."""
+    return match[1] if (match := _ASKED.search(question.lower())) else ""
+
+
+def affirms(text: str, thing: str) -> bool | None:
+    """True or False if the text says so of the thing, and never the opposite."""
     clauses = [each.strip() for each in _CLAUSE_END.split(_EMPHASIS.sub("", text))]
     statements = [each for each in clauses if each and not each.endswith("?")]
     stances, mentioned = set(), False
@@ -84,9 +88,11 @@ def affirms(text: str, question: str) -> bool | None:
 def _mentions(clause: str, thing: str) -> list[re.Match[str]]:
     if not thing:
         return list(re.finditer(_ANYTHING, clause))[:1]
-    *modifiers, head = re.findall(r"\w+", thing) or [thing]
-    name = r"\b" + "".join(rf"{word}[ -]?" for word in modifiers) + r"(\w+)"
-    named = [each for each in re.finditer(name, clause) if singular(each[1]) == singular(head)]
+    named = []
+    for name in thing.split(" or "):
+        *modifiers, head = re.findall(r"\w+", name) or [name]
+        spelled = r"\b" + "".join(rf"{word}[ -]?" for word in modifiers) + r"(\w+)"
+        named += [each for each in re.finditer(spelled, clause) if is_form_of(each[1], head)]
     named += re.finditer(r"(?:(?<=\bsee )|(?<=\bthere is ))one\b(?! of)", clause)
     return [each for each in named if _AFTER_NOUN.match(clause, each.end())]
 

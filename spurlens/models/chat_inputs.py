@@ -6,6 +6,7 @@ from typing import Any
 from PIL import Image
 
 from spurlens.errors import SpurlensError, first_line, unknown
+from spurlens.language.reasoning import has_reasoning, open_reasoning
 from spurlens.models.protocols import Request
 
 # Qwen's names for the two ends of `size`. Its processor is dropping them from its calls.
@@ -34,6 +35,7 @@ class ChatInputs:
         self._options = _bounds_as_size(options, processor.image_processor)
         if system.strip() not in self._prompt("?"):
             raise SpurlensError("The model's chat template drops a system message (--system).")
+        self.open_reasoning = open_reasoning(self._prompt("?"))
         # A template that writes the first token itself must not get a second one.
         opening = self.tokenizer.bos_token
         self._add_opening = not (opening and self._prompt("?").startswith(opening))
@@ -92,6 +94,12 @@ class ChatInputs:
                 return None
             rows.append([whole[:shared] + tail for tail in tails])
         return inputs, rows
+
+    def decode(self, tokens: list[int]) -> str:
+        """Special tokens stay where they mark reasoning, which nothing else would tell apart."""
+        whole = self.open_reasoning + self.tokenizer.decode(tokens)
+        plain = self.tokenizer.decode(tokens, skip_special_tokens=True)
+        return str(whole if has_reasoning(whole) else plain).strip()
 
     def spellings(self, word: str) -> list[int]:
         """The tokens that spell a word whole, in any case, with or without a leading space."""

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import platform
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,7 +17,8 @@ from spurlens.identity import FINGERPRINT, IMPORTED, Identity
 DTYPES = ("bfloat16", "float16", "float32")
 
 # What a training run leaves beside the weights without changing the model.
-_MODEL_FILES = ("*.safetensors", "pytorch_model*.bin", "*.json", "*.jinja", "*.model", "merges.txt")
+_MODEL_FILES = ("*.safetensors", "*_model*.bin", "*.json", "*.jinja", "*.model", "merges.txt")
+_ON_BASE = "+"  # in a revision, between an adapter's and its base's
 
 
 def pin(
@@ -40,7 +43,7 @@ def pin(
             raise SpurlensError("A folder is known by its contents; leave out --revision.")
         stamp = _stamp(folder)
         unchanged = (each.revision for each in known if each.folder_stamp == stamp)
-        pinned = Identity(checkpoint, next(unchanged, None) or _fingerprint(folder))
+        pinned = Identity(checkpoint, next(unchanged, None) or _revision_of(folder, known))
         pinned = replace(pinned, folder_stamp=stamp)
     else:
         used = [
@@ -64,8 +67,20 @@ def pin(
 def location(identity: Identity) -> dict[str, Any]:
     """The arguments with which `from_pretrained` finds the pinned files."""
     if identity.revision.startswith(FINGERPRINT):
-        return {"pretrained_model_name_or_path": Path(identity.checkpoint).expanduser()}
+        folder = Path(identity.checkpoint).expanduser().absolute()
+        if not folder.is_dir():
+            raise SpurlensError(f"There is no model folder {folder} on {platform.node()}.")
+        return {"pretrained_model_name_or_path": folder}
     return {"pretrained_model_name_or_path": identity.checkpoint, "revision": identity.revision}
+
+
+def base_of(identity: Identity) -> Identity | None:
+    """The model under a PEFT adapter; None if this is no adapter."""
+    _, adapts, revision = identity.revision.partition(_ON_BASE)
+    if not (adapts and identity.revision.startswith(FINGERPRINT)):
+        return None
+    name, _ = _named_base(location(identity)["pretrained_model_name_or_path"])
+    return Identity(name, revision)
 
 
 @contextmanager
@@ -124,7 +139,7 @@ def _gated(checkpoint: str, error: BaseException | None) -> SpurlensError | None
 
 
 def _model_files(folder: Path) -> list[Path]:
-    if not (folder / "config.json").is_file():
+    if not ((folder / "config.json").is_file() or _is_adapter(folder)):
         raise SpurlensError(f"{folder} has no config.json. Give a folder made by save_pretrained.")
     files = {file for pattern in _MODEL_FILES for file in folder.glob(pattern)}
     return sorted(file for file in files if not file.stem.endswith(("_state", "_results")))
@@ -135,7 +150,34 @@ def _stamp(folder: Path) -> str:
     files = [
         (file.name, (s := file.stat()).st_size, s.st_ctime_ns) for file in _model_files(folder)
     ]
-    return hashlib.sha256(json.dumps([str(folder.resolve()), files]).encode()).hexdigest()[:16]
+    facts = [str(folder.resolve()), files]
+    if _is_adapter(folder) and (base := Path(_named_base(folder)[0])).is_dir():
+        facts.append(_stamp(base))
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
+
+
+def _revision_of(folder: Path, known: Sequence[Identity]) -> str:
+    """An adapter's covers its base too. A base on the Hub stays at the revision first used."""
+    own = _fingerprint(folder)
+    if not _is_adapter(folder):
+        return own
+    name, revision = _named_base(folder)
+    earlier = [each.revision for each in known if each.revision.startswith(own + _ON_BASE)]
+    if earlier and not Path(name).is_dir():
+        return earlier[0]
+    return own + _ON_BASE + pin(name, {}, known, revision=revision, dtype=DTYPES[0]).revision
+
+
+def _is_adapter(folder: Path) -> bool:
+    return (folder / "adapter_config.json").is_file()
+
+
+def _named_base(adapter: Path) -> tuple[str, str | None]:
+    try:
+        settings = json.loads((adapter / "adapter_config.json").read_bytes())
+        return os.fspath(settings["base_model_name_or_path"]), settings.get("revision")
+    except (ValueError, LookupError, TypeError) as error:
+        raise SpurlensError(f"{adapter}/adapter_config.json names no base model.") from error
 
 
 def _fingerprint(folder: Path) -> str:

@@ -35,6 +35,15 @@ def can_pack(config: Any) -> bool:
     return config.model_type in _THREE_AXES + _ONE_AXIS
 
 
+def fewer_tokens(config: Any) -> str:
+    """Advice on making a picture cost less."""
+    if config.model_type.startswith("qwen"):
+        return "Shrink the pictures with --option max_pixels=1605632, or less."
+    if config.model_type in ("idefics3", "smolvlm"):
+        return "Shrink the pictures with --option do_image_splitting=false."
+    return "Shrink the pictures, if its processor has an --option such as max_pixels for that."
+
+
 def packed_inputs(
     model: Any, first: Any, rows: Sequence[Sequence[Sequence[int]]], padding: int
 ) -> dict[str, torch.Tensor] | None:

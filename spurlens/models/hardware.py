@@ -9,9 +9,12 @@ from spurlens.errors import SpurlensError, first_line
 from spurlens.models.protocols import Pace
 from spurlens.models.widening import WideProducts
 
+# Qwen's processor, the most costly, makes about 40 bytes of a pixel: 2.6 GB for these.
+_PIXELS_AHEAD = 64_000_000
+
 
 def pick_device(name: str | None) -> torch.device:
-    """The named device; else CUDA, then MPS, then the CPU."""
+    """The named device; else, or for `auto`, CUDA, then MPS, then the CPU."""
     if name in (None, "auto"):
         if torch.cuda.is_available():
             return torch.device("cuda")
@@ -59,9 +62,11 @@ class Workbench:
         self._cores = torch.get_num_threads()
         self._lock = threading.Lock()
         if self._on_cpu:
-            self.pace = Pace(batch_size=2, threads=min(2, self._cores))
+            self.pace = Pace(2, min(2, self._cores), pixels_ahead=_PIXELS_AHEAD)
         else:
-            self.pace = Pace(_batch_size(device), threads=max(2, min(16, self._cores)))
+            self.pace = Pace(
+                _batch_size(device), max(2, min(16, self._cores)), pixels_ahead=_PIXELS_AHEAD
+            )
 
     def staged(self, tensor: torch.Tensor) -> torch.Tensor:
         """In pinned memory, from which CUDA copies at full speed and without waiting."""

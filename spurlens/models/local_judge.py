@@ -1,23 +1,25 @@
 """An image-text model run here with transformers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import torch
 from PIL.Image import Image
-from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from spurlens.errors import SpurlensError, first_line
 from spurlens.identity import SYSTEM, Identity
-from spurlens.models import checkpoints, cpu_kernels, families, hardware, memory
+from spurlens.language.answers import CUT_OFF, has_answered, read_answer
+from spurlens.models import checkpoints, families, hardware, memory
 from spurlens.models.chat_inputs import ChatInputs, Refused
+from spurlens.models.local_weights import load_model, load_processor
 from spurlens.models.protocols import Failure, Reply, Request
 
 MAX_NEW_TOKENS = 64
 # With less of the first token's probability on yes and no, the reply is generated instead.
 _ENOUGH_MASS = 0.5
 _GENERATE_BATCH = 4
+_MANY_TOKENS = 4000
 
 
 class _CannotPack(Exception):
@@ -33,39 +35,33 @@ class LocalJudge:
         self._max_new_tokens = self._options.pop("max_new_tokens", MAX_NEW_TOKENS)
         if not isinstance(self._max_new_tokens, int) or self._max_new_tokens < 1:
             raise SpurlensError("The option max_new_tokens takes a whole number above 0.")
-        where = checkpoints.location(identity)
         with checkpoints.loading(identity.checkpoint, "a model that answers about images"):
             try:
-                with memory.watched(self._device):
-                    model = AutoModelForImageTextToText.from_pretrained(
-                        **where, dtype=identity.dtype
-                    )
-                    self._model: Any = model.to(self._device).eval()
+                self._model = load_model(identity, self._device, spread=device == "auto")
             except memory.DoesNotFit as error:
                 raise self._too_large("its weights alone") from error
             family = self._model.config.model_type
             if fixed := self._options.keys() & families.FIXED_OPTIONS.get(family, ()):
                 raise SpurlensError(f"The model's weights fix {min(fixed)}; leave out that option.")
-            self._chat = ChatInputs(AutoProcessor.from_pretrained(**where), self._options, system)
-        self._packs = families.can_pack(self._model.config)
-        if family == "idefics3" and cpu_kernels.applies(self._device, identity.dtype):
-            cpu_kernels.speed_up(self._model.model.vision_model)
+            self._chat = ChatInputs(load_processor(identity), self._options, system)
+        self._packs = families.can_pack(self._model.config) and not self._chat.open_reasoning
+        self._on_note: Callable[[str], None] = lambda message: None
         self._yes, self._no = self._chat.spellings("yes"), self._chat.spellings("no")
         self._pictures, self._questions = memory.BatchSize(), memory.BatchSize()
         self._generated = memory.BatchSize(_GENERATE_BATCH)
         self._bench = hardware.Workbench(self._device, identity.dtype)
         self.pace = self._bench.pace
 
+    def tell(self, listener: Callable[[str], None]) -> None:
+        self._on_note = listener
+
     def ask(self, requests: Sequence[Request]) -> Sequence[Sequence[Reply | Failure]]:
         try:
             with memory.watched(self._device):
                 return self._answer(requests)
         except memory.DoesNotFit as error:
-            smaller = "max_pixels=N or do_image_splitting=false"
-            raise self._too_large(
-                "one picture and one question",
-                f"Shrink the pictures if its processor has an --option for that ({smaller}). ",
-            ) from error
+            smaller = families.fewer_tokens(self._model.config)
+            raise self._too_large("one picture and one question", f"{smaller} ") from error
         except Refused as error:
             # One odd picture, such as a thin strip for Qwen, must not hold up the others.
             if len(requests) > 1:
@@ -122,6 +118,7 @@ class LocalJudge:
             if shared is None:
                 raise _CannotPack
             inputs, rows = shared
+            self._warn_if_large(inputs)
             padding = self._chat.tokenizer.pad_token_id
             packed = families.packed_inputs(self._model, inputs, rows, padding)
             if packed is None:
@@ -139,6 +136,7 @@ class LocalJudge:
     def _generate(self, pairs: Sequence[tuple[Image, str]]) -> list[Reply]:
         with memory.watched(self._device):
             inputs = self._chat.encode(*zip(*pairs, strict=True))
+        self._warn_if_large(inputs)
         with self._turn():
             output = self._model.generate(
                 **inputs.to(self._device, self._model.dtype),
@@ -155,9 +153,26 @@ class LocalJudge:
         for step in steps:
             self._finite(step)
         echoed = 0 if self._model.config.is_encoder_decoder else inputs.input_ids.shape[1]
-        texts = self._chat.tokenizer.batch_decode(tokens[:, echoed:], skip_special_tokens=True)
-        firsts = zip(texts, steps[0], strict=True)
-        return [Reply(text.strip(), self._p_yes(logits)) for text, logits in firsts]
+        written = zip(tokens[:, echoed:].tolist(), steps[0], pairs, strict=True)
+        return [self._reply(ids, first, question) for ids, first, (_, question) in written]
+
+    def _reply(self, tokens: list[int], first_logits: torch.Tensor, question: str) -> Reply:
+        stops = self._model.generation_config.eos_token_id
+        ends = {*(stops if isinstance(stops, list) else [stops]), self._chat.tokenizer.pad_token_id}
+        text = self._chat.decode([token for token in tokens if token not in ends])
+        if tokens[-1] not in ends and not has_answered(text, question):
+            self._on_note(f"Replies are cut off at {len(tokens)} tokens. Raise --max-tokens.")
+            return Reply(CUT_OFF + text)
+        first_word = self._chat.decode(tokens[:1]).lower()
+        is_verdict = first_word == read_answer(text, question)
+        return Reply(text, self._p_yes(first_logits) if is_verdict else None)
+
+    def _warn_if_large(self, inputs: Any) -> None:
+        if inputs.input_ids.shape[1] > _MANY_TOKENS:
+            self._on_note(
+                f"Warning: a picture takes over {_MANY_TOKENS:,} tokens, which is slow and fills "
+                f"the memory. {families.fewer_tokens(self._model.config)}"
+            )
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -187,7 +202,8 @@ class LocalJudge:
         halve = "--dtype bfloat16, " if self.identity.dtype == "float32" else ""
         return SpurlensError(
             f"{self.identity.checkpoint} runs out of memory on {self._device} with {what}. "
-            f"{first_resort}Free some memory, or use {halve}another --device or a smaller model."
+            f"{first_resort}Free some memory, or use {halve}a smaller model or another --device; "
+            "`auto` spreads it over all cards."
         )
 
     def _p_yes(self, logits: torch.Tensor) -> float | None:

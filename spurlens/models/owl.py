@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from PIL import Image
 from torch.nn.functional import elu
 from transformers import AutoConfig, AutoModelForZeroShotObjectDetection, AutoProcessor
 
@@ -96,6 +97,8 @@ class OwlDetector:
             ) from error
 
     def _through_tower(self, pictures: Sequence[Any]) -> list[torch.Tensor]:
+        if self._pads:
+            pictures = [shrunk(each, self._tower.config.image_size) for each in pictures]
         pixels = self._processor.image_processor(list(pictures), return_tensors="pt").pixel_values
         tower = self._tower
         pixels = self._bench.staged(pixels.to(tower.pre_layernorm.weight.dtype))
@@ -159,6 +162,14 @@ class OwlDetector:
 
     def _query(self, cue: str) -> str:
         return filled(self.identity.options["query"], "cue", cue)
+
+
+def shrunk(picture: Image.Image, side: int) -> Image.Image:
+    """OWLv2's processor pads and blurs at full size, in floats: gigabytes for a large picture."""
+    if max(picture.size) <= side:
+        return picture
+    width, height = (max(1, round(length * side / max(picture.size))) for length in picture.size)
+    return picture.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=3)
 
 
 def _detections(scores: torch.Tensor, boxes: torch.Tensor) -> list[Detection]:

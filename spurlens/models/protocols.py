@@ -1,6 +1,7 @@
 """What a stage needs of a detector or a judge."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar, runtime_checkable
 
@@ -70,6 +71,8 @@ class Pace:
     threads: int = 1
     # Set where each reply is paid for, so that each is kept as soon as it arrives.
     one_text_at_a_time: bool = False
+    # The most that all threads together may hold, where large pictures would fill the memory.
+    pixels_ahead: int | None = None
 
 
 # What a model may be able to do besides. It need only have the members.
@@ -85,6 +88,24 @@ class Paced(Protocol):
 class Stoppable(Protocol):
     def stop(self) -> None:
         """Begin no more work. It is called from another thread, on an error or Ctrl-C."""
+
+
+@runtime_checkable
+class Throttled(Protocol):
+    def turn(self) -> AbstractContextManager[None]:
+        """Held for each batch. It waits until the model has room for one more."""
+
+
+@runtime_checkable
+class Talkative(Protocol):
+    def tell(self, listener: Callable[[str], None]) -> None:
+        """From now on, pass it whatever the user should read."""
+
+
+@runtime_checkable
+class MayBeBlind(Protocol):
+    def sees_pictures(self) -> bool | None:
+        """Whether pictures reach the model, at the cost of a question or two; None if unknown."""
 
 
 @runtime_checkable

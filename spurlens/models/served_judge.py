@@ -4,9 +4,8 @@ import base64
 import io
 import math
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from PIL import Image
 
@@ -14,13 +13,16 @@ from spurlens.defaults import DEFAULT_MAX_PIXELS, DEFAULT_MAX_TOKENS
 from spurlens.errors import SpurlensError
 from spurlens.identity import SERVED, SYSTEM, Identity
 from spurlens.language.answers import has_answered
-from spurlens.models.endpoint import Completion, Endpoint
+from spurlens.language.reasoning import after_reasoning
+from spurlens.models.completions import Completion
+from spurlens.models.endpoint import Endpoint
 from spurlens.models.protocols import Failure, Pace, Reply, Request
 from spurlens.models.serving import Serving
 
 _WISHES = {"temperature": 0, "logprobs": True, "top_logprobs": 5}
 _MOST_CUT_OFF = 5
 _MOST_FAILURES_IN_A_ROW = 40
+_COLOUR = "What colour is this picture? Answer with one word."
 
 
 class ServedJudge:
@@ -35,6 +37,7 @@ class ServedJudge:
         name = identity.checkpoint.removeprefix(SERVED)
         self._endpoint = Endpoint(name, serving, self._max_tokens, _WISHES, options)
         self._counting = threading.Lock()
+        self._last = threading.local()
         self._replies = self._cut_off = self._failures_in_a_row = 0
 
     def ask(self, requests: Sequence[Request]) -> list[list[Reply | Failure]]:
@@ -46,13 +49,36 @@ class ServedJudge:
     def stop(self) -> None:
         self._endpoint.stop()
 
+    def turn(self) -> AbstractContextManager[None]:
+        return self._endpoint.throttle.turn()
+
+    def tell(self, listener: Callable[[str], None]) -> None:
+        self._endpoint.on_note = listener
+
+    def sees_pictures(self) -> bool | None:
+        named = {}
+        for colour in ("red", "blue"):
+            result = self._complete(Image.new("RGB", (224, 224), colour), _COLOUR)
+            if isinstance(result, Failure) or not after_reasoning(result.choices[0].text).strip():
+                return None
+            named[colour] = after_reasoning(result.choices[0].text).lower()
+        return named["red"] != named["blue"] and any(c in said for c, said in named.items())
+
     def _ask(self, picture: Image.Image, question: str) -> Reply | Failure:
-        image = {"type": "image_url", "image_url": {"url": _data_url(picture, self._max_pixels)}}
-        result = self._endpoint.complete([image, {"type": "text", "text": question}], self._system)
+        result = self._complete(picture, question)
         with self._counting:
-            if isinstance(result, Failure):
-                return self._failed(result)
-            return self._read(result, question)
+            reply = result if isinstance(result, Failure) else self._read(result, question)
+            if isinstance(reply, Failure):
+                return self._failed(reply)
+            self._failures_in_a_row = 0
+            return reply
+
+    def _complete(self, picture: Image.Image, question: str) -> Completion | Failure:
+        # A thread asks all of a picture's questions, so it is encoded once for them.
+        if getattr(self._last, "picture", None) is not picture:
+            self._last.picture, self._last.url = picture, _data_url(picture, self._max_pixels)
+        image = {"type": "image_url", "image_url": {"url": self._last.url}}
+        return self._endpoint.complete([image, {"type": "text", "text": question}], self._system)
 
     def _failed(self, failure: Failure) -> Failure:
         self._failures_in_a_row += 1
@@ -64,7 +90,6 @@ class ServedJudge:
         return failure
 
     def _read(self, completion: Completion, question: str) -> Reply | Failure:
-        self._failures_in_a_row = 0
         self._replies += 1
         choice = completion.choices[0]
         if choice.finish_reason == "length" and not has_answered(choice.text, question):
@@ -76,12 +101,10 @@ class ServedJudge:
                     "model that reasons may need thousands."
                 )
             return Failure(f"{cause} (--max-tokens)")
-        usage = completion.usage if isinstance(completion.usage, dict) else {}
-        tokens = [usage.get(kind) for kind in ("prompt_tokens", "completion_tokens")]
+        if not after_reasoning(choice.text).strip():
+            return Failure("an empty reply, or one that is all reasoning")
         said = self._serving.without_secrets(choice.text, shortest=12)
-        return Reply(
-            said, _p_yes(choice.logprobs), *(n if type(n) is int else None for n in tokens)
-        )
+        return Reply(said, choice.p_yes, *completion.tokens)
 
 
 def _data_url(picture: Image.Image, max_pixels: int) -> str:
@@ -91,20 +114,3 @@ def _data_url(picture: Image.Image, max_pixels: int) -> str:
         picture = picture.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
     picture.save(jpeg := io.BytesIO(), "JPEG", quality=95, comment=b"")
     return "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
-
-
-def _p_yes(logprobs: Any) -> float | None:
-    """P(yes) given yes or no at the reply's first word, if that is one of the two."""
-
-    def word(token: Any) -> str:
-        return str(token["token"]).strip(" \n*\"'.▁Ġ").lower()
-
-    with suppress(TypeError, LookupError, StopIteration, ArithmeticError):
-        first = next(token for token in logprobs["content"] if word(token))
-        if word(first) in ("yes", "no"):
-            mass = {"yes": 0.0, "no": 0.0}
-            for rival in first["top_logprobs"]:
-                if word(rival) in mass:
-                    mass[word(rival)] += math.exp(rival["logprob"])
-            return mass["yes"] / (mass["yes"] + mass["no"])
-    return None

@@ -26,6 +26,10 @@ def blind_spots(
     unmeasured = [each for each in found.findings if each.standing == "unmeasured"]
     return [
         *(f"{audit_name(each)} is unmeasured. {each.reason}" for each in unmeasured),
+        *(
+            f"{model} seems to get no pictures from its server."
+            for model in sorted({each.model for each in found.audits if each.seems_blind})
+        ),
         *lost_pictures(chosen),
         *lost_classes(chosen, database),
         *_lapsed_looks(chosen, bounds, database),

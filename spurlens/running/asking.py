@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from spurlens.identity import Identity
 from spurlens.language.answers import read_answer
-from spurlens.models.protocols import Failure
+from spurlens.models.protocols import Failure, MayBeBlind, Reply, Talkative
 from spurlens.progress import Progress
 from spurlens.running.execution import Outcome, asking
 from spurlens.running.recording import recording
@@ -33,6 +34,8 @@ def ask(
     stage: str = "judge",
 ) -> None:
     """Ask the first `total` questions of the jobs. The caller holds the judge's claim."""
+    if isinstance(model := runner.local_model, Talkative):
+        model.tell(progress.note)
     with recording(
         store,
         partial(_save, judge_id),
@@ -47,6 +50,24 @@ def ask(
         runner.run(asking, capped(jobs, total), deliver)
 
 
+def check_sight(store: Store, runner: Runner, judge_id: int, progress: Progress) -> None:
+    """If a judge's answers look as if no picture had reached it, find out, once."""
+    if not isinstance(model := runner.local_model, MayBeBlind):
+        return
+    with store.read() as db:
+        sign = results.signs_of_blindness(db).get(judge_id)
+    if sign is None or (sees := model.sees_pictures()) is None:
+        return
+    with store.write() as db:
+        results.set_sight(db, judge_id, sees=sees)
+    if not sees:
+        progress.note(
+            f"Warning: the pictures can hardly have arrived: {sign}, and it cannot tell a red "
+            "picture from a blue one. Mend the server, then drop these answers with `spurlens "
+            "forget model NAME --answers`."
+        )
+
+
 def capped(jobs: Iterable[Job], questions: int) -> Iterator[Job]:
     for job in jobs:
         if questions <= 0:
@@ -57,6 +78,7 @@ def capped(jobs: Iterable[Job], questions: int) -> Iterator[Job]:
 
 def _save(judge_id: int, db: Session, outcomes: list[Outcome]) -> None:
     rows: list[tuple[Any, ...]] = []
+    things = results.things_asked_about(db, judge_id)
     for outcome in outcomes:
         for question, reply in zip(outcome.job.texts, outcome.results, strict=True):
             key = (outcome.job.image_id, outcome.job.alteration, question)
@@ -65,5 +87,15 @@ def _save(judge_id: int, db: Session, outcomes: list[Outcome]) -> None:
             else:
                 # A reply cut off inside a character cannot be stored as UTF-8 as it is.
                 said = reply.response.encode(errors="replace").decode()
-                rows.append((*key, None, said, read_answer(said, question), *reply[1:]))
+                answer = read_answer(said, question, things.get(question))
+                rows.append((*key, None, said, answer, *_plausible_figures(reply)))
     results.save_judgments(db, judge_id, rows)
+
+
+def _plausible_figures(reply: Reply) -> list[float | None]:
+    """A figure that cannot be true is dropped, and the answer is kept."""
+
+    def within(figure: Any, most: int, kind: type) -> Any:
+        return kind(figure) if isinstance(figure, Real) and 0 <= float(figure) <= most else None
+
+    return [within(reply.p_yes, 1, float), *(within(n, 2**31 - 1, int) for n in reply[2:])]

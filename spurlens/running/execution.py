@@ -1,6 +1,8 @@
 """Takes a plan's jobs through a model: loads the pictures, calls it, hands the results on."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,9 +17,10 @@ from spurlens.models.protocols import (
     Paced,
     Request,
     Stoppable,
+    Throttled,
     Unloaded,
 )
-from spurlens.running.threads import batches, in_threads
+from spurlens.running.threads import Allowance, batches_within, in_threads
 from spurlens.store.plans import Job
 
 if TYPE_CHECKING:
@@ -47,21 +50,35 @@ def execute(
 ) -> None:
     """Deliver each outcome as soon as it is there, from whichever thread computed it."""
     pace = model.pace if isinstance(model, Paced) else Pace()
-    if pace.one_text_at_a_time:
-        jobs = (
-            replace(job, texts=[text], continues=place > 0)
-            for job in jobs
-            for place, text in enumerate(job.texts)
-        )
-    # The questions about one picture follow each other, so it is decoded once for them.
-    load = lru_cache(pace.threads if pace.one_text_at_a_time else 0)(_picture)
+    turn = model.turn if isinstance(model, Throttled) else nullcontext
+    ahead = Allowance(pace.pixels_ahead or math.inf)
 
     def do(batch: list[Job]) -> None:
-        for outcome in work(model, batch, load):
-            deliver(outcome)
+        parts = _text_by_text(batch) if pace.one_text_at_a_time else [batch]
+        # A picture's questions follow each other: it is decoded once, and a server's cache has it.
+        load = lru_cache(1)(_picture)
+        with turn(), ahead.taken(sum(map(_pixels, batch))):
+            for part in parts:
+                for outcome in work(model, part, load):
+                    deliver(outcome)
 
     stop = model.stop if isinstance(model, Stoppable) else None
-    in_threads(do, batches(jobs, pace.batch_size), pace.threads, stop)
+    # Several batches must fit, so that some are prepared while one is computed.
+    in_threads(
+        do, batches_within(jobs, pace.batch_size, _pixels, ahead.most / 4), pace.threads, stop
+    )
+
+
+def _text_by_text(jobs: list[Job]) -> list[list[Job]]:
+    return [
+        [replace(job, texts=[text], continues=place > 0)]
+        for job in jobs
+        for place, text in enumerate(job.texts)
+    ]
+
+
+def _pixels(job: Job) -> int:
+    return job.width * job.height
 
 
 def detecting(detector: Detector, jobs: Sequence[Job], load: Loader) -> list[Outcome]:

@@ -10,6 +10,7 @@ from spurlens.errors import UnreadableImage
 from spurlens.models.protocols import Failure
 from spurlens.progress import Progress
 from spurlens.running.execution import Outcome
+from spurlens.running.signals import ending_as_ctrl_c
 from spurlens.running.whereabouts import FolderWatch
 from spurlens.store import Session, Store, files
 from spurlens.store.runs import Run
@@ -62,7 +63,7 @@ def recording(
     run = Run(store, save_all, stage=stage, subject=subject, claim=claim, total=total)
     progress.start(stage, total, unit)
     try:
-        with run:
+        with ending_as_ctrl_c(), run:
             yield deliver
     finally:
         progress.finish()

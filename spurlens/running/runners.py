@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 
 
 class Runner(Protocol):
+    @property
+    def local_model(self) -> object:
+        """The model, if it is loaded in this process."""
+
     def load(self, check: Callable[[Any], None] | None = None) -> None:
         """Load the model and pass it to `check`, so that errors come before anything is kept."""
 
@@ -27,6 +31,10 @@ def runner_for(model: Any, cluster: "Cluster | None") -> AbstractContextManager[
 class _Here:
     def __init__(self, model: Any | Unloaded[Any]) -> None:
         self._model = model
+
+    @property
+    def local_model(self) -> object:
+        return self._model
 
     def load(self, check: Callable[[Any], None] | None = None) -> None:
         self._model = loaded(self._model)

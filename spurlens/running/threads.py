@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -18,6 +19,43 @@ def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
+def batches_within(
+    items: Iterable[Item], size: int, weight: Callable[[Item], float], most: float
+) -> Iterator[list[Item]]:
+    """Batches that weigh no more than `most`, unless one item does."""
+    batch: list[Item] = []
+    for item in items:
+        if batch and sum(map(weight, [*batch, item])) > most:
+            yield batch
+            batch = []
+        batch.append(item)
+        if len(batch) == size:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+class Allowance:
+    """An amount that threads share. One that wants more than all of it goes alone."""
+
+    def __init__(self, most: float) -> None:
+        self.most, self._taken = most, 0
+        self._freed = threading.Condition()
+
+    @contextmanager
+    def taken(self, amount: int) -> Iterator[None]:
+        with self._freed:
+            self._freed.wait_for(lambda: not self._taken or self._taken + amount <= self.most)
+            self._taken += amount
+        try:
+            yield
+        finally:
+            with self._freed:
+                self._taken -= amount
+                self._freed.notify_all()
+
+
 def in_threads(
     work: Callable[[Item], None],
     items: Iterable[Item],
@@ -25,7 +63,8 @@ def in_threads(
     stop: Callable[[], None] | None = None,
 ) -> None:
     """The first error or Ctrl-C stops new work."""
-    if threads == 1:
+    # What can be stopped gets a thread, so that Ctrl-C does not drop the reply under way.
+    if threads == 1 and not stop:
         for item in items:
             work(item)
         return
@@ -64,4 +103,6 @@ def in_threads(
     for thread in started:
         thread.join(max(0, deadline - time.monotonic()))
     if errors:
-        raise errors[0]
+        # A thread that was only stopped may have ended before the one with the cause.
+        causes = (each for each in errors if isinstance(each, Exception | KeyboardInterrupt))
+        raise next(causes, errors[0])

@@ -1,10 +1,28 @@
 """Reads the stored responses again with today's parser. Nothing is asked."""
 
-from spurlens.language.answers import read_answer
+from spurlens.language.answers import CUT_OFF, breaks_off, has_answered, read_answer
 from spurlens.store import Store, results
+from spurlens.store.results import Mending, Said
 
 
 def reparse(store: Store) -> int:
-    """Returns how many answers changed."""
+    """Returns how many answers changed, or were dropped for the next run to ask again."""
     with store.write() as db:
-        return results.reread(db, read_answer)
+        things = results.things_asked_about(db)
+        changed = results.mend(db, (_mending(each, things) for each in results.said(db)))
+        results.mark_plainly_blind(db)
+    return changed
+
+
+def _mending(said: Said, things: dict[str, str]) -> Mending:
+    response, problem = said.response, None
+    unchecked = not (said.vetted or said.imported or response.startswith(CUT_OFF))
+    if unchecked and breaks_off(response) and not has_answered(response, said.question):
+        if said.served:
+            problem = "an empty reply, or one cut off before an answer (--max-tokens)"
+        elif response:
+            # Asked again, a local model would say the same.
+            response = CUT_OFF + response
+    answer = read_answer(response, said.question, things.get(said.question))
+    key = (said.judge_id, said.question, said.response, said.vetted)
+    return Mending(*key, response, answer, problem)

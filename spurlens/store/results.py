@@ -1,7 +1,8 @@
 """Detections and judgments."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from spurlens.store.session import Session, statement
 
@@ -17,6 +18,34 @@ _JUDGMENT = {
     "input_tokens": "int32",
     "output_tokens": "int32",
 }
+_MENDING = {
+    "judge_id": "int32",
+    **dict.fromkeys(("question", "response"), "string"),
+    "vetted": "bool",
+    **dict.fromkeys(("new_response", "answer", "problem"), "string"),
+}
+
+
+@dataclass(frozen=True)
+class Said:
+    judge_id: int
+    question: str
+    response: str
+    vetted: bool
+    served: bool
+    imported: bool
+
+
+class Mending(NamedTuple):
+    """What becomes of the judgments in which this was said. With a `problem`, they go."""
+
+    judge_id: int
+    question: str
+    response: str
+    vetted: bool
+    new_response: str
+    answer: str
+    problem: str | None
 
 
 def save_detections(db: Session, detector: int, rows: Iterable[Sequence[Any]]) -> None:
@@ -29,23 +58,41 @@ def save_judgments(db: Session, judge: int, rows: Iterable[Sequence[Any]]) -> No
     db.run(statement("writes/save_judgments"), judge=judge)
 
 
-def reread(db: Session, read: Callable[[str, str], str]) -> int:
-    """Set each answer to `read(response, question)`, and count those that change."""
-    stored = db.table("select distinct question, response, answer from judgments").rows
-    changes = {
-        (question, response, now)
-        for question, response, answer in stored
-        if (now := read(response, question)) != answer
-    }
-    db.offer("reread", dict.fromkeys(("question", "response", "answer"), "string"), changes)
-    changed = db.value(
-        """
-        update judgments set answer = reread.answer from reread
-        where judgments.question = reread.question and judgments.response = reread.response
-            and judgments.answer <> reread.answer
-        """
+def things_asked_about(db: Session, judge: int | None = None) -> dict[str, str]:
+    """The class that each question of an audit names."""
+    asked = db.table(
+        "select distinct unnest(questions), class from audits join rankings using (ranking_id) "
+        "where judge_id = coalesce($judge, judge_id) order by len(class)",
+        judge=judge,
     )
-    return int(changed)
+    return {question: thing for question, thing in asked.rows}  # noqa: C416 - not typed as pairs
+
+
+def said(db: Session) -> list[Said]:
+    return db.fetch(Said, statement("reads/distinct_responses"))
+
+
+def mend(db: Session, mendings: Iterable[Mending]) -> int:
+    """Returns how many answers change, or go to be asked again."""
+    db.offer("mendings", _MENDING, mendings)
+    return int(db.value(statement("writes/mend_judgments")))
+
+
+def signs_of_blindness(db: Session) -> dict[int, str]:
+    """By judge, for the served ones whose sight is not known."""
+    signs = db.table(statement("reads/signs_of_blindness")).rows
+    return {judge: sign for judge, sign, _ in signs}
+
+
+def mark_plainly_blind(db: Session) -> None:
+    """Those that show both signs, for when they cannot be asked."""
+    for judge, _, both in db.table(statement("reads/signs_of_blindness")).rows:
+        if both:
+            set_sight(db, judge, sees=False)
+
+
+def set_sight(db: Session, judge: int, *, sees: bool) -> None:
+    db.run("update judges set sees_pictures = $sees where judge_id = $id", sees=sees, id=judge)
 
 
 def usual_tokens(db: Session, digest: str) -> tuple[float | None, float | None]:

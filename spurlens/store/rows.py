@@ -37,6 +37,7 @@ class Audit(Ranking, InStudy):
     judge_id: int
     k: int
     templates: list[str]
+    seems_blind: bool
 
 
 @dataclass(frozen=True)

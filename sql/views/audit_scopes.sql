@@ -11,7 +11,8 @@ select
     audits.audit_id, rankings.dataset, rankings.class, rankings.task, rankings.negatives,
     judges.name as model, detectors.name as detector, audits.prompt_set, audits.k,
     audits.looks, audits.templates, audits.questions, coalesce(excluded.images, 0) as excluded,
-    audits.ranking_id, rankings.detector_id, audits.judge_id
+    audits.ranking_id, rankings.detector_id, audits.judge_id,
+    judges.sees_pictures is false as seems_blind
 from audits
 join rankings using (ranking_id)
 join judges using (judge_id)

@@ -10,9 +10,11 @@ insert into failures (judge_id, image_id, alteration, question, problem)
 select $judge, image_id, alteration, question, problem from new_judgments where problem is not null;
 
 insert into judgments (
-    judge_id, image_id, alteration, question, response, answer, p_yes, input_tokens, output_tokens
+    judge_id, image_id, alteration, question, response, answer, p_yes, input_tokens, output_tokens,
+    vetted
 )
-select $judge, image_id, alteration, question, response, answer, p_yes, input_tokens, output_tokens
+select
+    $judge, image_id, alteration, question, response, answer, p_yes, input_tokens, output_tokens, true
 from new_judgments
 anti join (
     from judgments

@@ -42,7 +42,7 @@ def import_answers(
     store.require_writable()
     with store.claim(claim_of(identity), model), store.write() as db:
         images = image_ids(store, db, table, dataset, faults)
-        answers = list(map(read_answer, responses, questions))
+        answers = list(map(read_answer, responses, questions, names))
         rows = zip(range(len(images)), images, names, questions, responses, answers, strict=True)
         pools = _pools(db, imports.place_answers(db, dataset, rows), names, faults)
         refuse(table, faults)

@@ -11,7 +11,7 @@ from spurlens.models.protocols import Judge, Unloaded
 from spurlens.names import cue_name
 from spurlens.progress import SILENT, Progress
 from spurlens.results.next_steps import NextSteps
-from spurlens.running.asking import ask, claim_of
+from spurlens.running.asking import ask, check_sight, claim_of
 from spurlens.running.cluster import Cluster
 from spurlens.running.recording import readmit_images
 from spurlens.running.runners import runner_for
@@ -132,6 +132,8 @@ def judge(
             with store.read() as db:
                 todo = order.plan(db, audit_ids)
             unasked = todo.texts
+        if summary.done and limit is None:
+            check_sight(store, runner, judge_id, progress)
 
         with store.write() as db:
             cue_lists.mark_judged(db, [each.class_ for each in rankings])

@@ -1,9 +1,11 @@
 -- What may have fooled the audit of one cue, as short phrases.
 create or replace macro warnings_about(
-    k, prompts, score_with, unclear, size_with, size_without, scenes_with, scenes_without
+    k, prompts, score_with, unclear, size_with, size_without, scenes_with, scenes_without,
+    seems_blind
 ) as
     list_filter(
         [
+            case when seems_blind then 'the model seems to get no pictures from its server' end,
             case when score_with < 0.05
                 then printf('the detector barely saw the cue (median score %.3f)', score_with) end,
             case when unclear > 0.1 * 2 * k * prompts

@@ -1,0 +1,34 @@
+"""Tells what a model thought from what it answered."""
+
+import re
+
+_TAG = r"(?:seed:)?(?:think|thinking|reasoning|thought|analysis)[>\]▷]"
+# Tags, then harmony's and Gemma's channels, then what is left of harmony's without its tokens.
+_OPENS = re.compile(
+    rf"[<\[◁]{_TAG}|<\|(?:begin_of_thought|start_thinking)\|>"
+    r"|<\|channel\|?>\s*(?:analysis|commentary|thought)"
+    r"|\A\s*(?-i:analysis[A-Z])",
+    re.IGNORECASE,
+)
+_CLOSES = re.compile(
+    rf"[<\[◁]/{_TAG}|<\|end_(?:of_thought|thinking)\|>"
+    r"|<\|channel\|>\s*final\s*(?:<\|message\|>)?|<channel\|>"
+    r"|assistantfinal",
+    re.IGNORECASE,
+)
+
+
+def after_reasoning(response: str) -> str:
+    """What follows any reasoning; nothing if that is left open."""
+    text = _CLOSES.split(response)[-1]
+    return "" if _OPENS.search(text) else text
+
+
+def has_reasoning(response: str) -> bool:
+    return after_reasoning(response) != response
+
+
+def open_reasoning(prompt: str) -> str:
+    """The mark with which a prompt ends, if it starts the model's reasoning for it."""
+    marks = (mark[0] for mark in _OPENS.finditer(prompt) if not prompt[mark.end() :].strip())
+    return next(marks, "")

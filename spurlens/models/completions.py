@@ -1,0 +1,84 @@
+"""A server's reply, and what can be read from it."""
+
+import math
+import re
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from spurlens.language.answers import REFUSED, read_answer
+from spurlens.language.reasoning import after_reasoning
+
+
+class Message(msgspec.Struct):
+    content: str | list[dict[str, Any]] | None = None
+    refusal: str | None = None
+
+
+class Choice(msgspec.Struct):
+    message: Message
+    finish_reason: str | None = None
+    logprobs: Any = None
+    error: Any = None
+
+    @property
+    def broken(self) -> bool:
+        """Whether the server gave up on it. Gateways report that inside a 200."""
+        said_nothing = self.finish_reason is None and self.message == Message()
+        return bool(self.error) or self.finish_reason in ("error", "abort") or said_nothing
+
+    @property
+    def text(self) -> str:
+        content = self.message.content or ""
+        if isinstance(content, list):
+            parts = (part for part in content if part.get("type", "text") == "text")
+            content = "".join(str(part.get("text", "")) for part in parts)
+        if (self.finish_reason or "").startswith("content_filter"):
+            return f"{REFUSED}the server filtered its reply. {content}".strip()
+        return content or (REFUSED + self.message.refusal if self.message.refusal else "")
+
+    @property
+    def p_yes(self) -> float | None:
+        """P(yes) given yes or no, if the answer's first word is its verdict."""
+        with suppress(TypeError, LookupError, ArithmeticError):
+            first = _first_token(after_reasoning(self.text), self.logprobs["content"])
+            if first and _letters(first["token"]) == read_answer(self.text):
+                mass = {"yes": 0.0, "no": 0.0}
+                for rival in first["top_logprobs"]:
+                    if (word := _letters(rival["token"])) in mass:
+                        mass[word] += math.exp(rival["logprob"])
+                return mass["yes"] / (mass["yes"] + mass["no"])
+        return None
+
+
+class Completion(msgspec.Struct):
+    """Only `choices` is required. Servers differ in all the rest."""
+
+    choices: list[Choice]
+    usage: Any = None
+
+    @property
+    def tokens(self) -> tuple[Any, Any]:
+        """Those sent and received, as the server states them."""
+        usage = self.usage if isinstance(self.usage, dict) else {}
+        return usage.get("prompt_tokens"), usage.get("completion_tokens")
+
+
+def refusal(reason: str) -> Completion:
+    return Completion([Choice(Message(refusal=reason), "stop")])
+
+
+def _first_token(answer: str, tokens: list[Any]) -> Any:
+    """Found from the end, since the tokens may begin with reasoning that the text leaves out."""
+    wanted, spelled = _letters(answer), ""
+    for token in reversed(tokens):
+        spelled = _letters(token["token"]) + spelled
+        if len(spelled) >= len(wanted):
+            return token if spelled == wanted else None
+    return None
+
+
+def _letters(text: str) -> str:
+    """Without marks such as the one that ends a reply."""
+    return re.sub(r"<[^<>]*>|[^a-z]", "", text.replace("Ġ", " ").replace("Ċ", " ").lower())

@@ -1,0 +1,46 @@
+"""Loads an image-text model: onto one device or across several, and with its adapter."""
+
+from typing import Any
+
+import torch
+from transformers import AutoModelForImageTextToText, AutoProcessor
+
+from spurlens.identity import Identity
+from spurlens.models import checkpoints, cpu_kernels, memory
+
+_PROCESSOR_FILES = ("processor_config.json", "preprocessor_config.json")
+
+
+def load_model(identity: Identity, device: torch.device, *, spread: bool) -> Any:
+    """With `spread`, accelerate fills one card after the other. Raises DoesNotFit."""
+    base = checkpoints.base_of(identity)
+    with memory.watched(device):
+        model: Any = AutoModelForImageTextToText.from_pretrained(
+            **checkpoints.location(base or identity),
+            dtype=identity.dtype,
+            device_map="auto" if spread else None,
+        )
+        if "disk" in getattr(model, "hf_device_map", {}).values():
+            raise memory.DoesNotFit
+        if base:
+            from peft import PeftModel
+
+            # Not merged: in bfloat16 that would round small changes away.
+            adapter = checkpoints.location(identity)["pretrained_model_name_or_path"]
+            model = PeftModel.from_pretrained(model, adapter).get_base_model()
+        model = (model if spread else model.to(device)).eval()
+    if model.config.model_type == "idefics3" and cpu_kernels.applies(device, identity.dtype):
+        tower = model.model.vision_model
+        if not any(hasattr(part, "base_layer") for part in tower.modules()):
+            cpu_kernels.speed_up(tower)
+    return model
+
+
+def load_processor(identity: Identity) -> Any:
+    """An adapter that was saved without one has its base's."""
+    where = checkpoints.location(identity)
+    if base := checkpoints.base_of(identity):
+        folder = where["pretrained_model_name_or_path"]
+        if not any((folder / name).is_file() for name in _PROCESSOR_FILES):
+            where = checkpoints.location(base)
+    return AutoProcessor.from_pretrained(**where)

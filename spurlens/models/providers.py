@@ -1,0 +1,115 @@
+"""What the providers' errors mean. The retry loop knows only these meanings."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import openai
+
+
+class Meaning(Enum):
+    BAD_KEY = auto()
+    NO_QUOTA = auto()
+    NO_IMAGES = auto()
+    NO_MODEL = auto()
+    FORBIDDEN = auto()
+    FILTERED = auto()  # this picture, every time
+    BUSY = auto()  # worth another try, with fewer at once
+    BROKEN = auto()  # worth another try
+    REJECTED = auto()  # this request
+
+
+_ANY, _CLIENT, _SERVER = range(400, 600), range(400, 500), range(500, 600)
+
+# Statuses, words in the error, and their meaning. The first row that fits is taken.
+_SAYINGS: list[tuple[range | tuple[int, ...], str, Meaning]] = [
+    ((401,), "", Meaning.BAD_KEY),
+    ((400, 403), r"(invalid|incorrect).api.key", Meaning.BAD_KEY),  # xAI
+    ((400, 403), r"api.key.(is )?(not valid|invalid|expired)", Meaning.BAD_KEY),  # Gemini
+    ((402,), "", Meaning.NO_QUOTA),  # OpenRouter
+    ((400, 403, 429), r"insufficient_quota", Meaning.NO_QUOTA),  # OpenAI
+    ((400, 403, 429), r"billing.(hard.limit|not.active)|credit balance", Meaning.NO_QUOTA),
+    ((429,), r"quota.*per.?day", Meaning.NO_QUOTA),  # Gemini, which names a short wait even so
+    ((429,), r"resource_exhausted|retry in|per.?minute", Meaning.BUSY),  # Gemini
+    ((400, 403, 429), r"exceeded your current quota", Meaning.NO_QUOTA),
+    (_ANY, r"not (a )?multi-?modal|at most 0 image", Meaning.NO_IMAGES),  # vLLM
+    (_ANY, r"image_url.{0,20}only supported", Meaning.NO_IMAGES),  # OpenAI
+    (_ANY, r"unsupported content part type", Meaning.NO_IMAGES),  # llama.cpp
+    (_ANY, r"missing data required for image", Meaning.NO_IMAGES),  # Ollama
+    (_ANY, r"unknown variant .image_url", Meaning.NO_IMAGES),  # DeepSeek
+    (
+        _ANY,
+        r"(not|n't) (support|accept) (images?|vision|multi-?modal)\b(?! (format|type|size))"
+        r"|(images?|image_url|vision)( inputs?| content)? (is|are) not supported",
+        Meaning.NO_IMAGES,
+    ),
+    ((400,), r"content_filter|content_policy_violation", Meaning.FILTERED),  # Azure, OpenAI
+    ((400,), r"data_?inspection_?failed", Meaning.FILTERED),  # Alibaba
+    ((404,), "", Meaning.NO_MODEL),
+    (_CLIENT, r"model_not_found|(unknown|invalid|no such) model", Meaning.NO_MODEL),
+    (_CLIENT, r"model\b.{0,100}(not found|does not exist)", Meaning.NO_MODEL),
+    (_CLIENT, r"is pinned to", Meaning.NO_MODEL),  # transformers serve
+    ((403,), "", Meaning.FORBIDDEN),
+    ((408, 429, 503, 504), "", Meaning.BUSY),
+    ((409,), "", Meaning.BROKEN),
+    (_SERVER, "", Meaning.BROKEN),
+]
+
+# The server's own words about a bad key would quote a part of it.
+_ENDS_THE_RUN = {
+    Meaning.BAD_KEY: "{host} refused the key ({status}). Check OPENAI_API_KEY.",
+    Meaning.NO_QUOTA: "The quota at {host} is used up. Run the command again when there is more.",
+    Meaning.NO_IMAGES: "{model} takes no images. Name a vision model. {host} said: {gist}",
+    Meaning.NO_MODEL: "{host} has no model '{model}'. Check its name and --base-url. {gist}",
+    Meaning.FORBIDDEN: "This key may not use {model}. {host} said: {gist}",
+}
+
+
+@dataclass(frozen=True)
+class Complaint:
+    error: openai.APIStatusError
+
+    @property
+    def meaning(self) -> Meaning:
+        for statuses, words, meaning in _SAYINGS:
+            if self.error.status_code in statuses and re.search(words, self._said):
+                return meaning
+        return Meaning.REJECTED
+
+    @property
+    def gist(self) -> str:
+        body = self.error.body
+        if isinstance(body, list) and body:  # Gemini
+            body = body[0]
+        if isinstance(body, dict):
+            body = body.get("error", body)
+        if isinstance(body, dict):
+            body = body.get("message") or body.get("detail")
+        return f"HTTP {self.error.status_code}: {' '.join(str(body or self.error.message).split())}"
+
+    @property
+    def seconds_to_wait(self) -> float | None:
+        """The longest wait that the headers or the words ask for."""
+        headers = self.error.response.headers
+        stated = [
+            (re.fullmatch(r"(\d+(?:\.\d+)?)", headers.get("retry-after-ms", "")), 0.001),
+            (re.fullmatch(r"(\d+(?:\.\d+)?)", headers.get("retry-after", "")), 1),
+            (re.search(r"(?:retry|try again) in (\d+(?:\.\d+)?) ?s", self._said), 1),
+        ]
+        return max((float(number[1]) * unit for number, unit in stated if number), default=None)
+
+    def reason_to_stop(self, model: str, host: str) -> str | None:
+        reason = _ENDS_THE_RUN.get(self.meaning)
+        facts = {"status": self.error.status_code, "gist": self.gist}
+        return reason and reason.format(model=model, host=host, **facts)
+
+    def refused(self, parameters: list[str]) -> str | None:
+        """The parameter that the request was turned down for, if the error names one."""
+        if self.error.status_code not in (400, 403, 422):  # 403: logprobs, at OpenAI
+            return None
+        named = (name for name in parameters if re.search(rf"\b{re.escape(name)}\b", self._said))
+        return self.error.param if self.error.param in parameters else next(named, None)
+
+    @property
+    def _said(self) -> str:
+        return f"{self.error.message} {self.error.body}".lower()

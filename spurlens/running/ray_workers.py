@@ -1,0 +1,133 @@
+"""Streams jobs to Ray actors, and hands those of one that dies to the others."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from spurlens.errors import SpurlensError
+from spurlens.models.protocols import Pace, Paced
+from spurlens.running.execution import Outcome, Work, execute, loaded
+from spurlens.store.plans import Job
+
+# A task's outcomes reach the driver together, so this bounds what an interruption loses.
+_JOBS_A_TASK = range(8, 129)
+_TASKS_A_WORKER = 2  # one waits while the other runs
+_DEATHS_A_JOB = 3
+
+
+@dataclass(eq=False)
+class _Worker:
+    actor: Any
+    share: dict[str, float]
+    jobs_a_task: int = 0  # until it has loaded the model
+    # By Ray's reference to each result, the jobs that it is for: none while it loads.
+    tasks: dict[Any, list[Job]] = field(default_factory=dict)
+
+
+class Workers:
+    local_model = None
+
+    def __init__(self, model: Any, shares: Callable[[], list[dict[str, float]]]) -> None:
+        self._model, self._shares = model, shares
+        self._workers: list[_Worker] = []
+        self._check: Callable[[Any], None] | None = None
+        self._again: list[Job] = []
+        self._deaths: Counter[tuple[int, str] | None] = Counter()
+
+    def load(self, check: Callable[[Any], None] | None = None) -> None:
+        self._check = check
+        self._workers = self._workers or [self._started(share) for share in self._shares()]
+        while not any(worker.jobs_a_task for worker in self._workers):
+            self._collect()
+
+    def run(self, work: Work, jobs: Iterable[Job], deliver: Callable[[Outcome], None]) -> None:
+        stream = iter(jobs)
+        while True:
+            for worker in self._workers:
+                while worker.jobs_a_task and len(worker.tasks) < _TASKS_A_WORKER:
+                    size = worker.jobs_a_task
+                    batch, self._again = self._again[:size], self._again[size:]
+                    if not (batch := batch or list(islice(stream, size))):
+                        break
+                    worker.tasks[worker.actor.run.remote(work, batch)] = batch
+            if not any(batch for worker in self._workers for batch in worker.tasks.values()):
+                self._again += islice(stream, 1)
+                if not self._again:
+                    return
+            for outcome in self._collect():
+                deliver(outcome)
+
+    def close(self) -> None:
+        for worker in self._workers:
+            import ray
+
+            ray.kill(worker.actor)
+
+    def _started(self, share: dict[str, float]) -> _Worker:
+        import ray
+
+        actor = ray.remote(**share)(_Actor).remote()
+        loading = actor.load.remote(self._model, Path.cwd(), self._check)
+        return _Worker(actor, share, tasks={loading: []})
+
+    def _collect(self) -> list[Outcome]:
+        """The outcomes of the next task that ends."""
+        import ray
+        from ray.exceptions import RayActorError, RayError
+
+        owners = {task: worker for worker in self._workers for task in worker.tasks}
+        [task], _ = ray.wait(list(owners))
+        worker = owners[task]
+        try:
+            result = ray.get(task)
+        except RayError as error:
+            lost = [job for batch in worker.tasks.values() for job in batch]
+            self._deaths.update([(job.image_id, job.alteration) for job in lost] or [None])
+            if not isinstance(error, RayActorError) or max(self._deaths.values()) >= _DEATHS_A_JOB:
+                cause = str(error).strip().rpartition("\n")[2]
+                raise SpurlensError(f"Ray gave up: {cause}. What was finished is saved.") from error
+            self._again += lost
+            self._workers[self._workers.index(worker)] = self._started(worker.share)
+            return []
+        if isinstance(result, SpurlensError):
+            raise result
+        if worker.tasks.pop(task):
+            return list(result)
+        worker.jobs_a_task = result
+        return []
+
+
+class _Actor:
+    """Our errors travel as values, because Ray would wrap them in a traceback."""
+
+    def load(
+        self, model: Any, folder: Path, check: Callable[[Any], None] | None
+    ) -> int | SpurlensError:
+        """Returns how many jobs keep it busy."""
+        # A model's folder may be named from where the command runs.
+        with suppress(OSError):
+            os.chdir(folder)
+        try:
+            self._model = loaded(model)
+            if check:
+                check(self._model)
+        except SpurlensError as error:
+            return error
+        pace = self._model.pace if isinstance(self._model, Paced) else Pace()
+        return min(max(pace.batch_size * pace.threads, _JOBS_A_TASK[0]), _JOBS_A_TASK[-1])
+
+    def run(self, work: Work, jobs: list[Job]) -> list[Outcome] | SpurlensError:
+        # Else a machine without the images would have them all marked as missing.
+        if unseen := {job.folder for job in jobs if not job.folder.is_dir()}:
+            return SpurlensError(f"A Ray worker cannot see {min(unseen)}. Mount it everywhere.")
+        outcomes: list[Outcome] = []
+        try:
+            execute(self._model, work, jobs, outcomes.append)
+        except SpurlensError as error:
+            return error
+        return outcomes
