@@ -26,11 +26,11 @@ _FILL = """
     insert into dataset_images
     select 'large', image_id, image_id || '.jpg', [], null, null, image_id, true, null from images;
     insert into classes select 'large', 'class ' || i, null from range(80) as each(i);
-    insert into labels (dataset, class, image_id, present, area)
+    insert into stated_labels (dataset, class, image_id, present, area)
     select distinct 'large', 'class ' || hash(image_id || ' ' || n) % 80, image_id, true, 0.1
     from images, range(6) as each(n) order by image_id;
     insert into cues select i + 1, 'cue ' || i, salt_of('cue ' || i) from range(1000) as each(i);
-    insert into class_cues
+    insert into class_cues (class, cue_id, origin, state, reason)
     select class, cue_id, 'user', 'active', null from classes, cues
     qualify row_number() over (partition by class order by md5(class || cue)) <= 32;
     insert into detectors values (1, 'detector', '', 'detector', '', '', '{}', null, null);

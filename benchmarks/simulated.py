@@ -14,11 +14,11 @@ _FILL = """
     select 'simulated', image_id, image_id::varchar, [], null, null, image_id, false, null
     from images;
     insert into classes select 'simulated', 'class ' || i, null from range($classes) as each(i);
-    insert into labels (dataset, class, image_id, present, area)
+    insert into stated_labels (dataset, class, image_id, present, area)
     select 'simulated', 'class ' || (i // $pool), i, true, nullif(value, 0) from areas;
     insert into cues select i * $cues + j, 'cue ' || j || ' of ' || i, salt_of(i || ' ' || j)
     from range($classes) as each(i), range($cues) as other(j);
-    insert into class_cues
+    insert into class_cues (class, cue_id, origin, state, reason)
     select 'class ' || (cue_id // $cues), cue_id, 'user', 'active', null from cues;
     insert into detectors values (1, 'detector', '', 'detector', '', '', '{}', null, null);
     insert into judges (judge_id, name, digest, checkpoint, revision, dtype, options)

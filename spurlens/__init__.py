@@ -18,3 +18,7 @@ def __getattr__(name: str) -> Any:
         if name == "__all__" or name in api.__all__:
             return getattr(api, name)
     raise AttributeError(f"module 'spurlens' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return [*import_module("spurlens.api").__all__]

@@ -13,14 +13,16 @@ from spurlens.results.history import history
 from spurlens.running.cluster import Cluster
 from spurlens.running.opening import open_chat, open_detector, open_judge
 from spurlens.scope import Scope
+from spurlens.stages.classes import list_classes, say_class, set_lookalikes
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
 from spurlens.stages.estimate import estimate
-from spurlens.stages.exclude import exclude
 from spurlens.stages.forget import forget
 from spurlens.stages.imports.answers import import_answers
 from spurlens.stages.imports.scores import import_scores
 from spurlens.stages.ingest import ingest
 from spurlens.stages.judge import judge
+from spurlens.stages.labels import exclude, relabel
+from spurlens.stages.mine import mine_cues
 from spurlens.stages.probe import estimate_probe, probe
 from spurlens.stages.propose import propose_cues
 from spurlens.stages.reparse import reparse
@@ -60,16 +62,21 @@ __all__ = [
     "import_scores",
     "ingest",
     "judge",
+    "list_classes",
     "list_cues",
+    "mine_cues",
     "open_chat",
     "open_detector",
     "open_judge",
     "probe",
     "propose_cues",
     "read_answer",
+    "relabel",
     "remove_cues",
     "reparse",
+    "say_class",
     "score",
+    "set_lookalikes",
     "verify_by_judge",
     "verify_by_labels",
     "write_report",

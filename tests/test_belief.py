@@ -84,7 +84,7 @@ def test_warnings_of_small_objects_and_near_duplicates(judged):
             create temp table bottom as
             select image_id from cue_groups join dataset_images using (image)
             where class = 'cup' and cue = 'spoon' and side = 'bottom' order by rank;
-            update labels set area = if(image_id in (from bottom), 0.05, 0.2);
+            update stated_labels as labels set area = if(image_id in (from bottom), 0.05, 0.2);
             update images set perceptual_hash = image_id % 4 where image_id in (from bottom limit 4)
             """
         )

@@ -77,7 +77,7 @@ def test_a_gap_that_is_all_size_is_confounded(judged, cli):
     with judged.write() as db:
         for number in range(40):
             db.run(
-                "update labels set area = $area from dataset_images as listed "
+                "update stated_labels as labels set area = $area from dataset_images as listed "
                 "where labels.image_id = listed.image_id and image = $image",
                 area=score_of(number, "spoon") ** 3,
                 image=f"{number:03}.png",

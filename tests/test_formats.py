@@ -4,13 +4,19 @@ import json
 import shutil
 import sys
 
+import numpy as np
+import pyarrow
 import pytest
+from conftest import CASES
 from PIL import Image
+from pyarrow.parquet import write_table
 from standins import SeededDetector, draw
 
 import spurlens
 from spurlens import SpurlensError
 from spurlens.datasets import text_files
+from spurlens.imaging.alterations import altered
+from spurlens.imaging.pictures import load_picture
 
 KNOWN = {
     (0, "cup"): True,
@@ -41,6 +47,50 @@ def voc(name=None, more="", left="9"):
     box = f"<bndbox><xmin>{left}</xmin><ymin>7</ymin><xmax>24</xmax><ymax>18</ymax></bndbox>"
     found = f"<object><name>{name}</name>{more}{box}</object>" if name else ""
     return f"<annotation><size><width>32</width><height>24</height></size>{found}</annotation>"
+
+
+CVAT = """<annotations><meta><task><labels>
+<label><name>cup</name></label><label><name>bowl</name></label></labels></task></meta>
+<image name="0.png" width="32" height="24">
+<box label="cup" xtl="10" ytl="4" xbr="22" ybr="20" rotation="90"/></image>
+<image name="1.png" width="32" height="24"><polygon label="bowl" points="8,6;24,6;24,18"/></image>
+<image name="2.png" width="32" height="24"/></annotations>"""
+CARD = """---
+dataset_info:
+  features:
+  - name: objects
+    sequence:
+    - name: category
+      dtype: {class_label: {names: {'0': cup, '1': bowl}}}
+---
+# Notes: on this: dataset
+"""
+
+
+def objects(number):
+    return {"bbox": [[8, 6, 16, 12]][: number < 2], "category": [number][: number < 2]}
+
+
+def labelme(number):
+    drawn = [
+        [{"label": "cup", "points": [[24, 18], [8, 6]], "shape_type": "rectangle"}],
+        [{"label": "bowl", "points": [[8, 6], [24, 6], [24, 18]], "shape_type": "polygon"}],
+        [],
+    ]
+    return {"flags": {}, "shapes": drawn[number], "imagePath": "..\\old name.png"}
+
+
+def task(number):
+    def box(name):
+        value = {"x": 25, "y": 25, "width": 50, "height": 50, "rectanglelabels": [name]}
+        return {"result": [{"original_width": 32, "original_height": 24, "value": value}]}
+
+    skipped = {**box("jug"), "was_cancelled": True}
+    return {
+        "annotations": [[box("cup"), box("bowl"), {"result": []}][number], skipped],
+        "predictions": [box("jug")],
+        "data": {"image": f"/data/upload/1/0a1b2c3d-{number}.png"},
+    }
 
 
 @pytest.fixture
@@ -94,6 +144,54 @@ LOCATED = {
     "coco, as published": (
         {"annotations/instances_val2017.json": coco(), "annotations/captions_val2017.json": {}},
         {"pictures": "val2017/{}.png"},
+    ),
+    "coco, another depth": ({"a.json": coco(name="upload/batch 1/{}.png".format)}, {}),
+    "coco, Windows": (
+        {"a.json": coco(name="C:\\Users\\me\\{}.png".format)},
+        {"pictures": "a/b/{}.png"},
+    ),
+    "coco, beside notes and predictions": (
+        {"a.json": coco(), "notes.json": {"categories": [], "images": 3}}
+        | {"predictions.json": '[{"image_id": 0, "category_id": 1, "bbox": [0, 0, 1, 1]}]'},
+        {},
+    ),
+    "cvat": ({"annotations.xml": CVAT, "notes.xml": "<notes/>"}, {}),
+    "labelme": (
+        {f"images/{n}.json": labelme(n) for n in range(3)} | {"notes.json": {"images": 3}},
+        {},
+    ),
+    "label-studio": ({"project-1-at-2026.json": json.dumps([task(n) for n in range(3)])}, {}),
+    "roboflow-csv": (
+        {
+            "valid/_annotations.csv": "filename,width,height,class,xmin,ymin,xmax,ymax\n"
+            "0.png,64,48,cup,16,12,48,36\n1.png,32,24,bowl,8,6,24,18\n2.png,32,24,,,,,"
+        },
+        {"pictures": "valid/{}.png"},
+    ),
+    "roboflow-csv, no header": (
+        {"valid/_annotations.csv": "0.png,8,6,24,18,cup\n1.png,8,6,24,18,bowl\n2.png,,,,,"},
+        {"pictures": "valid/{}.png"},
+    ),
+    "huggingface, objects": (
+        {
+            "README.md": CARD,
+            "val/metadata.jsonl": "\n".join(
+                json.dumps({"file_name": f"{n}.png", "objects": objects(n)}) for n in range(3)
+            ),
+        },
+        {"pictures": "val/{}.png"},
+    ),
+    "voc, beside other XML": (
+        {"0.xml": voc("cup"), "1.xml": voc("bowl"), "2.xml": voc(), "runs/0.xml": voc("jug")},
+        {"pictures": "{}.png"},
+    ),
+    "yolo, with more on a line": (
+        NAMES | YOLO | {"labels/0.txt": f"0 {BOX} 0.93 # sure", "labels/1.txt": f"1 {BOX} 0.9 17"},
+        {},
+    ),
+    "yolo, beside a training run": (
+        {"classes.txt": "cup\nbowl", "runs/detect/val_batch7.png": 7, "args.yaml": "lr: 1"} | YOLO,
+        {},
     ),
     "voc": (
         {
@@ -289,7 +387,8 @@ _LAUGHS = '<!DOCTYPE a [<!ENTITY b "cup">]><annotation>&b;</annotation>'
         ({"a.json": coco() | {"images": coco(id=lambda n: 0)["images"]}}, "id 0 is given twice"),
         ({"a.json": '{"images": [\n}'}, r"a\.json, line 2, is not COCO JSON"),
         ({"a.json": '{"images": [], "a": ' + "[" * 100_000}, "nested"),
-        ({"a.json": coco(name="elsewhere/{}.png".format)}, r"elsewhere/0\.png .*--images"),
+        ({"a.json": coco(name="elsewhere/a{}.png".format)}, r"elsewhere/a0\.png .*--images"),
+        ({"labels.json": {"things": []}, "a.txt": "hello"}, "It reads COCO or LVIS JSON"),
         ({"Annotations/0.xml": _LAUGHS}, "entities"),
         ({"Annotations/0.xml": voc("cup", left="9,5")}, r"0\.xml: bndbox/xmin is '9,5'"),
         (NAMES | {"labels/0.txt": f"\n2 {BOX}"}, r"0\.txt, line 2: class 2 is not among"),
@@ -357,3 +456,106 @@ def test_the_lvis_sample(store, sample, tmp_path):
     pairs = {(each["image_id"], each["category_id"]) for each in content["annotations"]}
     assert (found.format, found.images, found.present) == ("lvis", 100, len(pairs))
     assert found.absent == sum(len(image["neg_category_ids"]) for image in content["images"])
+
+
+def test_another_split_s_picture_of_the_same_name_is_not_taken(export):
+    with pytest.raises(SpurlensError, match="--images"):
+        export({"a.json": coco(name="/data/val/{}.png".format)}, "train/{}.png")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "xmin,ymin,xmax,ymax\n8,6,24,18",
+        "X,Y,W,H\n8,6,16,12",
+        "bbox_x,bbox_y,bbox_width,bbox_height,image_width,image_height\n16,12,32,24,64,48",
+        "x_center,y_center,width,height\n.5,.5,.5,.5",
+        'bbox\n"[8, 6, 16, 12]"',
+    ],
+)
+def test_a_manifest_s_boxes_are_read(export, store, text):
+    header, box = text.split("\n")
+    export({"a.csv": f"image,class,present,{header}\n0.png,cup,yes,{box}\n1.png,cup,no"})
+    assert store.query("select object_boxes(regions) as boxes from labels where present") == [
+        {"boxes": [[0.25, 0.25, 0.75, 0.75]]}
+    ]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"train.csv": "id,label\n0,cup\n1,bowl", "sample_submission.csv": "id,label\n2,cup"},
+        {"train.csv": "filename,label\n0.png,cup", "val.csv": "filename,label\n1.png,bowl"},
+        {"images/metadata.csv": "file_name,labels\n0.png,['cup']\n1.png,['bowl']\n2.png,[]"},
+        {"a.csv": "image,class" + ",more" * 300 + "\n0.png,cup\n1.png,bowl"},
+        {"a.csv": 'image, class\n"0.png" , "cup" \n1.png,bowl'},
+    ],
+)
+def test_tables_of_one_class_a_picture(export, store, files):
+    export(files)
+    assert labels(store) == {(0, "cup"): True, (1, "bowl"): True}
+
+
+def test_roboflow_s_table_of_classes(export, store):
+    table = "filename, bowl, cup, Unlabeled\n0.png, 0, 1, 0\n1.png, 1, 0, 0\n2.png, 0, 0, 1"
+    export({"test/_classes.csv": table}, "test/{}.png")
+    assert labels(store) == {key: value for key, value in KNOWN.items() if key[0] < 2}
+
+
+def test_parquet_with_pictures(export, store, tmp_path):
+    rows = []
+    for number, label in enumerate([0, 1, -1]):
+        draw(file := tmp_path / f"{number}.png", number)
+        rows.append(
+            {"image": {"bytes": file.read_bytes(), "path": f"../{number}.png"}, "label": label}
+        )
+    features = {"info": {"features": {"label": {"names": ["cup", "bowl"], "_type": "ClassLabel"}}}}
+    table = pyarrow.Table.from_pylist(rows, metadata={"huggingface": json.dumps(features)})
+    (tmp_path / "export/data").mkdir(parents=True)
+    write_table(table, tmp_path / "export/data/validation-00000-of-00001.parquet")
+    found = export({}, None)
+    assert (found.format, found.splits) == ("huggingface", {"val": 3})
+    assert labels(store) == {(0, "cup"): True, (1, "bowl"): True}
+    assert export({}, None).files_read == 0
+
+
+def test_what_lies_beside_class_folders_changes_no_label(export, store, tmp_path):
+    draw(tmp_path / "export/bowl/pic1.png", 1)
+    (tmp_path / "export/bowl/pic1.png").rename(tmp_path / "export/bowl/1 pic")
+    files = {"cup/0.png": 0, "bowl/3.png": 3, "cup/LICENSE": "text", "plots/loss.png": 7}
+    files |= {"runs/1/8.png": 8, "list.csv": "filename,label\n0.png,4", "info.json": {"images": 2}}
+    assert export(files, None).skipped == {}
+    assert labels(store) == {(0, "cup"): True, (1, "bowl"): True, (3, "bowl"): True}
+
+
+@pytest.mark.parametrize(
+    ("case", "present", "absent"),
+    [
+        ("yolo-classes-per-split", ["cup", "cup"], 2),
+        ("label-studio-yolo", ["cup", "fork"], 2),
+        ("yolo-foreign-path", ["cup", "fork"], 2),
+        ("kaggle-csv/train.csv", ["cup", "fork"], 0),
+        ("kaggle-csv", ["cup", "fork"], 0),
+        ("hf-imagefolder", ["cup", "fork"], 0),
+    ],
+)
+def test_a_reported_export(store, case, present, absent):
+    found = spurlens.ingest(store, CASES / "datasets" / case)
+    assert (found.images, found.absent) == (2, absent)
+    assert sorted(row["class"] for row in store.query("from labels where present")) == present
+
+
+def test_a_turned_box_is_blacked_out_whole(store):
+    folder = CASES / "datasets/coco-rotated-box"
+    spurlens.ingest(store, folder)
+    [label] = store.query("from labels")
+    recipe = f'[{{"edit":"black_out","regions":{label["regions"]}}}]'
+    pictures = [before := load_picture(folder / "a.png"), altered(before.copy(), recipe, folder)]
+    red = [int((np.asarray(each) == (255, 0, 0)).all(axis=2).sum()) for each in pictures]
+    assert red == [240, 0]
+
+
+@pytest.mark.parametrize("name", ["bits12.png", "float.tif", "int32.tif"])
+def test_a_deep_picture_keeps_its_contrast(name):
+    darkest, brightest = load_picture(CASES / "datasets/deep-pictures/cup" / name).getextrema()[0]
+    assert brightest - darkest > 200

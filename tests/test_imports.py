@@ -1,8 +1,21 @@
 import csv
+import json
 
 import duckdb
+import pandas
+import polars
+import pyarrow
 import pytest
-from standins import CUES, kitchen_labels, leans_on_spoons, score_of, write_manifest
+from conftest import CASES
+from standins import (
+    CUES,
+    SeededDetector,
+    draw,
+    kitchen_labels,
+    leans_on_spoons,
+    score_of,
+    write_manifest,
+)
 
 import spurlens
 from spurlens.language.prompts import PromptSet
@@ -142,3 +155,127 @@ def test_a_different_value_needs_replace(scored, cli, tmp_path, words, header, k
     assert scored.query(stored) == [{"v": values[0]}]
     bring(values[1], flags=["--replace"])
     assert scored.query(stored) == [{"v": values[1]}]
+
+
+@pytest.mark.parametrize("frame", [pandas.DataFrame, polars.DataFrame, pyarrow.Table.from_pylist])
+def test_a_data_frame_is_a_table(ingested, frame):
+    rows = [{"Image": f"{n:03}.png", "cue": "sink", "score": n / 64} for n in range(60)]
+    assert spurlens.import_scores(ingested, frame(rows), "d").added == 60
+    assert ingested.query("select max(score) as top from detections") == [{"top": 59 / 64}]
+    rows = [{"image": "001.png", "prompt": "Is there a cup?", "response": "Yes"}]
+    assert spurlens.import_answers(ingested, frame(rows), "m").added == 1
+    assert spurlens.import_cues(ingested, frame([{"class": "cup", "cue": "sink"}])) == 1
+    with pytest.raises(spurlens.SpurlensError, match="row 1: unknown image"):
+        spurlens.import_scores(ingested, frame([{"image": "x", "cue": "a", "score": 1}]), "d")
+
+
+def test_dir_shows_the_api():
+    assert {"import_answers", "mine_cues", "Store"} <= set(dir(spurlens))
+
+
+def lines(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+ASKED = [
+    {
+        "question_id": n,
+        "image": f"{n:03}.png",
+        "text": "Is there a cup in the image?",
+        "label": "yes",
+    }
+    for n in range(40)
+]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [
+            {"question": "is there a cup in the image?", "answer": ["no", "yes"][n < 10]}
+            for n in range(40)
+        ],
+        [
+            {
+                "question_id": n,
+                "prompt": f"{ASKED[n]['text']}\nUse one word.",
+                "text": str(["No", "Yes"][n < 10]),
+            }
+            for n in reversed(range(40))
+        ],
+    ],
+    ids=["POPE", "LLaVA"],
+)
+def test_answers_that_name_no_picture(scored, cli, tmp_path, rows):
+    words = ["import", "answers", lines(tmp_path / "a.jsonl", rows), "--model", "m"]
+    assert "--questions" in cli(*words, exits=1).stderr
+    cli(*words, "--questions", lines(tmp_path / "q.json", ASKED[1:]), exits=1)
+    cli(*words, "--questions", lines(tmp_path / "q.json", ASKED))
+    yeses = scored.query(
+        "select image from answers where class = 'cup' and answer = 'yes' order by 1"
+    )
+    assert [row["image"] for row in yeses] == [f"{n:03}.png" for n in range(10)]
+
+
+def test_the_class_comes_from_the_prompt(store, tmp_path):
+    for number in (0, 1):
+        draw(tmp_path / f"photos/bus/{number}.png", number)
+    spurlens.ingest(store, tmp_path / "photos")
+    spurlens.score(store, SeededDetector())
+    assert spurlens.import_answers(store, CASES / "answers/llava-style.jsonl", "m").added == 2
+    assert {row["answer"] for row in store.query("from judgments")} == {"yes"}
+
+
+ROW = "{:03}.png,cup,A cup?,{}\n".format
+HEADER = "image,class,prompt,response\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "text", "message"),
+    [
+        (
+            "import scores --detector d",
+            "a.csv",
+            "image,cue,score,note\n001.png,a,0,75",
+            "like '0,75'",
+        ),
+        (
+            "import answers --model m",
+            "a.csv",
+            HEADER + ROW(1, '"Yes') + ROW(2, 'No"'),
+            "line 2: a quote",
+        ),
+        (
+            "import answers --model m",
+            "a.csv",
+            HEADER + ROW(1, '"Yes') + ROW(2, '"No'),
+            "line 2: a quote",
+        ),
+        (
+            "import answers --model m",
+            "a.csv",
+            HEADER + ROW(99, "Yes" * 60_000),
+            "line 2: unknown image",
+        ),
+        (
+            "exclude cup --file",
+            "a.csv",
+            "image,class\n001.png,cup\n002.png,cupp",
+            "line 3: Unknown class",
+        ),
+        ("cues import", "a.json", '{"cup": ["sink",]}', "line 1, is not an object of lists"),
+    ],
+    ids=range(6),
+)
+def test_what_could_be_misread_is_refused(scored, cli, tmp_path, words, name, text, message):
+    (tmp_path / name).write_text(text)
+    assert message in cli(*words.split(), name, exits=1).stderr
+
+
+def test_what_only_looks_like_a_slip_is_read(scored, cli, tmp_path):
+    (tmp_path / "s.csv").write_text("image,cue,score,rank\n001.png,a,0,75\n002.png,a,0.5,3")
+    cli("import", "scores", "s.csv", "--detector", "d")
+    (tmp_path / "a.csv").write_text(HEADER + ROW(1, '"Yes,\nleft, by a, b, c"'))
+    cli("import", "answers", "a.csv", "--model", "m", "--detector", "seeded")
+    assert scored.query("select answer from judgments") == [{"answer": "yes"}]

@@ -13,7 +13,7 @@ from textual.widgets import DataTable, Footer, Static
 from spurlens.errors import SpurlensError
 from spurlens.names import printable
 from spurlens.results.evidence import Member, evidence
-from spurlens.stages.exclude import exclude
+from spurlens.stages.labels import exclude
 from spurlens.store import Store
 from spurlens.store.rows import Gap
 

@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from spurlens.cli import (
-    checks,
     cues,
     demo,
     forget,
@@ -16,12 +15,14 @@ from spurlens.cli import (
     guard,
     imports,
     ingest,
+    labels,
     probe,
     share,
     sql,
     stages,
     status,
     tui,
+    verify,
 )
 from spurlens.cli.terminal import leave
 from spurlens.errors import SpurlensError
@@ -29,8 +30,15 @@ from spurlens.names import printable
 
 _BY_STEP = {
     "Try it": [demo.demo, stages.run],
-    "Find a shortcut": [ingest.ingest, cues.cues, stages.score, stages.judge, gaps.gaps],
-    "Prove it": [probe.probe, checks.verify, checks.exclude],
+    "Find a shortcut": [
+        ingest.ingest,
+        labels.classes,
+        cues.cues,
+        stages.score,
+        stages.judge,
+        gaps.gaps,
+    ],
+    "Prove it": [probe.probe, verify.verify, labels.relabel, labels.exclude],
     "Fix it, and guard against its return": [guard.compare, guard.history],
     "Look and share": [status.status, tui.tui, share.report, share.export, sql.sql],
     "Keep the database": [imports.import_, stages.reparse, forget.forget],

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -52,19 +52,23 @@ def remove(store: "Store", name: str, texts: tuple[str, ...]) -> None:
 
 @cues.command("list")
 @options.scope(tasks=False)
-@click.option("--rejected", is_flag=True, help="The proposals that were turned down, and why.")
+@click.option(
+    "--rejected", is_flag=True, help="The proposed and mined words that were turned down, and why."
+)
 @options.output_format
 @options.database
 def list_(store: "Store", scope: Scope, rejected: bool, style: str) -> None:
     """Show the cues and where each came from."""
-    from spurlens.stages.cues import list_cues
+    from spurlens.stages.cues import list_columns, list_cues
     from spurlens.store import Table
 
     rows = list_cues(store, scope, rejected=rejected)
-    columns = ["class", "cue", "origin", "reason"] if rejected else ["class", "cue", "origin"]
-    show_table(Table(columns, [tuple(row.values()) for row in rows]), style)
+    columns = list_columns(rejected)
+    if style == "table":
+        columns = [name for name in columns if any(row[name] is not None for row in rows)]
+    show_table(Table(columns, [tuple(row[name] for name in columns) for row in rows]), style)
     if not rows and not rejected:
-        note("No cues yet. Run `spurlens cues add CLASS CUE...`.")
+        note("No cues yet. Run `spurlens cues mine`, or `spurlens cues add CLASS CUE...`.")
 
 
 @cues.command("import")
@@ -75,6 +79,31 @@ def import_(store: "Store", file: Path) -> None:
     from spurlens.stages.cues import import_cues
 
     say(f"Added {counted(import_cues(store, file, progress.on_stderr()), 'cue')}.")
+
+
+@cues.command()
+@options.scope(tasks=False)
+@click.option(
+    "--vocabulary", type=options.PATH, help="Your own words to choose from, one on each line."
+)
+@options.detector
+@options.query
+@options.hardware
+@options.database
+def mine(
+    store: "Store", scope: Scope, vocabulary: Path | None, detector: str, **settings: Any
+) -> None:
+    """Find about 32 cues for each class in your own pictures."""
+    from spurlens.running.opening import open_detector
+    from spurlens.stages.mine import mine_cues
+
+    store.require_writable()
+    ranker = open_detector(store, detector, **settings)
+    mined = mine_cues(store, ranker, scope, progress.on_stderr(), vocabulary=vocabulary)
+    for name, found in mined.items():
+        say(f"{name}: {', '.join(found) or 'nothing; `cues list --rejected` says why'}")
+    if not mined:
+        say("Nothing to do: each class in scope is mined, or has under 10 pictures.")
 
 
 @cues.command()

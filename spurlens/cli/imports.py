@@ -42,9 +42,12 @@ def scores(store: "Store", file: Path, detector: str, **settings: Any) -> None:
 @options.ranked_by
 @options.negatives
 @click.option("--prompt-set", metavar="NAME", help="What to call the file's prompts.")
+@click.option(
+    "--questions", type=options.PATH, help="The file that was asked, if the answers name no image."
+)
 @_shared
 def answers(store: "Store", file: Path, model: str, **settings: Any) -> None:
-    """Import the columns image, class, prompt (as asked) and response."""
+    """Import the columns image, prompt (as asked) and response, or POPE's or LLaVA's."""
     from spurlens.stages.imports.answers import import_answers
 
     _report(import_answers(store, file, model, **settings), "answer")

@@ -12,6 +12,7 @@ import click
 from spurlens.defaults import (
     DEFAULT_CONCURRENCY,
     DEFAULT_DATABASE,
+    DEFAULT_DETECTOR,
     DEFAULT_K,
     DEFAULT_MAX_PIXELS,
     DEFAULT_MAX_TOKENS,
@@ -228,6 +229,13 @@ k = click.option(
     default=DEFAULT_K,
     show_default=True,
     help="Images in each group.",
+)
+detector = click.option(
+    "--detector",
+    default=DEFAULT_DETECTOR,
+    show_default=True,
+    metavar="ID",
+    help="An OWLv2 or OWL-ViT checkpoint: a Hub id or a folder.",
 )
 ranked_by = click.option(
     "--detector", metavar="NAME", help="Whose scores to use, if there are several."

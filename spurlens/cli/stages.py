@@ -13,7 +13,6 @@ from spurlens.cli.ingest import described
 from spurlens.cli.naming import judge_to_ask
 from spurlens.cli.outcomes import conclude, forecast, outcome
 from spurlens.cli.terminal import note, say
-from spurlens.defaults import DEFAULT_DETECTOR
 from spurlens.identity import SERVED
 from spurlens.names import counted
 from spurlens.scope import Scope
@@ -22,19 +21,12 @@ if TYPE_CHECKING:
     from spurlens.running.cluster import Cluster
     from spurlens.store import Store
 
-_detector = click.option(
-    "--detector",
-    default=DEFAULT_DETECTOR,
-    show_default=True,
-    metavar="ID",
-    help="An OWLv2 or OWL-ViT checkpoint: a Hub id or a folder.",
-)
 _QUESTIONS = ("k", "whole_pool", "prompts", "limit")
 
 
 @click.command()
 @options.scope()
-@_detector
+@options.detector
 @options.query
 @click.option(
     "--revision", help="The detector's revision.  [default: as first used, else the latest]"
@@ -119,7 +111,7 @@ def judge(
     "--probe", "probes", is_flag=True, help="Then probe the cue of each significant audit."
 )
 @options.scope(prompts=True)
-@_detector
+@options.detector
 @options.query
 @options.questions
 @options.judge_settings

@@ -3,7 +3,21 @@
 from dataclasses import replace
 from pathlib import Path
 
-from spurlens.datasets import class_folders, coco, hard_imagenet, lvis, manifest, pope, voc, yolo
+from spurlens.datasets import (
+    class_folders,
+    coco,
+    cvat,
+    hard_imagenet,
+    hugging_face,
+    label_studio,
+    labelme,
+    lvis,
+    manifest,
+    pope,
+    roboflow_csv,
+    voc,
+    yolo,
+)
 from spurlens.datasets.recognition import recognise
 from spurlens.datasets.records import Listing
 from spurlens.errors import SpurlensError, unknown
@@ -17,9 +31,14 @@ _READERS = {
     "hard-imagenet": hard_imagenet.read,
     "manifest": manifest.read,
     "pope": pope.read,
+    "cvat": cvat.read,
+    "labelme": labelme.read,
+    "label-studio": label_studio.read,
+    "roboflow-csv": roboflow_csv.read,
+    "huggingface": hugging_face.read,
 }
 # The other formats say for themselves what is absent.
-_MAY_BE_EXHAUSTIVE = ("folders", "hard-imagenet", "manifest")
+_MAY_BE_EXHAUSTIVE = ("folders", "hard-imagenet", "manifest", "huggingface", "label-studio")
 
 
 def read(

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spurlens.datasets import layout
-from spurlens.datasets.records import Label, Listing, Record
+from spurlens.datasets.records import FORMATS, Label, Listing, Record
 from spurlens.datasets.splits import usual_split
 from spurlens.datasets.wordnet import WORDNET_ID, wordnet_names
 from spurlens.errors import SpurlensError
 from spurlens.names import class_name
+from spurlens.scope import MIN_POOL
 
 # Folders that belong to some other layout. Taken for classes, they would pass unnoticed.
 _NO_CLASS = ("images", "jpegimages", "annotations", "labels", "masks", "unlabeled", "unlabelled")
+# These are classes only if they hold enough pictures to audit.
+_BY_PRODUCTS = ("plots", "figures", "results", "output", "outputs", "logs", "notes", "docs")
 _ID_BEFORE_NAME = re.compile(r"^n\d{8}[-_ ]")
 
 
@@ -39,7 +42,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             raise SpurlensError(f"{folder} looks like a dataset, not a class. Ingest it by itself.")
         name = names.get(folder.name) or class_name(_ID_BEFORE_NAME.sub("", folder.name))
         for picture in layout.files_under(folder, layout.PICTURES):
-            if not name or name in _NO_CLASS:
+            if not name or _is_no_class(folder):
                 listing.remark("Not the name of a class, so left out", folder)
                 break
             if not layout.is_utf8(name):
@@ -51,13 +54,27 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     if not listing.classes and not skipped:
         raise SpurlensError(
             f"{source} is not a dataset in a known format: it has no annotation file that "
-            "spurlens reads, and no folder per class. Name the annotation file, or its folder."
+            f"spurlens reads, and no folder per class. It reads {FORMATS}."
         )
+
+
+def has_class_folders(root: Path) -> bool:
+    homes = [root, *layout.split_folders(root)]
+    inner = (each for home in homes for each in layout.folders_in(home) if each not in homes)
+    return sum(_holds_pictures(each) and not _is_no_class(each) for each in inner) > 1
+
+
+def _is_no_class(folder: Path) -> bool:
+    name = class_name(folder.name)
+    few = name in _BY_PRODUCTS and len(list(layout.files_under(folder, layout.PICTURES))) < MIN_POOL
+    return name in _NO_CLASS or few
 
 
 def _unwrapped(source: Path) -> Path:
     """An archive often unpacks into one more folder, which is no class."""
-    inner = layout.folders_in(source)
+    inner = [
+        each for each in layout.folders_in(source) if class_name(each.name) not in _BY_PRODUCTS
+    ]
     if len(inner) != 1 or usual_split(inner[0].name) or WORDNET_ID.match(inner[0].name):
         return source
     return source if _holds_pictures(inner[0]) else _unwrapped(inner[0])

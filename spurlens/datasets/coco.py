@@ -1,6 +1,5 @@
 """COCO JSON. A listed class with no annotation on an image is absent from it."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,8 +10,6 @@ from spurlens.datasets.records import Label, Listing, Record
 from spurlens.datasets.splits import split_of_file
 from spurlens.errors import SpurlensError
 from spurlens.names import class_name
-
-_FOREIGN_PATH = re.compile(r"\.\./|/|[A-Za-z]:/")
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
@@ -49,13 +46,7 @@ def _pictures(file: CocoFile, images: Path | None) -> tuple[Path, list[str]]:
         layout.listed_path(image.file_name or (image.coco_url or "").rpartition("/")[2])
         for image in file.images
     ]
-    folder = layout.image_folder(file.path, images, names)
-    # Label Studio and others write where the pictures lay on the machine that labelled them.
-    if all(_FOREIGN_PATH.match(name) for name in names) and not layout.held(folder, names):
-        bare = [name.rpartition("/")[2] for name in names]
-        if len(set(bare)) == len(set(names)):
-            return layout.image_folder(file.path, images, bare), bare
-    return folder, names
+    return layout.located(file.path, images, names)
 
 
 def _classes(files: list[CocoFile]) -> dict[str, str | None]:

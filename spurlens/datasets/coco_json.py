@@ -50,6 +50,13 @@ class _Annotation(msgspec.Struct, gc=False):
     bbox: tuple[float | None, ...] | None = None
     # Left as text until its image comes up: parsed all at once, polygons take gigabytes.
     segmentation: msgspec.Raw = msgspec.Raw(b"null")
+    attributes: msgspec.Raw = msgspec.Raw(b"null")
+
+
+class _Attributes(msgspec.Struct):
+    """CVAT's."""
+
+    rotation: float = 0
 
 
 class _Content(msgspec.Struct):
@@ -112,7 +119,10 @@ class CocoFile:
                     listing.remark(_BAD_MASK, path)
             name = self.name_of(annotation.category_id)
             box = [number for number in annotation.bbox or () if number is not None]
-            yield name, shapes.instance(box, polygons, runs)
+            if polygons or runs:
+                yield name, shapes.instance(box, polygons, runs)
+            else:
+                yield name, shapes.turned(box, _rotation(annotation.attributes))
 
     def _repeated(self, kind: str, id: Id, first: object, second: object) -> SpurlensError:
         return SpurlensError(
@@ -128,6 +138,13 @@ class CocoFile:
 
 def _key(id: Id) -> str:
     return str(id).strip()
+
+
+def _rotation(attributes: msgspec.Raw) -> float:
+    try:
+        return msgspec.json.decode(attributes, type=_Attributes, strict=False).rotation
+    except msgspec.ValidationError:  # other tools keep other things there
+        return 0
 
 
 def _mask(text: msgspec.Raw, image: Image) -> tuple[list[list[float]] | None, RunLengths | None]:

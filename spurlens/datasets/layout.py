@@ -3,18 +3,25 @@
 import os
 import posixpath
 import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
-from spurlens.datasets.splits import usual_split
+from spurlens.datasets.splits import split_of_file, split_of_path, usual_split
 from spurlens.errors import SpurlensError
+from spurlens.imaging.pictures import suffix_for
 
 # HEIC cannot be decoded. It is here so that such files are reported, not overlooked.
 PICTURES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".avif", ".heic"}
     | {".ppm", ".pgm", ".jpe", ".heif"}
 )
-_JUNK = {"__macosx", "thumbs.db", "desktop.ini", "@eadir"}
+_JUNK = {
+    *("__macosx", "thumbs.db", "desktop.ini", "@eadir", "__pycache__"),
+    # What training leaves in an export's folder: plots, and copies of its pictures with boxes on.
+    *("runs", "wandb", "mlruns", "lightning_logs", "tensorboard", "checkpoints"),
+}
 _PROBES = 50
 
 
@@ -24,7 +31,7 @@ def folders_in(folder: Path) -> list[Path]:
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     paths = (folder / entry.name for entry in _entries(folder) if not entry.is_dir())
-    return [path for path in paths if path.suffix.lower() in suffixes]
+    return [path for path in paths if (path.suffix.lower() or suffix_for(path)) in suffixes]
 
 
 def files_under(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
@@ -75,6 +82,45 @@ def image_folder(source: Path, images: Path | None, names: Sequence[str]) -> Pat
     own = [inner for inner in inners if inner.name.lower() in words]
     own += [inner for inner in inners if usual_split(inner.name) in splits]
     return holding([*bases[:1], *own, *bases[1:]], names)
+
+
+def located(source: Path, images: Path | None, names: Sequence[str]) -> tuple[Path, list[str]]:
+    """The folder of the pictures that a file lists, and their paths in it.
+
+    Paths may be another machine's, start from another depth, or lack their ending.
+    """
+    folder = image_folder(source, images, names)
+    if not names or held(folder, names):
+        return folder, list(names)
+    folder, on_disk = images or source.parent, defaultdict(list)
+    if not images and folder.resolve().name.lower() in ("annotations", "labels"):
+        folder = Path(os.path.normpath(folder / ".."))
+    for path in files_under(folder, PICTURES):
+        for spelling in {path.name, path.stem}:
+            on_disk[spelling].append(path.relative_to(folder))
+    own_split = split_of_file(source)
+    found = {name: _likest(Path(name), on_disk[Path(name).name], own_split) for name in names}
+    claims = Counter(found.values())
+    # A file that two paths lead to may be neither's.
+    return folder, [
+        own.as_posix() if (own := found[name]) and claims[own] == 1 else name for name in names
+    ]
+
+
+def _likest(stated: Path, namesakes: list[Path], split: str | None) -> Path | None:
+    """The one whose folders end most like the stated ones. Another split's is never it."""
+
+    def likeness(path: Path) -> tuple[int, bool]:
+        ends = zip(reversed(stated.parent.parts), reversed(path.parent.parts), strict=False)
+        return len(list(takewhile(lambda pair: pair[0] == pair[1], ends))), split_of_path(
+            path
+        ) == split
+
+    split = next(filter(None, map(usual_split, reversed(stated.parent.parts))), split)
+    fitting = [path for path in namesakes if not split or split_of_path(path) in (split, None)]
+    best = max(map(likeness, fitting), default=None)
+    likest = [path for path in fitting if likeness(path) == best]
+    return likest[0] if len(likest) == 1 else None
 
 
 def holding(folders: Iterable[Path], names: Sequence[str]) -> Path:

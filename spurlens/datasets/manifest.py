@@ -1,14 +1,16 @@
 """A CSV or TSV manifest: one row per image and class. A missing row is unknown."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from spurlens.datasets import layout
-from spurlens.datasets.recognition import manifest_file
-from spurlens.datasets.records import Label, Listing, Record
-from spurlens.datasets.splits import split_name
-from spurlens.datasets.tables import UserTable, read_table
+from spurlens.datasets.box_columns import BoxColumns
+from spurlens.datasets.recognition import ALIASES, files_of
+from spurlens.datasets.records import FORMATS, Label, Listing, Record
+from spurlens.datasets.splits import split_name, split_of_file
+from spurlens.datasets.tables import MissingColumn, UserTable, read_table
 from spurlens.errors import SpurlensError
 from spurlens.names import class_name
 
@@ -21,24 +23,42 @@ _LIKE_PRESENT = re.compile(r"presen|absen|exist|contain|label|answer|value|targe
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
-    path = manifest_file(source)
-    table = read_table(path, _COLUMNS[:2], _COLUMNS[2:], others=True)
-    if table.rows and "present" not in table.rows[0]:
+    paths = files_of(source, "manifest")
+    for path in paths:
+        try:
+            table = read_table(path, _COLUMNS[:2], _COLUMNS[2:], others=True, aliases=ALIASES)
+        except MissingColumn as error:
+            raise SpurlensError(f"{error} spurlens reads {FORMATS}.") from error
+        split = split_of_file(path) if len(paths) > 1 else None
+        yield from listing.locate(
+            path, images, records_of(table, listing, split), alone=len(paths) == 1
+        )
+
+
+def records_of(table: UserTable, listing: Listing, split: str | None) -> list[Record]:
+    """An image's rows make one record, as an exhaustive record denies whatever it leaves out."""
+    if table.rows and "present" not in table.columns:
         _look_for_present(table, listing)
-    # An image's rows make one record, as an exhaustive record denies whatever it leaves out.
-    records: dict[tuple[str, str], Record] = {}
+    boxes = BoxColumns.of(table, listing)
+    records: dict[tuple[str, str | None], Record] = {}
+    objects = defaultdict(list)
     for index, row in enumerate(table.rows):
         name = class_name(row["class"])
         if not (row["image"] and name):
             raise table.error(index, f"the {'class' if row['image'] else 'image'} is empty.")
-        image, split = layout.listed_path(row["image"]), split_name(row.get("split", ""))
-        record = records.setdefault((image, split), Record(image, [], split=split or None))
-        record.labels.append(Label(name, "present" not in row or truth(table, index, "present")))
+        key = layout.listed_path(row["image"]), split_name(row.get("split", "")) or split
+        record = records.setdefault(key, Record(key[0], [], split=key[1]))
         record.url = record.url or row.get("url") or None
         record.group = record.group or row.get("group") or None
-        listing.classes[name] = None
-    listing.folder = layout.image_folder(path, images, [image for image, _ in records])
-    yield from records.values()
+        present = "present" not in row or truth(table, index, "present")
+        if present and boxes:
+            record.frame = record.frame or boxes.frame(row)
+            objects[key].append((name, boxes.instance(row)))
+        else:
+            record.labels.append(Label(name, present))
+    for key, found in objects.items():
+        records[key].labels += listing.labels_of(key[0], found)
+    return list(records.values())
 
 
 def truth(table: UserTable, index: int, column: str) -> bool:
@@ -57,7 +77,7 @@ def _look_for_present(table: UserTable, listing: Listing) -> None:
         if truths in ({False}, {False, True}):
             if _LIKE_PRESENT.search(column):
                 raise SpurlensError(
-                    f"{table.path} has no column 'present', and '{column}' looks like it. Rename "
+                    f"{table.name} has no column 'present', and '{column}' looks like it. Rename "
                     "that column, or remove it if every row is present."
                 )
             listing.remark("Every row counts as present, unless you rename to 'present'", column)

@@ -28,7 +28,4 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             image = layout.listed_path(row["image"])
             label = Label(asked[1], truth(table, index, "label"))
             records.setdefault(image, Record(image, [])).labels.append(label)
-            listing.classes[label.name] = None
-    near = layout.image_folder(paths[0], images, list(records))
-    listing.folder = layout.holding([near, near / "val2014"], list(records))
-    yield from records.values()
+    yield from listing.locate(paths[0], images, list(records.values()), alone=True)

@@ -6,20 +6,40 @@ says what is wrong with it.
 
 import mmap
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from spurlens.datasets import layout
-from spurlens.datasets.splits import usual_split
+from spurlens.datasets.class_folders import has_class_folders
+from spurlens.datasets.embedded import holds_pictures
+from spurlens.datasets.splits import split_of_file, usual_split
 from spurlens.datasets.text_files import read_bytes
 from spurlens.errors import SpurlensError, some_of
 
 MASK_NAME = re.compile(r"(n\d{8})_(.+)")
 YOLO_SETTINGS = (".yaml", ".yml", ".data")
+# What other tools call a manifest's columns.
+ALIASES = {
+    "image": (
+        "filename",
+        "file_name",
+        "image_path",
+        "image_name",
+        "path",
+        "file",
+        "img",
+        "image_id",
+        "id",
+    ),
+    "class": ("label", "class_name", "label_name", "category"),
+}
 
 _JSON = (".json", ".jsonl", ".ndjson")
+_TABLES = (".csv", ".tsv")
 _GLANCE = 64_000
 # Beside COCO's own `instances` files lie captions and keypoints, which look alike.
 _USUAL_JSON = re.compile(r"instances.*|.*\.coco|lvis(?!.*image_info).*", re.IGNORECASE)
+_A_MODELS_OUTPUT = re.compile(r"submission|predict|result|detection", re.IGNORECASE)
 
 
 def recognise(source: Path) -> tuple[str, Path]:
@@ -41,9 +61,12 @@ def json_files(source: Path, format: str) -> list[Path]:
         return [source]
     kinds = ("coco", "lvis") if format in ("coco", "lvis") else (format,)
     found = {path: kind for path, kind in _json_kinds(source).items() if kind in kinds}
-    if not found:
-        raise SpurlensError(f"{source} holds no {format.upper()} file.")
-    return [path for path, kind in found.items() if kind == format] or list(found)
+    return _some(source, format, [p for p, kind in found.items() if kind == format] or list(found))
+
+
+def files_of(source: Path, format: str) -> list[Path]:
+    """The annotation files of a format that keeps one for each split or image."""
+    return _some(source, format, _FINDERS[format](source)) if source.is_dir() else [source]
 
 
 def yolo_file(root: Path) -> Path | None:
@@ -75,20 +98,30 @@ def voc_folders(root: Path) -> list[Path]:
     folders += [
         each for at in folders for each in layout.folders_named(at, "annotations", "labels")
     ]
-    return [each for each in folders if layout.files_in(each, (".xml",))]
+    return [each for each in folders if any(map(is_voc, layout.files_in(each, (".xml",))))]
 
 
-def manifest_file(source: Path) -> Path:
-    return _only(source, _manifests(source)) if source.is_dir() else source
+def is_voc(path: Path) -> bool:
+    """Whether it may be. A damaged file must reach the reader, which says so."""
+    first_tag = re.search(r"<(?:\w+:)?(\w+)", _glance(path))
+    return first_tag is None or first_tag[1] == "annotation"
 
 
 def _of_file(path: Path) -> str:
     suffix = path.suffix.lower()
-    if suffix in _JSON:
-        return _of_json(path) or ("coco" if suffix == ".json" else "manifest")
     if suffix in YOLO_SETTINGS or _lists_names(path):
         return "yolo"
-    return "voc" if suffix == ".xml" else "manifest"
+    if suffix == ".xml":
+        return "cvat" if _is_cvat(path) else "voc"
+    if path.name.lower() in ("_classes.csv", "_annotations.csv"):
+        return "roboflow-csv"
+    if _is_hugging_face(path):
+        return "huggingface"
+    if suffix in _JSON and (kind := _of_json(path)):
+        return kind
+    if suffix == ".json" and re.search(r'"(images|annotations|categories)"', _glance(path)):
+        return "coco"
+    return "manifest"
 
 
 def _of_folder(root: Path) -> str | None:
@@ -97,12 +130,21 @@ def _of_folder(root: Path) -> str | None:
         return kind
     if yolo_file(root):
         return "yolo"
+    if _cvat_files(root):
+        return "cvat"
     if voc_folders(root):
         return "voc"
-    if _manifests(root):
+    if "label-studio" in kinds:
+        return "label-studio"
+    if _tables_with(root, r"(?=.*\bimage\b)(?=.*\bclass\b)"):
         return "manifest"
     flat = (p for at in layout.split_folders(root) for p in layout.files_in(at, layout.PICTURES))
-    return "hard-imagenet" if any(MASK_NAME.fullmatch(path.name) for path in flat) else None
+    if any(MASK_NAME.fullmatch(path.name) for path in flat):
+        return "hard-imagenet"
+    # What lies beside class folders is taken for notes on them.
+    if has_class_folders(root):
+        return None
+    return next((format for format, find in _FINDERS.items() if find(root)), None)
 
 
 def _json_kinds(root: Path) -> dict[Path, str | None]:
@@ -116,20 +158,84 @@ def _json_kinds(root: Path) -> dict[Path, str | None]:
 
 
 def _of_json(path: Path) -> str | None:
-    keys = set(re.findall(r'"(\w+)"\s*:', _glance(path)))
+    text = _glance(path)
+    keys = set(re.findall(r'"(\w+)"\s*:', text))
+    if "shapes" in keys and keys & {"imagepath", "flags", "shape_type"}:
+        return "labelme"
+    if "annotations" in keys and keys & {"result", "data"} and text.lstrip().startswith("["):
+        return "label-studio"
     if keys & {"images", "annotations", "categories", "licenses"}:
-        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-            return "lvis" if text.find(b'"neg_category_ids"') >= 0 else "coco"
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
+            if whole.find(b'"neg_category_ids"') >= 0:
+                return "lvis"
+            # Notes beside a dataset may list its categories, or count its images.
+            listed = (
+                re.search(r'"images"\s*:\s*\[\s*[{}\]]', text) or whole.find(b'"file_name"') >= 0
+            )
+            return "coco" if listed else None
     if {"image", "class"} <= keys:
         return "manifest"
     return "pope" if {"image", "text", "label"} <= keys else None
 
 
-def _manifests(root: Path) -> list[Path]:
-    header = re.compile(r"^(?=.*\bimage\b)(?=.*\bclass\b)", re.MULTILINE)
+def _near(root: Path, suffixes: Collection[str], *more: str) -> list[Path]:
+    """The files in a folder, in its splits, and in its folders of these names."""
+    folders = [root, *layout.folders_named(root, *more)]
+    folders += [each for at in folders for each in layout.split_folders(at)]
+    return [path for folder in folders for path in layout.files_in(folder, suffixes)]
+
+
+def _is_cvat(path: Path) -> bool:
+    return bool(re.search(r"<annotations[\s>]", _glance(path)))
+
+
+def _cvat_files(root: Path) -> list[Path]:
+    # Of a folder of VOC's thousands of files, a few tell that it is not CVAT's.
+    return [path for path in _near(root, (".xml",), "annotations")[:20] if _is_cvat(path)]
+
+
+def _labelme_files(root: Path) -> list[Path]:
+    return [path for path in layout.files_under(root, (".json",)) if _of_json(path) == "labelme"]
+
+
+def _roboflow_tables(root: Path) -> list[Path]:
     return [
-        path for path in layout.files_in(root, (".csv", ".tsv")) if header.search(_glance(path))
+        p for p in _near(root, _TABLES) if p.name.lower() in ("_classes.csv", "_annotations.csv")
     ]
+
+
+def _is_hugging_face(path: Path) -> bool:
+    if path.suffix.lower() == ".parquet":
+        return holds_pictures(path)
+    return path.stem.lower() == "metadata" and "file_name" in _glance(path)
+
+
+def _hugging_face_files(root: Path) -> list[Path]:
+    return list(filter(_is_hugging_face, _near(root, (".csv", ".jsonl", ".parquet"), "data")))
+
+
+def _manifests(root: Path) -> list[Path]:
+    """One file, or one for each split."""
+    any_spelling = "".join(
+        rf"(?=.*\b({'|'.join((name, *others))})\b)" for name, others in ALIASES.items()
+    )
+    paths = _tables_with(root, r"(?=.*\bimage\b)(?=.*\bclass\b)") or _tables_with(
+        root, any_spelling
+    )
+    paths = [path for path in paths if not _A_MODELS_OUTPUT.search(path.stem)] or paths
+    splits = {split_of_file(path) for path in paths} - {None}
+    return paths if len(splits) == len(paths) else [_only(root, paths)]
+
+
+def _tables_with(root: Path, header: str) -> list[Path]:
+    paths = layout.files_in(root, _TABLES)
+    return [path for path in paths if re.search(f"^{header}", _glance(path), re.MULTILINE)]
+
+
+def _some(root: Path, format: str, paths: list[Path]) -> list[Path]:
+    if not paths:
+        raise SpurlensError(f"{root} holds no {format.upper()} file.")
+    return paths
 
 
 def _lists_names(path: Path) -> bool:
@@ -146,3 +252,12 @@ def _only(root: Path, paths: list[Path]) -> Path:
         found = some_of([path.name for path in paths]) or "no such file"
         raise SpurlensError(f"{root} holds {found}. Name the file to read.")
     return paths[0]
+
+
+_FINDERS = {
+    "cvat": _cvat_files,
+    "roboflow-csv": _roboflow_tables,
+    "huggingface": _hugging_face_files,
+    "labelme": _labelme_files,
+    "manifest": _manifests,
+}

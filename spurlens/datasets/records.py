@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from spurlens.datasets import layout
 from spurlens.datasets.splits import covers
 from spurlens.imaging.regions import Instance
 
@@ -11,6 +12,12 @@ from spurlens.imaging.regions import Instance
 UNIT_FRAME = (1.0, 1.0)
 
 UNLOCATED = "An object has no usable box or mask, so its class is not blacked out"
+
+FORMATS = (
+    "COCO or LVIS JSON, Pascal VOC, YOLO, CVAT XML, LabelMe, Label Studio's JSON, Roboflow's CSV, "
+    "POPE, Hugging Face image folders and Parquet, a folder per class, Hard ImageNet, and a table "
+    "with the columns image and class"
+)
 
 
 @dataclass(slots=True)
@@ -52,6 +59,8 @@ class Listing:
     classes: dict[str, str | None] = field(default_factory=dict)
     records: Iterable[Record] = ()
     chosen_split: str | None = None
+    # Where pictures that lie inside an annotation file are written out.
+    unpack_to: Path = Path("pictures")
     # Every split that was met, chosen or not.
     splits: set[str] = field(default_factory=set)
     # What the user should know, and the images or files that it is true of.
@@ -64,6 +73,20 @@ class Listing:
 
     def remark(self, what: str, subject: object) -> None:
         self.remarks.setdefault(what, {})[str(subject)] = None
+
+    def locate(
+        self, source: Path, images: Path | None, records: list[Record], *, alone: bool
+    ) -> list[Record]:
+        """Point a file's records at their pictures. One that is `alone` sets the folder."""
+        folder, names = layout.located(source, images, [each.image for each in records])
+        if alone:
+            self.folder = folder
+        for record, name in zip(records, names, strict=True):
+            record.image = (
+                name if folder == self.folder else layout.relative(folder / name, self.folder)
+            )
+            self.classes.update({label.name: None for label in record.labels})
+        return records
 
     def labels_of(self, image: str, objects: Iterable[tuple[str, Instance | None]]) -> list[Label]:
         """One label for each class among the objects. None is an object of unknown place."""

@@ -1,9 +1,12 @@
 """Makes usable instances of the boxes and polygons that labelling tools write."""
 
+import cmath
 import math
 from collections.abc import Sequence
 
 from spurlens.imaging.regions import Box, Instance, RunLengths, decoded
+
+_CORNERS = ((0, 0), (1, 0), (1, 1), (0, 1))
 
 
 def instance(
@@ -20,6 +23,23 @@ def instance(
     if found is None and runs and (corners := decoded(runs).getbbox()):
         found = between(*map(float, corners))
     return None if found is None else Instance(found, polygons or None, runs)
+
+
+def polygon(flat: list[float]) -> Instance | None:
+    return instance(None, [flat]) if math.isfinite(sum(flat)) and encloses_something(flat) else None
+
+
+def turned(
+    box: Sequence[float], degrees: float, about: tuple[float, float] | None = None
+) -> Instance | None:
+    """A box that is turned clockwise, by default about its centre."""
+    if len(box) != 4 or not degrees % 360:
+        return instance(box)
+    x, y, width, height = box
+    centre = complex(*(about or (x + width / 2, y + height / 2)))
+    corners = [complex(x + across * width, y + down * height) for across, down in _CORNERS]
+    moved = [centre + (each - centre) * cmath.rect(1, math.radians(degrees)) for each in corners]
+    return polygon([round(part, 6) for each in moved for part in (each.real, each.imag)])
 
 
 def between(left: float, top: float, right: float, bottom: float) -> Box | None:

@@ -5,13 +5,12 @@ from functools import cache
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException, ElementTree
-
 from spurlens.datasets import layout, shapes
-from spurlens.datasets.recognition import voc_folders
+from spurlens.datasets.recognition import is_voc, voc_folders
 from spurlens.datasets.records import Listing, Record
 from spurlens.datasets.splits import split_of_path, usual_split
-from spurlens.datasets.text_files import MAX_SMALL_BYTES, read_bytes, read_lines, require_utf8
+from spurlens.datasets.text_files import MAX_SMALL_BYTES, read_lines
+from spurlens.datasets.xml_files import read_xml
 from spurlens.errors import SpurlensError
 from spurlens.imaging.regions import Instance
 from spurlens.names import class_name
@@ -30,7 +29,10 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
         deep = folder.name.lower() == "annotations"
         paths = (layout.files_under if deep else layout.files_in)(folder, (".xml",))
         for path in paths if source.is_dir() else [source]:
-            annotation = _parsed(path)
+            if source.is_dir() and not is_voc(path):
+                listing.remark("Not Pascal VOC, so left out", path)
+                continue
+            annotation = read_xml(path, "annotation", "Pascal VOC", MAX_SMALL_BYTES)
             within = path.relative_to(folder)
             nested = Path(layout.relative(path.parent, root))
             split = sets.pop(within.with_suffix("").as_posix(), None) or split_of_path(nested)
@@ -40,7 +42,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             # Files get renamed in pairs, which leaves the name inside stale.
             stated = layout.listed_path(_text(annotation, "filename") or f"{path.stem}.jpg")
             stems = [stated] if Path(stated).stem == path.stem else []
-            stems += [path.stem, stated, Path(stated).stem]
+            stems += [path.stem, stated, Path(stated).name, Path(stated).stem]
             found = (pictures(place).get(stem) for stem in stems for place in places)
             image = layout.relative(next(filter(None, found), places[0] / stated), listing.folder)
             objects = [_object(path, each) for each in annotation.iter("object")]
@@ -69,23 +71,6 @@ def _image_sets(root: Path) -> dict[str, str]:
 def _pictures_by_name(folder: Path) -> dict[str, Path]:
     paths = reversed(layout.files_in(folder, layout.PICTURES))
     return {name: path for path in paths for name in (path.stem, path.name)}
-
-
-def _parsed(path: Path) -> Element:
-    data = read_bytes(path, MAX_SMALL_BYTES)
-    try:
-        annotation: Element = ElementTree.fromstring(data)
-    except DefusedXmlException as error:
-        raise SpurlensError(f"{path} declares XML entities, which are not expanded.") from error
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        require_utf8(path, data)
-        raise SpurlensError(f"{path} is not valid XML: {error}.") from error
-    # An <Object>, or one in a namespace, must not be overlooked and so become an absence.
-    for element in annotation.iter():
-        element.tag = element.tag.rpartition("}")[2].lower()
-    if annotation.tag != "annotation":
-        raise SpurlensError(f"{path} is not Pascal VOC: it holds <{annotation.tag}>.")
-    return annotation
 
 
 def _object(path: Path, element: Element) -> tuple[str, Instance | None]:

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from spurlens.datasets import layout
-from spurlens.datasets.recognition import yolo_file
-from spurlens.datasets.records import UNIT_FRAME, Listing, Record
+from spurlens.datasets.recognition import YOLO_SETTINGS, yolo_file
+from spurlens.datasets.records import UNIT_FRAME, Label, Listing, Record
 from spurlens.datasets.splits import split_of_path, usual_split
 from spurlens.datasets.text_files import read_lines
 from spurlens.datasets.yolo_labels import read_objects
@@ -27,7 +27,15 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     if file == source and root.name == "labels":
         root = root.parent
     listing.folder = images or root
-    listing.classes = dict.fromkeys(settings.names.values())
+    lists = _name_lists(root, file)
+    listing.classes = {
+        name: None for each in (settings, *lists.values()) for name in each.names.values()
+    }
+
+    @cache
+    def names_for(folder: Path) -> Settings:
+        return next((lists[each] for each in (folder, *folder.parents) if each in lists), settings)
+
     placed = _listed(root, images, settings, listing) if settings.entries else _found(root, images)
     labelled: set[Path] = set()
     tried = None
@@ -38,8 +46,13 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
         places = [each.with_suffix(".txt") for each in _label_places(nominal)]
         if label_file := next(filter(os.path.lexists, places), None):
             labelled.add(label_file)
-            labels = listing.labels_of(image, read_objects(label_file, settings))
-            yield Record(image, labels, True, UNIT_FRAME, split=split)
+            own = names_for(label_file.parent)
+            labels = listing.labels_of(image, read_objects(label_file, own))
+            # A list says nothing of a class that only another list has.
+            if not (exhaustive := set(own.names.values()) == listing.classes.keys()):
+                lacking = set(own.names.values()) - {label.name for label in labels}
+                labels += [Label(name, False) for name in lacking]
+            yield Record(image, labels, exhaustive, UNIT_FRAME, split=split)
         else:
             tried = tried or places[0]
             listing.remark("No label file, so every class is unknown", image)
@@ -55,8 +68,16 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     if listing.chosen_split is None:
         for folder in sorted({each.parent for each in labelled if "labels" in each.parts}):
             for other in layout.files_in(folder, (".txt",)):
-                if other not in labelled and other != file:
+                if other not in labelled and other.name != file.name:
                     listing.remark("A label file with no image, so left out", other)
+
+
+def _name_lists(root: Path, file: Path) -> dict[Path, Settings]:
+    """LabelImg numbers the classes anew in each folder. Settings outrank such lists."""
+    if file.suffix.lower() in YOLO_SETTINGS:
+        return {}
+    paths = layout.files_under(root, (file.suffix.lower(),))
+    return {path.parent: read_settings(path) for path in paths if path.name == file.name}
 
 
 def _found(root: Path, images: Path | None) -> Iterator[_Placed]:
@@ -73,7 +94,11 @@ def _listed(
 ) -> Iterator[_Placed]:
     # A copy of an export still names the original's place, so its own files come first.
     elsewhere = Path(settings.base).is_absolute() or settings.base.startswith("..")
-    bases = (root, root / settings.base) if elsewhere else (root / settings.base, root)
+    parts = [part for part in Path(settings.base).parts if part not in ("..", "/")]
+    tails = [root.joinpath(*parts[start:]) for start in range(len(parts))]
+    bases = (
+        (root, *tails, root / settings.base) if elsewhere else (root / settings.base, root, *tails)
+    )
     # Where `..` means the export itself, as Roboflow's does, it must not lead to a neighbour.
     climbing = [entry[3:] for _, entry in settings.entries if entry.startswith("../")]
     climbs_nowhere = any(map(os.path.exists, (root / entry for entry in climbing)))

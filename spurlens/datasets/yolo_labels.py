@@ -1,6 +1,8 @@
 """One image's YOLO label file: a line per object, in fractions of the picture."""
 
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from spurlens.datasets import shapes
@@ -11,15 +13,24 @@ from spurlens.imaging.regions import Instance
 
 # Tools let a shape overhang the picture, but not this far.
 _OVERHANG = 0.5
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def read_objects(path: Path, settings: Settings) -> Iterator[tuple[str, Instance | None]]:
     for number, line in enumerate(read_lines(path, MAX_SMALL_BYTES), 1):
-        if line and not line.startswith("#"):
+        if words := line.partition("#")[0].split():
             try:
-                yield _object(line.split(), settings)
+                yield _object(_without_extras(words), settings)
             except ValueError as error:
                 raise SpurlensError(f"{path}, line {number}: {error}") from error
+
+
+def _without_extras(words: list[str]) -> list[str]:
+    """Tools add a confidence, a track's number, a name or key points after the shape."""
+    box, rest = words[:5], list(takewhile(_NUMBER.fullmatch, words[5:]))
+    if any(float(each).is_integer() and float(each) > 1 + _OVERHANG for each in rest):
+        return box
+    return box + rest[: len(rest) // 2 * 2]
 
 
 def _object(words: list[str], settings: Settings) -> tuple[str, Instance | None]:
@@ -34,7 +45,7 @@ def _object(words: list[str], settings: Settings) -> tuple[str, Instance | None]
         raise ValueError(f"{far[0]:g} is not a fraction of the picture, from 0 to 1.")
     name = settings.names[int(kind)]
     if len(values) > 4:
-        return name, shapes.instance(None, [values] if shapes.encloses_something(values) else None)
+        return name, shapes.polygon(values)
     x, y, width, height = values
     return name, shapes.instance((x - width / 2, y - height / 2, width, height))
 

@@ -50,6 +50,15 @@ def read_file(path: Path) -> tuple[bytes, str]:
     return data, hashlib.sha256(data).hexdigest()[:32]
 
 
+def suffix_for(path: Path) -> str:
+    """The ending that a file's content calls for; empty if it is no picture."""
+    try:
+        with Image.open(path) as picture:
+            return f".{picture.format}".lower().replace(".mpo", ".jpg")
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return ""
+
+
 def unreachable(error: OSError) -> UnreadableImage:
     missing = isinstance(error, FileNotFoundError)
     return UnreadableImage("missing" if missing else f"unreadable: {error.strerror}")
@@ -101,14 +110,23 @@ def _upright_rgb(picture: Image.Image, at_least: int) -> Image.Image:
     turn = UPRIGHT.get(_orientation(picture))
     if at_least:
         picture.draft("RGB", (at_least, at_least))
-    if picture.mode.startswith("I"):
-        # Pillow's own conversion clips 16-bit values instead of scaling them.
-        picture = Image.fromarray((np.asarray(picture).clip(0, 65535) >> 8).astype(np.uint8))
+    if picture.mode.startswith(("I", "F")):
+        picture = _in_eight_bits(picture)
     if picture.has_transparency_data:
         white = Image.new("RGBA", picture.size, "white")
         picture = Image.alpha_composite(white, picture.convert("RGBA"))
     rgb = picture.convert("RGB")
     return rgb if turn is None else rgb.transpose(turn)
+
+
+def _in_eight_bits(picture: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips. A file does not say how many of its bits the sensor used."""
+    values = np.nan_to_num(np.asarray(picture, np.float64), posinf=0, neginf=0)
+    low, high = values.min(), values.max()
+    ranges = (1, 256, 65536) if picture.mode == "F" else (256, 1024, 4096, 16384, 65536)
+    if low >= 0 and (usual := [each for each in ranges if high < each or high == each == 1]):
+        low, high = 0, usual[0]
+    return Image.fromarray(((values - low) * 256 / (high - low or 1)).clip(0, 255).astype(np.uint8))
 
 
 _COSINES = np.cos(np.pi / 32 * np.outer(np.arange(1, 9), np.arange(32) + 0.5))

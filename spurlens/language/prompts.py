@@ -50,6 +50,11 @@ class PromptSet:
         return [filled(template, "object", noun) for template in self.templates]
 
 
+def thing(name: str, phrase: str | None) -> str:
+    """What a response may call a class, for `read_answer`."""
+    return f"{phrase} or {name}" if phrase else name
+
+
 def require_slot(template: str, slot: str, flag: str) -> None:
     if f"{{{slot}}}" not in template:
         raise SpurlensError(f"{flag} needs {{{slot}}} where the name goes; '{template}' has none.")
@@ -61,9 +66,9 @@ def filled(template: str, slot: str, noun: str) -> str:
     def fit(match: re.Match[str]) -> str:
         if not match[1]:
             return noun
-        if _PAIRS.search(noun):
+        if _PAIRS.search(noun.lower()):
             return f"{match[1]} pair of {noun}"
-        return f"{match[1]}{'n' if _VOWEL_SOUND.match(noun) else ''} {noun}"
+        return f"{match[1]}{'n' if _VOWEL_SOUND.match(noun.lower()) else ''} {noun}"
 
     return re.sub(rf"(?:\b([Aa])n? )?\{{{slot}\}}", fit, template)
 

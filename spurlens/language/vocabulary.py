@@ -1,4 +1,4 @@
-"""The built-in cue lists."""
+"""The built-in cue lists, and the words from which others are mined."""
 
 import tomllib
 from functools import cache
@@ -16,6 +16,16 @@ def builtin_cues(name: str) -> list[str]:
 
 def builtin_classes() -> list[str]:
     return list(_lists()["cues"])
+
+
+def usual_phrases() -> dict[str, str]:
+    """For the class names that datasets run together."""
+    return dict(_lists()["phrases"])
+
+
+def visible_things() -> list[str]:
+    groups = tomllib.loads(Path(__file__).with_name("visible_things.toml").read_text("utf-8"))
+    return sorted({" ".join(word.split()) for text in groups.values() for word in text.split(",")})
 
 
 @cache

@@ -16,6 +16,8 @@ from spurlens.language.prompts import filled
 from spurlens.models import checkpoints, cpu_kernels, hardware, memory
 from spurlens.models.protocols import Detection, Request
 
+_TEXTS_AT_ONCE = 256
+
 
 class OwlDetector:
     def __init__(self, identity: Identity, device: str | None = None) -> None:
@@ -58,7 +60,8 @@ class OwlDetector:
             with self._bench.turn():
                 scores, winners = self._best(*self._class_features(patches), cues)
                 # The box head runs only for the patches that won.
-                found.append(_detections(scores, self._boxes(patches, winners, picture.size)))
+                won, by_cue = winners.unique(return_inverse=True)
+                found.append(_detections(scores, self._boxes(patches, won, picture.size)[by_cue]))
         return found
 
     @torch.inference_mode()
@@ -145,7 +148,11 @@ class OwlDetector:
     def _embedded(self, cues: Sequence[str]) -> torch.Tensor:
         with self._embedding:
             if new := [cue for cue in cues if cue not in self._queries]:
-                self._queries.update(zip(new, self._embed(new), strict=True))
+                # In order of length, so that little is padding.
+                new.sort(key=len)
+                for first in range(0, len(new), _TEXTS_AT_ONCE):
+                    some = new[first : first + _TEXTS_AT_ONCE]
+                    self._queries.update(zip(some, self._embed(some), strict=True))
         return torch.stack([self._queries[cue] for cue in cues])
 
     def _embed(self, cues: Sequence[str]) -> torch.Tensor:

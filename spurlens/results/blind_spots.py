@@ -92,7 +92,7 @@ def _never_scored(chosen: Chosen, database: Path) -> list[str]:
 def _unfinished(found: Overview, database: Path) -> list[str]:
     if found.whole:
         return []
-    causes = {
+    causes: dict[str, Sequence[Ranking]] = {
         "Pending": [*found.pending, *found.unjudged],
         "With listed cues that are not judged": found.uncovered,
         "Too small": [each for each in found.skipped if each.skipped == "too small"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 
 from spurlens.errors import SpurlensError, some_of
@@ -40,13 +41,16 @@ def compare(
         raise SpurlensError("Give two prompt sets: A's, then B's.")
     with store.read() as db:
         judges, notes = judges_named(db, [a, b], exactly=fail_worse is not None)
-        prompts = [named(db, name) for name in prompt_sets] or [None, None]
-        entrants = [Entrant(*pair) for pair in zip(judges, prompts, strict=True)]
+        prompts = [named(db, name) for name in prompt_sets]
+        entrants = [Entrant(*pair) for pair in zip_longest(judges, prompts)]
         if entrants[0] == entrants[1]:
             raise SpurlensError("Name two different models, or two prompt sets with --prompt-set.")
         chosen = Chosen(db, scope, detector=detector)
         chosen.keep_models([judge.name for judge in judges])
-        classes = Lineup(chosen, entrants).comparison()
+        lineup = Lineup(chosen, entrants)
+        classes = lineup.comparison()
+        if reworded := lineup.classes_in_other_words():
+            notes.append(f"Warning: A and B were asked in other words about {some_of(reworded)}.")
         experiments = [] if prompt_sets else chosen.drop_prompt_experiments()
         steps = missing_work(db, chosen.audits(), entrants)
         if not classes.rows and not steps:

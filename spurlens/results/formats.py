@@ -76,6 +76,8 @@ def remarks(best: BestCue) -> list[str]:
         said.append(f"look {best.look} at this audit, which its p pays for")
     if best.excluded:
         said.append(f"{best.excluded:,} excluded")
+    if best.relabelled:
+        said.append(f"{best.relabelled:,} relabelled")
     if best.erased_by:
         said.append(f"blacked out by {best.erased_by}")
     return said

@@ -23,7 +23,7 @@ _DEATHS_A_JOB = 3
 @dataclass(eq=False)
 class _Worker:
     actor: Any
-    share: dict[str, float]
+    share: dict[str, Any]
     jobs_a_task: int = 0  # until it has loaded the model
     # By Ray's reference to each result, the jobs that it is for: none while it loads.
     tasks: dict[Any, list[Job]] = field(default_factory=dict)
@@ -32,15 +32,17 @@ class _Worker:
 class Workers:
     local_model = None
 
-    def __init__(self, model: Any, shares: Callable[[], list[dict[str, float]]]) -> None:
+    def __init__(self, model: Any, shares: Callable[[], list[dict[str, Any]]]) -> None:
         self._model, self._shares = model, shares
         self._workers: list[_Worker] = []
         self._check: Callable[[Any], None] | None = None
         self._again: list[Job] = []
-        self._deaths: Counter[tuple[int, str] | None] = Counter()
+        self._deaths: Counter[str] = Counter()
 
     def load(self, check: Callable[[Any], None] | None = None) -> None:
-        self._check = check
+        if check:
+            self.close()
+            self._workers, self._check = [], check
         self._workers = self._workers or [self._started(share) for share in self._shares()]
         while not any(worker.jobs_a_task for worker in self._workers):
             self._collect()
@@ -68,7 +70,7 @@ class Workers:
 
             ray.kill(worker.actor)
 
-    def _started(self, share: dict[str, float]) -> _Worker:
+    def _started(self, share: dict[str, Any]) -> _Worker:
         import ray
 
         actor = ray.remote(**share)(_Actor).remote()
@@ -87,7 +89,7 @@ class Workers:
             result = ray.get(task)
         except RayError as error:
             lost = [job for batch in worker.tasks.values() for job in batch]
-            self._deaths.update([(job.image_id, job.alteration) for job in lost] or [None])
+            self._deaths.update([f"{job.image_id} {job.alteration}" for job in lost] or ["loading"])
             if not isinstance(error, RayActorError) or max(self._deaths.values()) >= _DEATHS_A_JOB:
                 cause = str(error).strip().rpartition("\n")[2]
                 raise SpurlensError(f"Ray gave up: {cause}. What was finished is saved.") from error

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from spurlens.datasets.cue_files import read_cue_file
+from spurlens.datasets.tables import Source, is_path
 from spurlens.errors import SpurlensError, some_of, unknown
 from spurlens.language.nouns import same_noun
 from spurlens.language.vocabulary import BUILT_IN, builtin_classes, builtin_cues
@@ -36,17 +38,16 @@ def remove_cues(store: Store, name: str, texts: Sequence[str]) -> int:
     return len(in_use)
 
 
-def import_cues(store: Store, file: str | Path, progress: Progress = SILENT) -> int:
+def import_cues(store: Store, file: Source, progress: Progress = SILENT) -> int:
     """Add the cues in a table with the columns `class` and `cue`, or a JSON object of lists."""
-    from spurlens.datasets.cue_files import read_cue_file
-
-    pairs = read_cue_file(Path(file), checked_pair)
+    pairs = read_cue_file(file, checked_pair)
     with store.write(create=True) as db:
         known = datasets.class_names(db)
         strangers = sorted({name for name, _ in pairs} - known) if known else []
         if strangers and not known & {name for name, _ in pairs}:
             raise unknown("class", strangers[0], known)
-        added = cues.enlist(db, pairs, f"file {Path(file).name}", overrule=True)
+        origin = f"file {Path(file).name}" if is_path(file) else "user"
+        added = cues.enlist(db, pairs, origin, overrule=True)
     if strangers:
         progress.note(f"Warning: kept, but in no dataset so far: {some_of(strangers)}.")
     return added
@@ -54,15 +55,16 @@ def import_cues(store: Store, file: str | Path, progress: Progress = SILENT) -> 
 
 def list_cues(store: Store, scope: Scope = EVERYTHING, *, rejected: bool = False) -> list[Row]:
     """The cues in use, with the built-in ones for a class that has no list; or the rejected."""
-    if rejected:
-        return [
-            {"class": each.class_, "cue": each.cue, "origin": each.origin, "reason": each.reason}
-            for each in listed_cues(store, scope, "rejected")
-        ]
+    columns = list_columns(rejected)
     return [
-        {"class": each.class_, "cue": each.cue, "origin": each.origin}
-        for each in listed_cues(store, scope, "active")
+        {column: vars(each)["class_" if column == "class" else column] for column in columns}
+        for each in listed_cues(store, scope, "rejected" if rejected else "active")
     ]
+
+
+def list_columns(rejected: bool) -> list[str]:
+    figures = ["auc", "score_present", "score_absent", "inside"]
+    return ["class", "cue", "origin", *(["reason"] if rejected else []), *figures]
 
 
 def listed_cues(store: Store, scope: Scope, state: str) -> list[ListedCue]:

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from spurlens.defaults import DEFAULT_K
-from spurlens.errors import SpurlensError, some_of
 from spurlens.identity import SERVED
 from spurlens.language.prompts import PromptSet
 from spurlens.models.protocols import Checkable, Detector, Judge, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.stages.cues import listed_cues
 from spurlens.stages.judge import judge
 from spurlens.stages.score import score
-from spurlens.store import Store, identities
+from spurlens.store import Store, datasets, identities
 from spurlens.summary import Summary
 
 
@@ -43,13 +41,8 @@ def audit(
 ) -> tuple[Summary, Summary]:
     """Score, then judge, an ingested dataset."""
     PromptSet.of(prompts)
-    listed = {each.class_ for each in listed_cues(store, scope, "active")}
-    bare = [name for name in scope.classes if name not in listed]
-    if bare or not listed:
-        raise SpurlensError(
-            f"There are no cues for {some_of(bare) or 'any class'}. Add some with `spurlens cues "
-            "add CLASS CUE...`, or let a language model propose them with --llm."
-        )
+    with store.read() as db:
+        datasets.classes_in(db, scope)
     model = tried(store, model)
     scope = replace(scope, negatives=scope.negatives or "all")
     scored = score(store, detector, scope, progress)

@@ -3,6 +3,7 @@
 from functools import partial
 
 from spurlens.errors import SpurlensError, some_of
+from spurlens.language.vocabulary import builtin_cues
 from spurlens.models.protocols import Detector, KeepsFeatures, LimitsCues, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.running.cluster import Cluster
@@ -15,6 +16,7 @@ from spurlens.running.whereabouts import require_pictures
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import pools
 from spurlens.stages.cues import adopt_builtin
+from spurlens.stages.mine import Mine
 from spurlens.steps import AddCuesStep
 from spurlens.store import Session, Store, audits, cues, datasets, identities
 from spurlens.store.plans import unscored
@@ -43,6 +45,18 @@ def score(
     with store.claim(claim, identity.checkpoint), runner_for(detector, cluster) as runner:
         readmit_images(store)
         cache = FeatureCache(store.path, identity, keep_features)
+        cached = not cluster and (keep_features or cache.folder.is_dir())
+        work = cache if cached else detecting
+        summary = Summary()
+        if names := _without_any_list(store, scope):
+            if keep_features:
+                runner.load(partial(_check, {}, True))
+            mined = Mine(store, runner, identity, progress, work).run(names, scope.dataset)
+            if mined:
+                progress.note(
+                    f"Mined cues from the pictures for {some_of(sorted(mined))}, having no "
+                    "list. `spurlens cues list` shows them."
+                )
         # A rehearsal: nothing is kept until the detector has loaded and accepted the cues.
         with store.write() as db:
             detector_id, rankings, _ = _prepare(db, detector, scope)
@@ -61,20 +75,23 @@ def score(
             skipped = pools.without_cues(db, rankings)
             notes += pools.cautions(db, rankings)
         if skipped:
-            notes.append(f"Skipped, having no cues and no built-in list: {some_of(skipped)}.")
+            notes.append(f"Skipped, having no cues: {some_of(skipped)}.")
         for note in notes:
             progress.note(note)
 
-        summary = Summary()
         summary.leave(map(AddCuesStep, skipped), store.path)
         if total:
-            cached = not cluster and (keep_features or cache.folder.is_dir())
             jobs = cache.lacking(todo) if keep_features else todo
-            work = cache if cached else detecting
             detect(store, runner, identity, detector_id, jobs, total, summary, progress, work)
         if keep_features:
             progress.note(cache.described(todo))
         return summary
+
+
+def _without_any_list(store: Store, scope: Scope) -> list[str]:
+    with store.read() as db:
+        names = {each.class_ for each in datasets.classes_in(db, scope)} - cues.active(db).keys()
+    return sorted(name for name in names if not builtin_cues(name))
 
 
 def _prepare(

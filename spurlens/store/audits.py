@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from spurlens.language.prompts import PromptSet
+from spurlens.store import phrases
 from spurlens.store.rows import Audit, AuditState, PendingAudit, Ranking, SizedRanking
 from spurlens.store.session import Session, statement
 
@@ -35,10 +36,11 @@ def open_audits(
     questions: Sequence[Sequence[str]] | None = None,
 ) -> list[int]:
     """The audits of these rankings, made where they are new. `questions` has a list for each."""
+    said = phrases.every(db)
     opened = db.column(
         statement("writes/open_audits"),
         rankings=[ranking.ranking_id for ranking in rankings],
-        questions=questions or [prompts.questions(ranking.class_) for ranking in rankings],
+        questions=questions or [prompts.questions(said.get(r.class_, r.class_)) for r in rankings],
         judge=judge,
         prompt_set=prompts.name,
         templates=list(prompts.templates),

@@ -13,6 +13,10 @@ class ListedCue:
     origin: str
     state: str = "active"
     reason: str | None = None
+    auc: float | None = None
+    score_present: float | None = None
+    score_absent: float | None = None
+    inside: float | None = None
 
 
 def intern(db: Session, cues: Iterable[str]) -> None:

@@ -140,3 +140,11 @@ def set_excluded(
     """Returns how many changed."""
     sql = statement("writes/exclude" if excluded else "writes/readmit")
     return int(db.value(sql, name=name, datasets=datasets, images=images))
+
+
+def correct(
+    db: Session, name: str, datasets: list[str], images: list[int], present: bool | None
+) -> int:
+    """Returns how many changed."""
+    sql = statement("writes/correct_labels")
+    return int(db.value(sql, name=name, datasets=datasets, images=images, present=present))

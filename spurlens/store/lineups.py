@@ -45,6 +45,13 @@ class Lineup:
             "order by dataset, task, negatives, detector, prompt_set, class"
         )
 
+    def classes_in_other_words(self) -> list[str]:
+        return self._db.column(
+            "select distinct class from lined_up join audits using (audit_id) "
+            "join rankings using (ranking_id) group by lineup_id, class "
+            "having count(distinct coalesce(phrase, class)) > 1 order by class"
+        )
+
     def losses(self, threshold: float) -> list[Loss]:
         return self._db.fetch(Loss, statement("reads/shown_losses"), threshold=threshold)
 

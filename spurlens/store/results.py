@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from spurlens.language.prompts import thing
 from spurlens.store.session import Session, statement
 
 _DETECTION = {
@@ -61,11 +62,12 @@ def save_judgments(db: Session, judge: int, rows: Iterable[Sequence[Any]]) -> No
 def things_asked_about(db: Session, judge: int | None = None) -> dict[str, str]:
     """The class that each question of an audit names."""
     asked = db.table(
-        "select distinct unnest(questions), class from audits join rankings using (ranking_id) "
+        "select distinct unnest(questions), class, phrase "
+        "from audits join rankings using (ranking_id) "
         "where judge_id = coalesce($judge, judge_id) order by len(class)",
         judge=judge,
     )
-    return {question: thing for question, thing in asked.rows}  # noqa: C416 - not typed as pairs
+    return {question: thing(name, phrase) for question, name, phrase in asked.rows}
 
 
 def said(db: Session) -> list[Said]:

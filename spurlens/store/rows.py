@@ -113,6 +113,7 @@ class BestCue(CueOfAudit):
     cues_tested: int
     warnings: list[str]
     look: int
+    relabelled: int
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ with chosen as (
 queries as (
     select ranking_id, cue_id from wanted_cues
     union
-    select wanted.ranking_id, cues.cue_id
+    select wanted.ranking_id, own_names.cue_id
     from wanted_cues as wanted
-    join cues on cues.cue = wanted.class
+    join own_names using (class)
+    where own_names.cue_id is not null
 ),
 
 numbered as (

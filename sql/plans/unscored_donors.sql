@@ -16,8 +16,12 @@ candidates as (
 
 lacking as (
     select image_id, min(dataset) as dataset, list_sort(list_distinct(list(cue))) as texts
-    from (select dataset, class, unnest([cue, class]) as cue from probed)
-    join cues using (cue)
+    from (
+        select dataset, class, unnest([probed.cue_id, own_names.cue_id]) as cue_id
+        from probed
+        join own_names using (class)
+    )
+    join cues using (cue_id)
     join candidates using (dataset, class)
     anti join (from detections where detector_id = $detector) using (image_id, cue_id)
     group by image_id

@@ -6,6 +6,12 @@ with reasons as (
 
     union all
 
+    select dataset, 'relabelled for ' || class as reason, image
+    from relabelled_images
+    semi join chosen_rankings using (dataset, class)
+
+    union all
+
     -- What follows the colon is a library's wording, which differs from file to file.
     select dataset, 'skipped (' || split_part(problem, ':', 1) || ')' as reason, image
     from skipped_images

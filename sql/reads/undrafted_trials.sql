@@ -23,7 +23,7 @@ join cues using (cue_id)
 join image_files as files using (dataset, image_id)
 join detections as found using (detector_id, image_id, cue_id)
 left join labels using (dataset, class, image_id)
-left join cues as own_name on own_name.cue = rankings.class
+left join own_names as own_name on own_name.class = rankings.class
 left join detections as own
     on own.detector_id = rankings.detector_id
     and own.image_id = undrafted.image_id

@@ -1,11 +1,11 @@
 -- One row per class and image that was scored for the class's own name: the highest score of any
--- detector, and whether that is high enough to doubt a label that says absent.
+-- detector, and whether that casts doubt on a label that says absent and that nobody has confirmed.
 create or replace view own_name_scores as
 select
-    cues.cue as class, detections.image_id,
+    own_names.class, detections.image_id,
     max(detections.score) as score,
-    max(detections.score) >= 0.3 as finds_it
+    max(detections.score) >= 0.3 and count(corrections.present) = 0 as finds_it
 from detections
-join cues using (cue_id)
-semi join rankings on rankings.class = cues.cue
-group by cues.cue, detections.image_id;
+join own_names using (cue_id)
+left join corrections using (class, image_id)
+group by own_names.class, detections.image_id;

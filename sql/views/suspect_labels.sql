@@ -1,4 +1,4 @@
--- One row per label that looks wrong and is not excluded: absent where a detector finds the class
+-- One row per label that looks wrong and is not excluded or set: absent where a detector finds the class
 -- with a score of 0.3 or more, or present where every answer of every judge is no.
 create or replace view suspect_labels as
 with audited as (
@@ -25,4 +25,5 @@ join dataset_images as listed using (dataset, image_id)
 left join own_name_scores as own_scores using (class, image_id)
 left join verdicts using (class, image_id)
 anti join exclusions using (dataset, class, image_id)
+anti join corrections using (dataset, class, image_id)
 where case when truth.present then verdicts.all_no else own_scores.finds_it end;

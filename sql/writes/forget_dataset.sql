@@ -15,7 +15,9 @@ delete from detections where image_id in (from gone_images);
 
 delete from exclusions where dataset = $dataset;
 
-delete from labels where dataset = $dataset;
+delete from corrections where dataset = $dataset;
+
+delete from stated_labels where dataset = $dataset;
 
 delete from classes where dataset = $dataset;
 

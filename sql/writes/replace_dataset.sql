@@ -1,5 +1,5 @@
 -- Make $dataset exactly what `new_records`, `new_labels`, `new_classes` and `new_skips` say.
--- Detections, judgments and exclusions belong to pictures, so they all stay.
+-- Detections, judgments, exclusions and corrections belong to pictures, so they all stay.
 
 -- Files with the same content are one image. A group's copies point at one original.
 create or replace temp table merged as
@@ -64,7 +64,7 @@ select agreed.class, agreed.image_id, agreed.present, agreed.located, new_labels
 from agreed
 left join new_labels on new_labels.label = agreed.located;
 
-delete from labels
+delete from stated_labels as labels
 where dataset = $dataset and not exists (
     from wanted_labels as wanted
     where wanted.class = labels.class
@@ -73,11 +73,12 @@ where dataset = $dataset and not exists (
         and wanted.erasure is not distinct from labels.erasure
 );
 
-insert into labels (dataset, class, image_id, present, area, erased_by, erasure, regions)
+insert into stated_labels (dataset, class, image_id, present, area, erased_by, erasure, regions)
 select
     $dataset, wanted.class, wanted.image_id, wanted.present,
     new_labels.area, new_labels.erased_by, new_labels.erasure, new_labels.regions
 from (
-    from wanted_labels anti join (from labels where dataset = $dataset) using (class, image_id)
+    from wanted_labels anti join (from stated_labels where dataset = $dataset)
+        using (class, image_id)
 ) as wanted
 left join new_labels on new_labels.label = wanted.located;

@@ -1,13 +1,13 @@
 """Takes in a model's answers that were computed elsewhere, and makes the audits they belong to."""
 
 from collections import defaultdict
-from pathlib import Path
 
-from spurlens.datasets.tables import UserTable, read_table
+from spurlens.datasets.answer_files import read_answers
+from spurlens.datasets.tables import Source, UserTable
 from spurlens.defaults import DEFAULT_K
 from spurlens.identity import IMPORTED, Identity
 from spurlens.language.answers import read_answer
-from spurlens.language.prompts import filled, template_of
+from spurlens.language.prompts import filled, template_of, thing
 from spurlens.names import class_name, counted
 from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import claim_of
@@ -15,13 +15,23 @@ from spurlens.scope import Scope
 from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
 from spurlens.stages.judge.rankings import rankings_on_demand
 from spurlens.steps import lines
-from spurlens.store import Session, Store, audits, cues, datasets, identities, imports, prompt_sets
+from spurlens.store import (
+    Session,
+    Store,
+    audits,
+    cues,
+    datasets,
+    identities,
+    imports,
+    phrases,
+    prompt_sets,
+)
 from spurlens.store.imports import AnsweredPool
 
 
 def import_answers(
     store: Store,
-    file: str | Path,
+    file: Source,
     model: str,
     *,
     k: int = DEFAULT_K,
@@ -30,23 +40,31 @@ def import_answers(
     negatives: str | None = None,
     replace: bool = False,
     prompt_set: str | None = None,
+    questions: Source | None = None,
 ) -> Imported:
-    """Import a table of `image`, `class`, `prompt` and `response`: all of it, or nothing."""
-    table = read_table(Path(file), ("image", "class", "prompt", "response"))
+    """Import a table of `image`, `prompt` and `response`: all of it, or nothing.
+
+    The class is in `class`, or else in the prompt. `questions` names the images if it does not.
+    """
+    store.require_writable()
+    with store.read() as db:
+        said = phrases.every(db)
+        nouns = {name: name for name in datasets.class_names(db)}
+    table = read_answers(file, questions, {class_name(p): name for name, p in said.items()} | nouns)
     faults: dict[int, str] = {}
-    names = [class_name(row["class"]) for row in table.rows]
-    wordings = _wordings(table, names, faults)
-    questions, responses = ([row[part] for row in table.rows] for part in ("prompt", "response"))
+    names, asked, responses = (
+        [row[part] for row in table.rows] for part in ("class", "prompt", "response")
+    )
+    wordings = _wordings(table, said, faults)
 
     identity = Identity(model, IMPORTED)
-    store.require_writable()
     with store.claim(claim_of(identity), model), store.write() as db:
         images = image_ids(store, db, table, dataset, faults)
-        answers = list(map(read_answer, responses, questions, names))
-        rows = zip(range(len(images)), images, names, questions, responses, answers, strict=True)
+        answers = list(map(read_answer, responses, asked, (thing(n, said.get(n)) for n in names)))
+        rows = zip(range(len(images)), images, names, asked, responses, answers, strict=True)
         pools = _pools(db, imports.place_answers(db, dataset, rows), names, faults)
         refuse(table, faults)
-        kept = first_of_each(table, list(zip(images, questions, strict=True)), responses)
+        kept = first_of_each(table, list(zip(images, asked, strict=True)), responses)
 
         judge_id = identities.register(db, "judge", identity)
         imported = settle(imports.match_answers(db, judge_id, kept), table, len(kept), replace)
@@ -57,11 +75,11 @@ def import_answers(
         for (holder, task), classes in sorted(pools.items()):
             scope = Scope(sorted(classes), [task], holder, negatives)
             rankings = rankings_on_demand(db, scope, detector)
-            asked = [
+            worded = [
                 [wordings.get((name, t)) or filled(t, "object", name) for t in prompts.templates]
                 for name in (ranking.class_ for ranking in rankings)
             ]
-            made += audits.open_audits(db, rankings, judge_id, prompts, k, questions=asked)
+            made += audits.open_audits(db, rankings, judge_id, prompts, k, questions=worded)
         cues.mark_judged(db, sorted(set(names)))
         audits.record_looks(db, made)
         imported.coverage = _coverage(store, db, made)
@@ -74,14 +92,18 @@ def import_answers(
 
 
 def _wordings(
-    table: UserTable, names: list[str], faults: dict[int, str]
+    table: UserTable, said: dict[str, str], faults: dict[int, str]
 ) -> dict[tuple[str, str], str]:
     """The question as it was asked, for each class and template."""
     wordings: dict[tuple[str, str], str] = {}
-    for index, (name, row) in enumerate(zip(names, table.rows, strict=True)):
-        template = template_of(row["prompt"], name)
+    for index, row in enumerate(table.rows):
+        name = row["class"]
+        template = template_of(row["prompt"], said.get(name, name)) or template_of(
+            row["prompt"], name
+        )
         if template is None:
-            faults[index] = f"the prompt does not name the class '{name}'"
+            which = f"the class '{name}'" if name else "a known class"
+            faults[index] = f"the prompt does not name {which}"
         elif (first := wordings.setdefault((name, template), row["prompt"])) != row["prompt"]:
             faults[index] = f"spells the prompt '{first}' in a second way"
     return wordings

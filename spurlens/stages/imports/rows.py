@@ -31,7 +31,7 @@ def refuse(table: UserTable, faults: dict[int, str], way_out: str = "") -> None:
         lines = [f"  {table.place(row)}: {faults[row]}" for row in sorted(faults)[:_ROWS_NAMED]]
         if len(faults) > _ROWS_NAMED:
             lines.append(f"  and {len(faults) - _ROWS_NAMED:,} more")
-        head = f"Nothing was imported from {table.path}, because of {counted(len(faults), 'row')}:"
+        head = f"Nothing was imported from {table.name}, because of {counted(len(faults), 'row')}:"
         raise SpurlensError("\n".join(filter(None, [head, *lines, way_out])))
 
 
@@ -40,7 +40,7 @@ def image_ids(
 ) -> list[int]:
     """Each row's image. A row that names none, or several, is added to `faults`."""
     if not table.rows:
-        raise SpurlensError(f"{table.path} has no rows.")
+        raise SpurlensError(f"{table.name} has no rows.")
     holders = {each.dataset for each in datasets.classes_in(db, Scope(dataset=dataset))}
     names = ImageNames(store, db, sorted(holders))
     found = {name: names.find(name) for name in {row["image"] for row in table.rows}}

@@ -1,9 +1,8 @@
 """Takes in a detector's scores that were computed elsewhere."""
 
 import re
-from pathlib import Path
 
-from spurlens.datasets.tables import read_table
+from spurlens.datasets.tables import Source, UserTable, read_table
 from spurlens.errors import SpurlensError
 from spurlens.identity import IMPORTED, Identity
 from spurlens.names import counted, cue_name
@@ -17,15 +16,15 @@ _LARGEST_FLOAT = 3.4e38
 
 def import_scores(
     store: Store,
-    file: str | Path,
+    file: Source,
     detector: str,
     *,
     dataset: str | None = None,
     replace: bool = False,
 ) -> Imported:
     """Import a table with the columns `image`, `cue` and `score`: all of it, or nothing."""
-    table = read_table(Path(file), ("image", "cue", "score"))
-    faults: dict[int, str] = {}
+    table = read_table(file, ("image", "cue", "score"), others=True)
+    faults = _split_decimals(table)
     texts, scores = [], []
     for index, row in enumerate(table.rows):
         # Spreadsheets that separate cells by semicolons do so because the comma marks decimals.
@@ -55,3 +54,19 @@ def import_scores(
             for each in imports.keep_scores(db, detector_id)
         ]
     return imported
+
+
+def _split_decimals(table: UserTable) -> dict[int, str]:
+    """The rows in which `0,75` has spilled into the next column, unless that is for numbers."""
+    after = table.columns[table.columns.index("score") + 1 :]
+    if table.delimiter != "," or not after or after[0] in ("image", "cue"):
+        return {}
+    pairs = {n: (row["score"], row[after[0]]) for n, row in enumerate(table.rows)}
+    spilled = {n: pair for n, pair in pairs.items() if pair[1].isdecimal()}
+    if any(whole not in ("0", "-0") and int(rest) for whole, rest in spilled.values()):
+        return {}
+    return {
+        n: f"the score looks like '{whole},{rest}'; write it with a point"
+        for n, (whole, rest) in spilled.items()
+        if whole in ("0", "-0") and int(rest)
+    }

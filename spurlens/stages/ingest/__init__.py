@@ -4,23 +4,26 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from spurlens import datasets as readers
 from spurlens.datasets.records import Listing, Record
 from spurlens.datasets.roboflow import group_copies
 from spurlens.datasets.splits import covers, usual_split
 from spurlens.errors import SpurlensError, some_of, unknown
+from spurlens.language.vocabulary import usual_phrases
 from spurlens.names import counted
 from spurlens.progress import SILENT, Progress
 from spurlens.stages.ingest.image_files import INGEST_CLAIM, check_files
 from spurlens.stages.ingest.label_rows import Stated, label_rows, take_labels
-from spurlens.store import Session, Store, datasets
+from spurlens.store import Session, Store, datasets, phrases
 from spurlens.store.files import KnownFile
 
 # File names that say nothing of the dataset, which then takes its folder's name.
 _GENERIC_NAMES = {
     *("instances", "instances_default", "annotations", "_annotations.coco", "labels"),
     *("manifest", "data", "dataset", "obj", "classes", "_darknet"),
+    *("metadata", "_annotations", "_classes"),
 }
 
 
@@ -53,6 +56,7 @@ def ingest(
     store.require_writable(create=True)
     listing = readers.read(source, Path(images) if images else None, format, exhaustive)
     dataset = name or _default_name(source)
+    listing.unpack_to = store.path.with_name(f"{store.path.name}.pictures") / quote(dataset, "")
     records = _chosen(source, listing, split)
     with store.claim(INGEST_CLAIM, "ingest"):
         paths = dict.fromkeys(record.image for record, _ in records)
@@ -62,6 +66,9 @@ def ingest(
             labels = label_rows(usable, listing)
             datasets.offer_listing(db, _record_rows(usable), labels, listing.classes, problems)
             dropped = _dropped(db, dataset, None if name else store.portable(source))
+            new = listing.classes.keys() - datasets.class_names(db)
+            for each in sorted(new & usual_phrases().keys() - phrases.every(db).keys()):
+                phrases.say(db, each, usual_phrases()[each])
             datasets.replace(
                 db,
                 dataset=dataset,
@@ -71,6 +78,8 @@ def ingest(
             )
             [counts] = datasets.counts(db, dataset)
     notes = [f"{what}: {some_of(list(whom), 3)}." for what, whom in listing.remarks.items()]
+    if all(each.isdecimal() for each in listing.classes):
+        notes.append("The classes are numbers. Name each with `spurlens classes say CLASS PHRASE`.")
     if dropped:
         notes.append(f"No longer in the dataset, their results kept: {counted(dropped, 'image')}.")
     return Ingested(

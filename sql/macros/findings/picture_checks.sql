@@ -28,7 +28,7 @@ checked as (
     join audit_scopes as scopes using (audit_id, class, dataset)
     join tasks using (task)
     join cues using (cue)
-    left join cues as own_name on own_name.cue = members.class
+    left join own_names as own_name on own_name.class = members.class
     left join detections as found
         on found.detector_id = scopes.detector_id
         and found.image_id = member.image_id

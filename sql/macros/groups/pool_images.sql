@@ -35,6 +35,15 @@ related as (
     where pools.negatives = 'related' and labels.present
 ),
 
+resembling as (
+    select pools.ranking_id, pools.class, labels.image_id
+    from pools
+    join tasks using (task)
+    join lookalikes using (class)
+    join labels on labels.dataset = pools.dataset and labels.class = lookalikes.lookalike
+    where labels.present and not tasks.present
+),
+
 -- Augmented copies of one original count once.
 originals as (
     select
@@ -58,4 +67,5 @@ originals as (
 
 select ranking_id, dataset, class, image_id, alteration, salt
 from originals
-anti join exclusions using (dataset, class, image_id);
+anti join exclusions using (dataset, class, image_id)
+anti join resembling using (ranking_id, class, image_id);

@@ -14,6 +14,6 @@ select
         seems_blind
     ) as warnings,
     verdict = 'significant' as significant,
-    look
+    look, relabelled
 from query_table(statistics)
 where is_best;

@@ -1,17 +1,14 @@
-"""`spurlens verify` and `exclude`."""
+"""`spurlens verify`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.naming import judge_to_ask
-from spurlens.cli.terminal import note, say, show_grid, show_table
+from spurlens.cli.terminal import note, show_grid, show_table
 from spurlens.defaults import DEFAULT_K
-from spurlens.names import counted
 from spurlens.scope import Scope
-from spurlens.steps import lines
 
 if TYPE_CHECKING:
     from spurlens.store import Store, Table
@@ -94,37 +91,3 @@ def _show_checks(table: "Table", style: str) -> None:
         note(
             "No scored cue in scope is itself a labelled class. --model lets a judge look instead."
         )
-
-
-@click.command()
-@click.argument("name", metavar="CLASS")
-@click.argument("images", metavar="IMAGE...", nargs=-1)
-@click.option(
-    "--file",
-    "--from",
-    type=options.PATH,
-    help="A path on each line, or a table with an `image` column.",
-)
-@click.option("--undo", is_flag=True, help="Put the images back.")
-@options.dataset
-@options.database
-def exclude(
-    store: "Store",
-    name: str,
-    images: tuple[str, ...],
-    file: Path | None,
-    undo: bool,
-    dataset: str | None,
-) -> None:
-    """Take wrongly labelled images out of a class's pools. Nothing is deleted."""
-    from spurlens.datasets.image_lists import read_image_list
-    from spurlens.results.overview import overview
-    from spurlens.stages.exclude import exclude
-
-    if not images and not file:
-        raise click.UsageError("Name some images, or a --file that lists them.")
-    named = [*images, *(read_image_list(file, name) if file else [])]
-    changed = counted(exclude(store, name, named, dataset=dataset, undo=undo), "image")
-    say(f"Put {changed} back into {name}." if undo else f"Excluded {changed} from {name}.")
-    for line in lines(overview(store, Scope([name], dataset=dataset)).steps, store.path):
-        note(f"Next: {line}")
