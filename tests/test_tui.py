@@ -4,6 +4,7 @@ import asyncio
 import functools
 import os
 import pty
+import re
 import select
 import shutil
 import subprocess
@@ -16,6 +17,8 @@ import pytest
 import stage_process
 import textual_image.widget
 from conftest import EXAMPLE
+from drawn import BOTH_TASKS, ColourDetector, PixelJudge, scored_scenes
+from drawn import sees as sees_colour
 from stage_process import PATIENCE, start
 from standins import ScriptedJudge, SeededDetector, score_of
 
@@ -55,10 +58,14 @@ async def sees(pilot, *texts, gone=None):
         assert time.monotonic() < deadline, f"no {texts} in\n{shown}"
 
 
+async def to_classes(pilot):
+    await sees(pilot, "standing")
+    await pilot.press("c")
+    return await sees(pilot, "average")
+
+
 async def to_evidence(pilot):
-    await sees(pilot, "average")
-    await pilot.press("enter")
-    await sees(pilot, "p adj")
+    await sees(pilot, "standing")
     await pilot.press("enter")
     return await sees(pilot, "top 10", "bottom 10", "Is there a")
 
@@ -67,6 +74,7 @@ async def to_evidence(pilot):
 @piloted
 async def test_from_a_class_to_its_pictures_and_back(judged, size):
     async with Browser(judged.path).run_test(size=size) as pilot:
+        await to_classes(pilot)
         await sees(pilot, "average of 2 100.0 0.0 100.0 █", "cup spoon 100.0 0.0", "▲ chance")
         await sees(pilot, "100.0 significant")
         await pilot.press("down", "enter")
@@ -87,6 +95,8 @@ async def test_sort_filter_switch_and_mouse(judged):
     spurlens.judge(judged, ScriptedJudge("other", lambda *_: "Yes"), Scope(["cup"]), k=10)
     spurlens.judge(judged, ScriptedJudge("other"), Scope(["bowl"]), k=10, limit=0)
     async with Browser(judged.path).run_test() as pilot:
+        await to_classes(pilot)
+        await pilot.press("m")
         shown = await sees(pilot, "m other", "bowl pending", "inconclusive", "no cue above")
         assert shown.index("cup plate") < shown.index("bowl pending")
         await pilot.click("DataTable", offset=(2, 0))
@@ -120,12 +130,11 @@ async def test_mistakes_come_first_and_can_be_excluded_opened_and_put_back(score
         assert [row["image"] for row in scored.query("from excluded_images")] == [
             f"{missed:03}.png"
         ]
-        await pilot.press("escape")
-        await sees(pilot, "p adj")
-        await pilot.press("enter")
-        await sees(pilot, "with spoon: 100% yes")
+        await sees(
+            pilot, "for every model", "scripted, recognition: was associated, and now has no"
+        )
         await pilot.press("u")
-        await sees(pilot, "with spoon: 90% yes")
+        await sees(pilot, "with spoon: 90% yes", "is associated again")
     assert scored.query("from exclusions") == []
     assert opened == [str(scored.path.parent / f"pictures/{missed:03}.png")]
 
@@ -148,7 +157,7 @@ async def test_hostile_text_is_shown_as_text(ingested):
     spurlens.score(ingested, SeededDetector(), Scope(["cup"]))
     spurlens.judge(ingested, ScriptedJudge("[/m", lambda *_: "Yes [/\x1b[2J"), k=10)
     async with Browser(ingested.path).run_test(size=(160, 40)) as pilot:
-        await sees(pilot, "cup [/bold", "m [/m")
+        await sees(pilot, "cup [/bold", "recognition [/m")
         shown = await to_evidence(pilot)
         assert "with [/bold" in shown
         assert "Yes [/\\x1b[2J" in shown
@@ -160,7 +169,7 @@ async def test_hostile_text_is_shown_as_text(ingested):
 @piloted
 async def test_sql(judged, size):
     async with Browser(judged.path).run_test(size=size) as pilot:
-        await sees(pilot, "average")
+        await sees(pilot, "standing")
         await pilot.press("s", "enter")
         await sees(pilot, "cup recognition spoon 1 significant", "One row per finished audit")
         pilot.app.screen.query_one("Input").value = "delete from judgments"
@@ -173,7 +182,7 @@ async def test_sql(judged, size):
 @piloted
 async def test_leaving_a_slow_query_lets_go_of_the_file(judged):
     async with Browser(judged.path).run_test() as pilot:
-        await sees(pilot, "average")
+        await to_classes(pilot)
         await pilot.press("s")
         for sql, outcome in [
             ("select interval 1000000000 day", "cannot be shown"),
@@ -228,7 +237,7 @@ async def test_keys_answer_while_the_file_is_held(judged):
         holder.stdout.readline()
         async with Browser(judged.path).run_test() as pilot:
             await pilot.press("question_mark")
-            await sees(pilot, "Next dataset")
+            await sees(pilot, "All cues of this audit")
             await pilot.press("escape")
             holder.communicate(b"\n")
             await sees(pilot, "cup spoon")
@@ -238,9 +247,9 @@ async def test_keys_answer_while_the_file_is_held(judged):
 async def test_browsing_the_example_never_changes_it(tmp_path):
     example = shutil.copy(EXAMPLE, tmp_path)
     async with Browser(example).run_test(size=(200, 50), notifications=True) as pilot:
-        await sees(pilot, "average of 8")
-        await pilot.press("enter")
-        await sees(pilot, "p adj")
+        await sees(
+            pilot, "confirmed", "SmolVLM-500M", "SmolVLM-256M", "recognition", "hallucination"
+        )
         await pilot.press("enter")
         await sees(pilot, "No picture: missing", "http://images.cocodataset.org/")
         await pilot.press("x")
@@ -250,11 +259,11 @@ async def test_browsing_the_example_never_changes_it(tmp_path):
 
 
 @piloted
-async def test_a_new_cue_is_scored_and_judged(judged, monkeypatch):
-    monkeypatch.setattr("spurlens.tui.new_cue.PROGRAM", [sys.executable, stage_process.__file__])
-    async with Browser(judged.path).run_test() as pilot:
-        await sees(pilot, "average")
-        await pilot.press("enter")
+async def test_a_new_cue_is_scored_and_judged_in_a_moved_folder(judged, monkeypatch):
+    monkeypatch.setattr("spurlens.tui.commands.PROGRAM", [sys.executable, stage_process.__file__])
+    async with Browser(judged.path, Path("pictures").rename("moved")).run_test() as pilot:
+        await sees(pilot, "standing")
+        await pilot.press("a")
         await sees(pilot, "p adj")
         await pilot.press("n", *"bowl", "enter")
         await sees(pilot, "is the class itself")
@@ -262,6 +271,58 @@ async def test_a_new_cue_is_scored_and_judged(judged, monkeypatch):
         shown = await sees(pilot, "-sink: median score")
     [row] = judged.query("from gaps where cue = '-sink'")
     assert f"-sink {100 * row['rate_with']:.1f} {100 * row['rate_without']:.1f}" in shown
+
+
+@piloted
+async def test_an_exclusion_shows_on_the_screens_before(judged):
+    spurlens.judge(judged, ScriptedJudge(), k=10, whole_pool=True)
+    spurlens.judge(judged, ScriptedJudge("other", lambda n, _: ["No", "Yes"][n % 3 > 0]), k=10)
+    async with Browser(judged.path).run_test(size=(160, 40)) as pilot:
+        await to_classes(pilot)
+        await pilot.press("enter")
+        await sees(pilot, "p adj")
+        await pilot.press("enter")
+        await sees(pilot, "top 10", "Is there a")
+        await pilot.press("x")
+        await sees(pilot, "other, recognition: ")
+        await pilot.press("escape", "escape")
+        await sees(pilot, "average", "1 excluded")
+
+
+@piloted
+async def test_a_key_probes_and_another_shows_the_pairs(store, monkeypatch):
+    scored_scenes(store, [0], pool=24)
+    spurlens.judge(store, judge := PixelJudge("cue", sees_colour("red")), BOTH_TASKS)
+    monkeypatch.setattr("spurlens.tui.commands.PROGRAM", [sys.executable, "-c", ECHO])
+    async with Browser(store.path).run_test(size=(160, 40)) as pilot:
+        await sees(pilot, "standing")
+        await pilot.press("e")
+        await sees(pilot, "has not been probed")
+        await pilot.press("b", "enter")
+        await sees(pilot, "probe --class ball", "--cue red")
+        spurlens.probe(store, ColourDetector(), judge, cues=["red"], n=12)
+        await pilot.press("escape")
+        await sees(
+            pilot, "Original", "Cue erased", "Control: erased elsewhere", "an effect of", "▀"
+        )
+
+
+ECHO = "import sys; sys.exit(' '.join(sys.argv[1:-2]))"
+
+
+@piloted
+async def test_reviewing_labels_shows_no_answer(judged):
+    suspects = judged.query("from suspect_labels")
+    async with Browser(judged.path).run_test() as pilot:
+        await sees(pilot, "standing")
+        await pilot.press("l")
+        for place, key in enumerate(["y", "n", "x", "space", "x", "u"], 1):
+            shown = await sees(pilot, "here?", f"{place} of {len(suspects)}", "▀")
+            assert not re.search(r"(?i)\b(yes|no|judge|scripted)\b", shown)
+            await pilot.press(key)
+        await sees(pilot, f"5 of {len(suspects)}")
+    assert sorted(row["present"] for row in judged.query("from corrections")) == [False, True]
+    assert len(judged.query("from exclusions")) == 1
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from spurlens.names import printable
 from spurlens.store import Store
 
 from .background import Reading
-from .classes import ClassesScreen
+from .findings import FindingsScreen
 from .keys import KeysScreen
 from .page import Page
 from .progress import ProgressScreen
@@ -40,7 +40,7 @@ class Browser(App[None]):
 
     def on_mount(self) -> None:
         reading = self._reading or Reading(self.store)
-        self.push_screen(ClassesScreen(self.store, self.images, reading))
+        self.push_screen(FindingsScreen(self.store, self.images, reading))
 
     def action_progress(self) -> None:
         self._visit(ProgressScreen)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import TypeVar
 
 from spurlens.results.overview import overview
@@ -32,11 +33,17 @@ class Reading:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._began_at = self._modified()
-        self.found = begin(lambda: overview(store) if store.exists else None)
+        self.found = begin(lambda: overview(store, findings=True) if store.exists else None)
 
     @property
     def outdated(self) -> bool:
         return self._began_at != self._modified()
 
-    def _modified(self) -> int:
-        return self._store.path.stat().st_mtime_ns if self._store.exists else 0
+    def _modified(self) -> list[int]:
+        """A small write may reach only the database's log."""
+        path = self._store.path
+        stamps = []
+        for file in (path, path.with_name(f"{path.name}.wal")):
+            with suppress(FileNotFoundError):
+                stamps += [(found := file.stat()).st_mtime_ns, found.st_size]
+        return stamps

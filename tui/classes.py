@@ -1,4 +1,4 @@
-"""Each class with its best cue. The opening screen."""
+"""Each class with its best cue."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +12,7 @@ from textual.widgets import DataTable, Footer, Input, Static
 
 from spurlens.names import class_name
 from spurlens.results.formats import interval, points, remarks
-from spurlens.results.overview import Overview
+from spurlens.results.sentences import cautions
 from spurlens.store import Store
 from spurlens.store.rows import BestCue, StudyMeans
 from spurlens.study import VARIANT, Study
@@ -22,8 +22,7 @@ from .background import Reading
 from .cells import cell, fill, plain
 from .class_rows import ClassRow, ClassRows
 from .cues import CuesScreen
-from .page import Page
-from .progress import ProgressScreen
+from .overview_page import OverviewPage
 
 # By a column's heading. Figures go largest first.
 _ORDERS: dict[str, Callable[[BestCue], Any]] = {
@@ -38,10 +37,10 @@ _ORDERS: dict[str, Callable[[BestCue], Any]] = {
 _OPENING = Study(dataset="", task="recognition", negatives="", model="", detector="", prompt_set="")
 
 
-class ClassesScreen(Page):
+class ClassesScreen(OverviewPage):
     AUTO_FOCUS = "DataTable"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", "Clear the filter", show=False),
+        Binding("escape", "back", "Back"),
         Binding("enter", "choose", "Cues", priority=True),
         Binding("slash", "filter", "Filter"),
         Binding("o", "sort", "Sort"),
@@ -49,19 +48,17 @@ class ClassesScreen(Page):
         Binding("t", "switch('task')", "Task"),
         Binding("m", "switch('model')", "Model"),
         Binding("v", "switch('variant')", "Next detector, negatives or prompts", show=False),
-        Binding("r", "reload", "Read the database again", show=False),
-        Binding("p", "app.progress", "Progress"),
-        Binding("s", "app.sql", "SQL"),
+        *OverviewPage.BINDINGS,
     ]
 
-    def __init__(self, store: Store, images: Path | None, reading: Reading) -> None:
-        super().__init__(store, images)
-        self._found: Overview | None = None
+    def __init__(
+        self, store: Store, images: Path | None, reading: Reading, like: Study | None
+    ) -> None:
+        super().__init__(store, images, reading)
+        self._like = like or _OPENING
         self._study: StudyMeans | None = None
         self._order = "Gap"
         self._shown: list[ClassRow] = []
-        self._reading = reading
-        self._opened = False
 
     def compose(self) -> ComposeResult:
         yield Static("Reading the database...", id="title")
@@ -71,64 +68,45 @@ class ClassesScreen(Page):
         yield Static(id="histogram")
         yield Footer(compact=True)
 
-    def on_screen_resume(self) -> None:
-        if not self._opened:
-            self._opened = True
-            self._show_when_read(opening=True)
-        elif self._reading.outdated:
-            self.action_reload()
-
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._draw)
-
-    def action_reload(self) -> None:
-        self._reading = Reading(self.store)
-        self._show_when_read(opening=False)
-
-    def _show_when_read(self, *, opening: bool) -> None:
-        def show(found: Overview | None) -> None:
-            self._found = found
-            studies = found.means if found else []
-            finished = [study for study in studies if study.classes]
-            self._study = _nearest(finished or studies, self._study or _OPENING)
-            self.write("#title", plain("No audit yet. Press p for the next command."))
-            self._draw()
-            if opening and not finished and self.is_current:
-                self.app.push_screen(ProgressScreen(self.store, self.images))
-
-        self.fetch(self._reading.found.result, show)
+    def arrived(self) -> None:
+        studies = self.found.means if self.found else []
+        finished = [study for study in studies if study.classes]
+        self._study = _nearest(finished or studies, self._study or self._like)
 
     def action_switch(self, part: str) -> None:
-        if not (self._found and self._study):
+        if not (self.found and self._study):
             return
         parts = VARIANT if part == "variant" else (part,)
-        studies = self._found.means
+        studies = self.found.means
         values = sorted({study.parts(parts) for study in studies})
         wanted = values[(values.index(self._study.parts(parts)) + 1) % len(values)]
         self._study = _nearest([s for s in studies if s.parts(parts) == wanted], self._study)
-        self._draw()
+        self.draw()
 
     def action_sort(self) -> None:
         orders = list(_ORDERS)
         self._order = orders[(orders.index(self._order) + 1) % len(orders)]
-        self._draw()
+        self.draw()
 
     def action_filter(self) -> None:
         self.set_focus(self.query_one(Input).add_class("open"))
 
     def action_back(self) -> None:
+        if not self.query_one(Input).has_class("open"):
+            self.app.pop_screen()
+            return
         self.query_one(Input).remove_class("open").clear()
         self.query_one(DataTable).focus()
 
     @on(Input.Changed)
     def _filtered(self) -> None:
-        self._draw()
+        self.draw()
 
     @on(DataTable.HeaderSelected)
     def _sort_by_heading(self, event: DataTable.HeaderSelected) -> None:
         if event.label.plain in _ORDERS:
             self._order = event.label.plain
-            self._draw()
+            self.draw()
 
     @on(DataTable.RowSelected)
     def _open(self, event: DataTable.RowSelected) -> None:
@@ -143,11 +121,11 @@ class ClassesScreen(Page):
             luck = f"95% CI {interval(best)}, chance {points(best.chance_gap)}"
             lines = ["; ".join([f"K={best.k}, {luck}", *remarks(best)])]
             if best.warnings:
-                lines.append(f"! {'; '.join(best.warnings)}")
+                lines.append(f"! {' '.join(cautions(best.warnings))}")
         elif row and row.audit.skipped:
             lines = [f"Skipped: {row.audit.skipped}."]
-        elif row and self._found:
-            steps = self._found.steps[:1]
+        elif row and self.found:
+            steps = self.found.steps[:1]
             lines = ["No result yet. Next:", *(step.line(self.store.path) for step in steps)]
         self.write("#detail", plain("\n".join(lines)))
 
@@ -155,8 +133,8 @@ class ClassesScreen(Page):
         # The first row is the average.
         return self._shown[index - 1] if 0 < index <= len(self._shown) else None
 
-    def _draw(self) -> None:
-        found, study = self._found, self._study
+    def draw(self) -> None:
+        found, study = self.found, self._study
         if not (found and study):
             return
         self.write("#title", _title(study, found.means))

@@ -11,14 +11,15 @@ from textual.widgets import DataTable, Footer, Static
 
 from spurlens.results.formats import flagged, interval, points, remarks
 from spurlens.results.overview import Overview, overview
+from spurlens.results.sentences import cautions
 from spurlens.scope import Scope
 from spurlens.store import Store
 from spurlens.store.rows import Audit, Gap
 
 from . import charts
 from .cells import cell, figure, fill, plain
+from .commands import NewCueScreen, ProbeScreen
 from .evidence import EvidenceScreen
-from .new_cue import NewCueScreen
 from .page import Page
 
 
@@ -27,6 +28,7 @@ class CuesScreen(Page):
         *Page.BINDINGS,
         Binding("enter", "choose", "Pictures", priority=True),
         Binding("n", "new_cue", "Try a new cue"),
+        Binding("b", "probe", "Probe"),
     ]
 
     def __init__(self, store: Store, images: Path | None, audit: Audit) -> None:
@@ -61,7 +63,11 @@ class CuesScreen(Page):
         def choose(cue: str | None) -> None:
             self._chosen = cue or self._chosen
 
-        self.app.push_screen(NewCueScreen(self.store, self._audit), choose)
+        self.app.push_screen(NewCueScreen(self.store, self.images, self._audit), choose)
+
+    def action_probe(self) -> None:
+        if self._chosen:
+            self.app.push_screen(ProbeScreen(self.store, self.images, self._audit, self._chosen))
 
     def _show(self, found: Overview) -> None:
         self._cues = [gap for gap in found.gaps if gap.audit_id == self._audit.audit_id]
@@ -118,7 +124,7 @@ class CuesScreen(Page):
             return
         row = self._cues[self.query_one(DataTable).cursor_row]
         self._chosen = row.cue
-        lines = [f"! {warning}" for warning in row.warnings]
+        lines = [f"! {caution}" for caution in cautions(row.warnings)]
         if row.score_without is not None:
             scores = f"{row.score_with:.3f} at the top, {row.score_without:.3f} at the bottom"
             lines.insert(0, f"{row.cue}: median score {scores}")
@@ -127,4 +133,6 @@ class CuesScreen(Page):
     @on(DataTable.RowSelected)
     def _open(self, event: DataTable.RowSelected) -> None:
         gap = self._cues[event.cursor_row]
-        self.app.push_screen(EvidenceScreen(self.store, self.images, gap, self._excluded))
+        self.app.push_screen(
+            EvidenceScreen(self.store, self.images, self._audit, gap.cue, self._excluded)
+        )

@@ -11,13 +11,17 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable, Footer, Static
 
 from spurlens.errors import SpurlensError
-from spurlens.names import printable
 from spurlens.results.evidence import Member, evidence
+from spurlens.results.overview import overview
+from spurlens.results.sentences import changes
+from spurlens.scope import Scope
 from spurlens.stages.labels import exclude
 from spurlens.store import Store
-from spurlens.store.rows import Gap
+from spurlens.store.rows import Audit
 
 from .cells import cell, plain
+from .commands import ProbeScreen
+from .experiment import ExperimentScreen
 from .group import Group
 from .page import Page
 
@@ -29,23 +33,28 @@ class EvidenceScreen(Page):
         Binding("left", "side('top')", "The group with the cue", show=False, priority=True),
         Binding("right", "side('bottom')", "The group without it", show=False, priority=True),
         Binding("z", "zoom", "Zoom"),
+        Binding("e", "experiment", "Experiment"),
+        Binding("b", "probe", "Probe"),
         Binding("o", "open", "Open file"),
         Binding("x", "exclude", "Exclude"),
         Binding("u", "undo", "Undo"),
     ]
 
-    def __init__(self, store: Store, images: Path | None, gap: Gap, excluded: list[str]) -> None:
+    def __init__(
+        self, store: Store, images: Path | None, audit: Audit, cue: str, excluded: list[str]
+    ) -> None:
         """`excluded` is the list to undo from, which outlives this screen."""
         super().__init__(store, images)
-        self._gap = gap
+        self._audit, self._cue = audit, cue
         self._excluded = excluded
 
     def compose(self) -> ComposeResult:
-        title = cell(f"{self._gap.class_} / {self._gap.cue}", style="bold")
-        yield Static(title + plain(f"  {self._gap.title}"), id="title")
+        title = cell(f"{self._audit.class_} / {self._cue}", style="bold")
+        yield Static(title + plain(f"  {self._audit.title}"), id="title")
         with Horizontal():
-            yield Group("top", f"with {self._gap.cue}")
-            yield Group("bottom", f"without {self._gap.cue}")
+            yield Group("top", f"with {self._cue}")
+            yield Group("bottom", f"without {self._cue}")
+        yield Static(id="changes")
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
@@ -59,6 +68,12 @@ class EvidenceScreen(Page):
     def action_zoom(self) -> None:
         self.toggle_class("zoomed")
         self.action_side(str(self._group().id))
+
+    def action_experiment(self) -> None:
+        self.app.push_screen(ExperimentScreen(self.store, self.images, self._audit, self._cue))
+
+    def action_probe(self) -> None:
+        self.app.push_screen(ProbeScreen(self.store, self.images, self._audit, self._cue))
 
     def action_open(self) -> None:
         if member := self._group().chosen:
@@ -75,21 +90,25 @@ class EvidenceScreen(Page):
             self.notify("Nothing to undo here. `spurlens exclude --undo` puts back earlier ones.")
 
     def _change(self, image: str, undo: bool) -> None:
-        def done(_: int) -> None:
+        name, dataset = self._audit.class_, self._audit.dataset
+
+        def change() -> list[str]:
+            before = overview(self.store, scope := Scope([name], dataset=dataset), findings=True)
+            exclude(self.store, name, [image], dataset=dataset, undo=undo)
+            return changes(before, overview(self.store, scope, findings=True))
+
+        def done(changed: list[str]) -> None:
             others = [each for each in self._excluded if each != image]
             self._excluded[:] = others if undo else [*others, image]
-            then = "Press u to undo. `spurlens judge` asks about the image that moved up."
-            message = f"Put {image} back." if undo else f"Excluded {image}. {then}"
-            self.app.clear_notifications()
-            self.notify(printable(message), markup=False)
+            then = "u undoes it; `spurlens judge` asks about any image that moved up."
+            did = f"Put {image} back." if undo else f"Excluded {image} for every model. {then}"
+            self.write("#changes", plain("\n".join([did, *changed])))
             self._reload()
 
-        name, dataset = self._gap.class_, self._gap.dataset
-        change = partial(exclude, self.store, name, [image], dataset=dataset, undo=undo)
         self.fetch(change, done, group=f"exclusion of {image}")
 
     def _reload(self) -> None:
-        key = (self._gap.audit_id, self._gap.cue)
+        key = (self._audit.audit_id, self._cue)
 
         def show(members: list[Member]) -> None:
             for group in self.query(Group):

@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from spurlens.cli.terminal import say, say_wrapped, show_grid
-from spurlens.errors import some_of
 
 if TYPE_CHECKING:
     from spurlens.results.overview import Overview
@@ -15,8 +14,7 @@ if TYPE_CHECKING:
 
 
 def show_findings(findings: Sequence["Finding"], found: "Overview", store: "Store") -> None:
-    from spurlens.results.advice import advice
-    from spurlens.results.formats import points
+    from spurlens.results.sentences import advice, asides, cautions
 
     if not findings:
         return
@@ -26,16 +24,10 @@ def show_findings(findings: Sequence["Finding"], found: "Overview", store: "Stor
         study = finding.short_title(findings)
         say(f"\n{finding.standing.upper()}  {finding.class_} / {finding.cue}  ({study})", bold=True)
         say_wrapped(finding.reason)
-        if finding.beyond_luck:
-            if finding.similar_cues:
-                say_wrapped(f"Mostly the same pictures: {some_of(finding.similar_cues, 6)}.")
-            if finding.gap_without_suspects is not None:
-                say_wrapped(
-                    f"Without the pictures whose label is suspect ({finding.suspects}), the gap is "
-                    f"{points(finding.gap_without_suspects)} and not {points(finding.gap)}."
-                )
-        for warning in finding.warnings:
-            say_wrapped(f"! {warning}")
+        for aside in asides(finding):
+            say_wrapped(aside)
+        for caution in cautions(finding.warnings):
+            say_wrapped(f"! {caution}")
         # Not wrapped, as it may be a command to copy.
         say(f"  Next: {advice(finding, found, store.path)}")
     say()

@@ -17,11 +17,6 @@ if TYPE_CHECKING:
     from spurlens.store import Store
     from spurlens.store.rows import Checkpoint, ComparedClass
 
-_HARD_GROUP = (
-    "The hard group is recognition without the cue, and hallucination with it. Its figures are "
-    "accuracies, in which an unclear answer is wrong."
-)
-
 
 def announce(verdict: "Verdict") -> None:
     """Exit 1 unless it is a pass."""
@@ -66,6 +61,7 @@ def compare(
 ) -> None:
     """Say whether B is better than A, on the same cues and images."""
     from spurlens.results.comparison import compare
+    from spurlens.results.sentences import HARD_GROUP
     from spurlens.store.rows import ComparedClass
 
     if len(prompt_sets) == 1 and a == b:
@@ -87,7 +83,7 @@ def compare(
             )
             show_grid(headings, map(_compared, group), numeric=range(3, 12))
         say()
-        say_wrapped(f"{_HARD_GROUP} B - A is a 95% interval. A gap also shrinks when B gets worse.")
+        say_wrapped(f"{HARD_GROUP} B - A is a 95% interval. A gap also shrinks when B gets worse.")
     else:
         show_table(compared.classes, style)
     _name_the_rest(compared.commands)
@@ -120,6 +116,7 @@ def history(
 ) -> None:
     """Show the hard group's accuracy and the findings over several checkpoints."""
     from spurlens.results.history import history
+    from spurlens.results.sentences import HARD_GROUP
     from spurlens.store.rows import Checkpoint
 
     found = history(store, models, scope, detector=detector)
@@ -130,7 +127,7 @@ def history(
         for study, group in groupby(rows, lambda row: replace(row.study, model="Hard group")):
             say(study.title, bold=True)
             _show_checkpoints(list(group), found.models)
-        say_wrapped(f"{_HARD_GROUP} Beside each is that model's own finding.")
+        say_wrapped(f"{HARD_GROUP} Beside each is that model's own finding.")
     else:
         show_table(found.classes, style)
     _name_the_rest(found.commands)

@@ -77,6 +77,28 @@ def database(command: Command) -> Command:
     return with_store
 
 
+images = click.option(
+    "--images",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Where the pictures are, if their folder has moved.",
+)
+
+
+def moved_pictures(command: Command) -> Command:
+    """Adds --images to a stage. It goes below `database` and `scope`."""
+
+    @images
+    @wraps(command)
+    def with_pictures(images: Path | None, **given: Any) -> Any:
+        from spurlens.running.whereabouts import look_in
+
+        if images:
+            look_in(given["store"], images, given["scope"].dataset)
+        return command(**given)
+
+    return with_pictures
+
+
 def scope(*, tasks: bool = True, prompts: bool = False) -> Decorator:
     """Adds the options that narrow a command, and passes it a `scope`."""
     flags = [

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 @options.judge_settings
 @options.hardware
 @options.database
+@options.moved_pictures
 def probe(
     store: "Store",
     scope: Scope,

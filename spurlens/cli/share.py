@@ -20,11 +20,7 @@ if TYPE_CHECKING:
 @options.scope(prompts=True)
 @click.option("--model", help="Only this model, named as in the results.")
 @click.option("--detector", metavar="NAME", help="Only this detector.")
-@click.option(
-    "--images",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Where the pictures are, if their folder has moved.",
-)
+@options.images
 @options.database
 def report(
     store: "Store",

@@ -43,6 +43,7 @@ _QUESTIONS = ("k", "whole_pool", "prompts", "limit")
 @options.hardware
 @options.cluster
 @options.database
+@options.moved_pictures
 def score(
     store: "Store",
     scope: Scope,
@@ -78,6 +79,7 @@ def score(
 @options.hardware
 @options.cluster
 @options.database
+@options.moved_pictures
 def judge(
     store: "Store",
     scope: Scope,

@@ -15,11 +15,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option(
-    "--images",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Where the pictures are, if their folder has moved.",
-)
+@options.images
 @options.database
 def tui(store: "Store", images: Path | None) -> None:
     """Browse the progress, the gaps and the pictures behind them."""

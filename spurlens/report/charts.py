@@ -58,3 +58,22 @@ def histogram(best: Sequence[BestCue], axis: Axis) -> list[Bin]:
     starts = [min(BIN * math.floor(round(100 * r.gap / BIN, 6)), axis.high - BIN) for r in best]
     significant = Counter(start for start, row in zip(starts, best, strict=True) if row.significant)
     return [Bin(start, n, significant[start]) for start, n in sorted(Counter(starts).items())]
+
+
+@dataclass(frozen=True)
+class SizeAxis:
+    """The share of the picture that an object covers, on a scale of powers of ten."""
+
+    lowest: int
+
+    @classmethod
+    def over(cls, areas: Iterable[float]) -> "SizeAxis":
+        return cls(math.floor(math.log10(min([0.1, *areas]))))
+
+    @property
+    def ticks(self) -> list[float]:
+        return [10.0**power for power in range(self.lowest, 1)]
+
+    def at(self, area: float) -> float:
+        """In percent of the width."""
+        return round(100 * (1 - math.log10(area) / self.lowest), 1)

@@ -1,90 +1,82 @@
-"""Reads what a report states, and arranges it by study, by comparison and by class."""
+"""Reads what a report states, and arranges it by finding, by class and by pair of models."""
 
-import math
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise
 
+from spurlens.errors import SpurlensError
 from spurlens.report.redaction import Redaction
-from spurlens.results.overview import Overview, overview
-from spurlens.scope import TASKS, Scope
+from spurlens.results.comparison import compare
+from spurlens.results.overview import Overview, overview_of
+from spurlens.results.sentences import advice
+from spurlens.scope import Scope
 from spurlens.steps import lines
 from spurlens.store import Store
-from spurlens.store.chosen import Chosen, LeftOut, UsedModel
-from spurlens.store.rows import BestCue, Gap, SizedAudit, StudyMeans
+from spurlens.store.chosen import Chosen, Coverage, LeftOut, UsedModel
+from spurlens.store.rows import BestCue, ComparedClass, Finding, Gap, Probe
+
+_LEADING = 4
+_MODELS_IN_ALL_PAIRS = 3  # of more, each is compared with the next
 
 
 @dataclass(frozen=True)
 class Audit:
-    pool: SizedAudit
-    best: BestCue | None  # once it is finished
+    """A finished one."""
+
+    finding: Finding
+    best: BestCue
     cues: list[Gap]  # the largest first
+    probes: list[Probe]  # of any of its cues
+    advice: str
+
+    @property
+    def gap(self) -> Gap:
+        """That of the finding's cue."""
+        return next(each for each in self.cues if each.cue == self.finding.cue)
 
 
 @dataclass(frozen=True)
-class Study:
-    """The audits that differ only in class."""
-
-    summary: StudyMeans
-    setting: str  # the task and the dataset
-    label: str  # the model, and whatever else tells it from the others
-    audits: dict[str, Audit]  # by class
-
-    @property
-    def best(self) -> list[BestCue]:
-        return [audit.best for audit in self.audits.values() if audit.best]
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """The studies of one task on one dataset."""
-
-    setting: str
-    task: str
-    studies: list[Study]
-
-    @property
-    def classes(self) -> list[str]:
-        """The largest gap first."""
-        largest = {name: -math.inf for study in self.studies for name in study.audits}
-        for study in self.studies:
-            for best in study.best:
-                largest[best.class_] = max(largest[best.class_], best.gap)
-        return sorted(largest, key=lambda name: (-largest[name], name))
+class Pair:
+    a: str
+    b: str
+    rows: list[ComparedClass]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
 class Contents:
     found: Overview
+    audits: list[Audit]  # the strongest first
+    pairs: list[Pair]
     commands: list[str]
-    studies: list[Study]
     narrowed_to: list[str]
+    coverage: list[Coverage]
     identities: list[UsedModel]
     left_out: list[LeftOut]
     redaction: Redaction
 
-    @property
-    def comparisons(self) -> list[Comparison]:
-        settings: dict[str, Comparison] = {}
-        for study in self.studies:
-            blank = Comparison(study.setting, study.summary.task, [])
-            settings.setdefault(study.setting, blank).studies.append(study)
-        return list(settings.values())
+    @cached_property
+    def leading(self) -> list[Audit]:
+        """The few that matter most. Each task with a finding has one among them."""
+        notable = [each for each in self.audits if each.finding.standing != "inconclusive"]
+        firsts = {each.finding.task: each for each in reversed(notable)}
+        chosen = sorted(notable, key=lambda each: each is not firsts[each.finding.task])[:_LEADING]
+        return sorted(chosen, key=notable.index)
 
-    @property
-    def classes(self) -> dict[str, list[tuple[Study, Audit]]]:
-        """The finished audits of each class."""
-        finished = defaultdict(list)
-        for study in self.studies:
-            for name, audit in study.audits.items():
-                if audit.best:
-                    finished[name].append((study, audit))
-        return dict(sorted(finished.items()))
+    @cached_property
+    def classes(self) -> dict[str, list[Audit]]:
+        """In the order of their strongest findings."""
+        audits = defaultdict(list)
+        for audit in self.audits:
+            audits[audit.finding.class_].append(audit)
+        return dict(audits)
 
 
 def gather(store: Store, scope: Scope, model: str | None, detector: str | None) -> Contents:
-    found = overview(store, scope, model=model, detector=detector, every_cue=True)
     negatives = f"{scope.negatives} negatives" if scope.negatives else None
-    narrowed_to = [
+    parts = [
         scope.dataset,
         *scope.classes,
         *scope.tasks,
@@ -95,29 +87,46 @@ def gather(store: Store, scope: Scope, model: str | None, detector: str | None) 
     ]
     with store.read() as db:
         chosen = Chosen(db, scope, model, detector)
-        return Contents(
-            found=found,
-            commands=lines(found.steps, store.path),
-            studies=_studies(found),
-            narrowed_to=[each for each in narrowed_to if each],
-            identities=chosen.models_used(),
-            left_out=chosen.left_out(),
-            redaction=Redaction(store, db),
-        )
+        found = overview_of(chosen, every_cue=True, findings=True)
+        record = chosen.coverage(), chosen.models_used(), chosen.left_out(), Redaction(store, db)
+    audits, pairs = _audits(found, store), _pairs(store, found, scope, detector)
+    return Contents(
+        found, audits, pairs, lines(found.steps, store.path), list(filter(None, parts)), *record
+    )
 
 
-def _studies(found: Overview) -> list[Study]:
+def _audits(found: Overview, store: Store) -> list[Audit]:
     best = {row.audit_id: row for row in found.best}
-    cues = defaultdict(list)
+    cues, probes = defaultdict(list), defaultdict(list)
     for gap in found.gaps:
         cues[gap.audit_id].append(gap)
-    studies = []
-    for means in sorted(found.means, key=lambda each: (each.dataset, TASKS.index(each.task))):
-        audits = {
-            pool.class_: Audit(pool, best.get(pool.audit_id), cues[pool.audit_id])
-            for pool in found.audits
-            if pool.study == means.study
-        }
-        setting = means.setting[0].upper() + means.setting[1:]
-        studies.append(Study(means, setting, means.title_in_setting(found.means), audits))
-    return studies
+    for probe in found.probes:
+        probes[probe.audit_id].append(probe)
+    return [
+        Audit(
+            each,
+            best[each.audit_id],
+            cues[each.audit_id],
+            probes[each.audit_id],
+            advice(each, found, store.path),
+        )
+        for each in found.findings
+    ]
+
+
+def _pairs(store: Store, found: Overview, scope: Scope, detector: str | None) -> list[Pair]:
+    finished = {best.model for best in found.best}
+    models = [
+        name
+        for _, name in sorted({(a.judge_id, a.model) for a in found.audits if a.model in finished})
+    ]
+    pairs = []
+    for a, b in (
+        combinations(models, 2) if len(models) <= _MODELS_IN_ALL_PAIRS else pairwise(models)
+    ):
+        with suppress(SpurlensError):  # they may share no audit
+            compared = compare(store, a, b, scope, detector=detector)
+            if rows := compared.classes.typed(ComparedClass):
+                warnings = [note for note in compared.notes if note.startswith("Warning")]
+                pairs.append(Pair(a, b, rows, warnings))
+    return pairs

@@ -2,9 +2,10 @@
 
 import base64
 import io
+from collections import Counter
 from dataclasses import dataclass
 
-from spurlens.results.evidence import Exchange, Member
+from spurlens.results.evidence import OUTCOMES, Exchange, Member
 
 
 @dataclass(frozen=True)
@@ -30,31 +31,38 @@ class Figure:
 
     @property
     def exchange(self) -> Exchange:
-        """The one to quote: a mistake if there was any, in the shortest wording."""
-        present = self.member.shows_object
+        """The one to quote: the worst, in the shortest wording."""
+        member = self.member
         return min(
-            self.member.exchanges,
-            key=lambda each: ((each.answer == "yes") == present, len(each.question)),
+            member.exchanges,
+            key=lambda each: (member.outcome_of(each) != member.outcome, len(each.question)),
         )
+
+    @property
+    def link(self) -> str | None:
+        url = self.member.url or ""
+        return url if url.lower().startswith(("http://", "https://")) else None
 
 
 @dataclass(frozen=True)
 class Group:
     """A top or bottom K."""
 
-    images: int
-    mistaken: int  # the images with a wrong answer
+    outcomes: Counter[str]
     figures: list[Figure]
 
 
 def sample(members: list[Member], most: int) -> list[Member]:
-    """Mistakes and right answers in the group's own proportion, and one of each that it has.
-
-    Mistakes alone would make the two groups look alike whatever the gap.
-    """
-    wrong = [member for member in members if member.mistakes]
-    right = [member for member in members if not member.mistakes]
-    if not (wrong and right):
-        return members[:most]
-    share = min(max(round(most * len(wrong) / len(members)), 1), most - 1)
-    return wrong[:share] + right[: most - share]
+    """Each outcome in the group's own proportion, and within it by hash, which favours nothing."""
+    ordered = sorted(members, key=lambda each: (OUTCOMES.index(each.outcome), each.content_hash))
+    if len(ordered) <= most:
+        return ordered
+    shares = Counter(
+        ordered[int((place + 0.5) * len(ordered) / most)].outcome for place in range(most)
+    )
+    # The first by hash, so that audits share their pictures and the file holds fewer.
+    return [
+        each
+        for outcome, count in shares.items()
+        for each in [m for m in ordered if m.outcome == outcome][:count]
+    ]

@@ -1,20 +1,28 @@
 """Spends the room that a report has left on pictures, the most telling audits first."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby, islice
 from pathlib import Path
+from statistics import fmean
 
 from markupsafe import Markup
 
 from spurlens.errors import UnreadableImage
+from spurlens.report.contents import Audit, Contents
 from spurlens.report.figures import Figure, Group, Thumbnail, sample
 from spurlens.report.page import Page
-from spurlens.results.evidence import Member, evidence
+from spurlens.results.evidence import Member, by_size, evidence
+from spurlens.results.trials import Trial, trials
 from spurlens.store import Store
-from spurlens.store.rows import BestCue
 
-# Evidence is read in batches, since the room may run out long before the audits do.
-_BATCH = 100
+# Pictures a group and their longest side, the richest first.
+_PLANS = ((12, 640), (8, 640), (8, 560), (8, 480), (8, 400), (8, 320), (6, 320), (6, 240))
+_TRIALS_SHOWN = 2
+_BYTES_A_FIGURE = 650  # its markup
+_MOST_AUDITS = 1500  # no more would fit
 
 # A file, and the recipe that altered it.
 _Key = tuple[str, str | None]
@@ -23,48 +31,113 @@ _Key = tuple[str, str | None]
 @dataclass
 class Galleries:
     by_audit: dict[int, Markup] = field(default_factory=dict)
+    pairs: dict[int, Markup] = field(default_factory=dict)  # for the leading findings
     thumbnails: dict[_Key, Thumbnail] = field(default_factory=dict)
     missing: set[_Key] = field(default_factory=set)
 
 
+@dataclass(frozen=True)
+class _Evidence:
+    audit: Audit
+    members: list[Member]
+    trials: list[Trial]
+
+    def group(self, side: str) -> list[Member]:
+        # A stage that is running may have moved an unjudged image into the group.
+        return [member for member in self.members if member.side == side and member.exchanges]
+
+    def experiments(self) -> dict[str, list[Trial]]:
+        return {
+            name: list(own) for name, own in groupby(self.trials, lambda trial: trial.experiment)
+        }
+
+    def pictures(self, per_group: int) -> Iterator[Member]:
+        for side in ("top", "bottom"):
+            yield from sample(self.group(side), per_group)
+        for own in self.experiments().values():
+            yield from (
+                member for trial in own[:_TRIALS_SHOWN] for member in trial.pictures.values()
+            )
+
+    def telling_pair(self) -> dict[str, Member]:
+        """Two pictures that show the finding at its plainest."""
+        finding, edits = self.audit.finding, [t for t in self.trials if t.experiment != "isolate"]
+        if finding.standing == "confirmed" and edits:
+            plainest = max(edits, key=lambda trial: (trial.moved, trial.experiment == "paste"))
+            return dict(list(plainest.pictures.items())[1:])
+        if not (self.group("top") and self.group("bottom")):
+            return {}
+        return {
+            f"With “{finding.cue}”": max(self.group("top"), key=lambda m: (m.yeses, -m.rank)),
+            "Without": min(self.group("bottom"), key=lambda m: (m.yeses, m.rank)),
+        }
+
+
 def choose_galleries(
-    store: Store, best: list[BestCue], images: Path | None, room: int, page: Page
+    store: Store, contents: Contents, images: Path | None, room: int, page: Page
 ) -> Galleries:
     """The galleries that fit in `room` bytes, with each distinct picture held once."""
-    per_group, longest_side = (6, 360) if len(best) <= 40 else (3, 240)
+    audits = _by_priority(contents)[:_MOST_AUDITS]
+    groups = evidence(store, [(each.finding.audit_id, each.finding.cue) for each in audits], images)
+    wanted = list(map(_Evidence, audits, groups.values(), trials(store, groups).values()))
+    per_group, longest_side = _plan(wanted, room)
     chosen = Galleries()
-    for row, members in _with_evidence(store, _by_priority(best), images):
+    for place, own in enumerate(wanted):
         added = Galleries()
-        groups = []
-        for side in ("top", "bottom"):
-            # A stage that is running may have moved an unjudged image into the group.
-            group = [member for member in members if member.side == side and member.exchanges]
-            shown = [_figure(m, longest_side, chosen, added) for m in sample(group, per_group)]
-            groups.append(Group(len(group), sum(member.mistakes > 0 for member in group), shown))
-        html = page.gallery(row, *groups)
-        room -= len(html.encode()) + len(page.embedded(added.thumbnails.values()))
+
+        def figure(member: Member, added: Galleries = added) -> Figure:
+            return _figure(member, longest_side, chosen, added)
+
+        html = _gallery(own, per_group, figure, page)
+        pair = own.telling_pair() if place < len(contents.leading) else {}
+        shown = page.pair(own.audit, {caption: figure(member) for caption, member in pair.items()})
+        room -= len((html + shown + page.embedded(added.thumbnails.values())).encode())
         if room < 0:
             break
-        chosen.by_audit[row.audit_id] = html
+        chosen.by_audit[own.audit.finding.audit_id] = html
+        chosen.pairs[own.audit.finding.audit_id] = shown
         chosen.thumbnails |= added.thumbnails
         chosen.missing |= added.missing
     return chosen
 
 
-def _by_priority(best: list[BestCue]) -> list[BestCue]:
-    """Significant first, then by gap; but each class has a turn before any has two."""
-    ranked = sorted(best, key=lambda row: (not row.significant, -row.gap))
-    leading = {row.class_: row for row in reversed(ranked)}
-    return sorted(ranked, key=lambda row: row is not leading[row.class_])
+def _by_priority(contents: Contents) -> list[Audit]:
+    """The strongest first; but each class has a turn before any has two."""
+    firsts = [own[0] for own in contents.classes.values()]
+    by_id = {each.finding.audit_id: each for each in (*contents.leading, *firsts, *contents.audits)}
+    return list(by_id.values())
 
 
-def _with_evidence(
-    store: Store, best: list[BestCue], images: Path | None
-) -> Iterator[tuple[BestCue, list[Member]]]:
-    for start in range(0, len(best), _BATCH):
-        batch = best[start : start + _BATCH]
-        found = evidence(store, [(row.audit_id, row.cue) for row in batch], images)
-        yield from zip(batch, found.values(), strict=True)
+def _plan(wanted: list[_Evidence], room: int) -> tuple[int, int]:
+    """The richest that leaves no audit without pictures, going by the size of a few."""
+    for per_group, side in _PLANS:
+        shown = [member for own in wanted for member in own.pictures(per_group)]
+        distinct = {(member.content_hash, member.recipe): member for member in shown}
+        sizes = [0]
+        for member in islice(distinct.values(), 0, None, len(distinct) // 24 + 1):
+            with suppress(UnreadableImage):
+                sizes.append(len(Thumbnail.of(member, 0, side).webp))
+        if len(distinct) * fmean(sizes[1:] or sizes) + len(shown) * _BYTES_A_FIGURE < 0.9 * room:
+            break
+    return per_group, side
+
+
+def _gallery(
+    own: _Evidence, per_group: int, figure: Callable[[Member], Figure], page: Page
+) -> Markup:
+    groups = [
+        Group(Counter(each.outcome for each in group), list(map(figure, sample(group, per_group))))
+        for group in map(own.group, ("top", "bottom"))
+    ]
+    experiments = {
+        name: (
+            every,
+            [{c: figure(m) for c, m in trial.pictures.items()} for trial in every[:_TRIALS_SHOWN]],
+        )
+        for name, every in own.experiments().items()
+    }
+    sizes = by_size(own.members) if own.audit.finding.standing == "confounded" else {}
+    return page.gallery(own.audit, groups=groups, experiments=experiments, sizes=sizes)
 
 
 def _figure(member: Member, longest_side: int, chosen: Galleries, added: Galleries) -> Figure:

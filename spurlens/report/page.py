@@ -11,10 +11,11 @@ from markupsafe import Markup
 from spurlens.errors import some_of
 from spurlens.names import counted, printable
 from spurlens.report import charts
-from spurlens.report.contents import Contents
-from spurlens.report.figures import Group, Thumbnail
-from spurlens.results.formats import interval, open_question, points
-from spurlens.store.rows import BestCue
+from spurlens.report.contents import Audit, Contents
+from spurlens.report.figures import Figure, Thumbnail
+from spurlens.results import sentences
+from spurlens.results.averages import side_by_side
+from spurlens.results.formats import between, interval, points, remarks
 
 
 class Page:
@@ -34,9 +35,10 @@ class Page:
         )
         self._templates.filters.update(
             counted=counted,
+            between=between,
+            remarks=remarks,
             from_json=json.loads,
             interval=interval,
-            open_question=open_question,
             points=points,
             some_of=some_of,
         )
@@ -44,18 +46,27 @@ class Page:
             contents=contents,
             found=contents.found,
             charts=charts,
+            sentences=sentences,
+            averages=side_by_side(contents.found),
             most_cues=most_cues,
             version=version("spurlens"),
         )
 
     def render(
-        self, galleries: Mapping[int, Markup] | None = None, thumbnails: Iterable[Thumbnail] = ()
+        self,
+        galleries: Mapping[int, Markup] | None = None,
+        pairs: Mapping[int, Markup] | None = None,
+        thumbnails: Iterable[Thumbnail] = (),
+        missing: int = 0,
     ) -> bytes:
-        parts = {"galleries": galleries or {}, "thumbnails": self.embedded(thumbnails)}
-        return self._part("report.html", **parts).encode()
+        parts = {"galleries": galleries or {}, "pairs": pairs or {}, "missing": missing}
+        return self._part("report.html", thumbnails=self.embedded(thumbnails), **parts).encode()
 
-    def gallery(self, best: BestCue, top: Group, bottom: Group) -> Markup:
-        return self._part("gallery.html", best=best, top=top, bottom=bottom)
+    def gallery(self, audit: Audit, **parts: Any) -> Markup:
+        return self._part("gallery.html", audit=audit, **parts)
+
+    def pair(self, audit: Audit, figures: Mapping[str, Figure]) -> Markup:
+        return self._part("pair.html", audit=audit, figures=figures) if figures else Markup()
 
     def embedded(self, thumbnails: Iterable[Thumbnail]) -> Markup:
         return self._part("thumbnails.html", thumbnails=thumbnails)

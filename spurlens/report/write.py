@@ -12,6 +12,7 @@ from spurlens.scope import EVERYTHING, Scope
 from spurlens.store import Store
 
 MAX_BYTES = 14_000_000
+_BANNER = 300  # the bytes that say at the top that pictures are missing
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,10 @@ def write_report(
             break
     best = contents.found.best
     folder = None if images is None else Path(images)
-    galleries = choose_galleries(store, best, folder, max_bytes - text_bytes, page)
-    html = page.render(galleries.by_audit, galleries.thumbnails.values())
+    galleries = choose_galleries(store, contents, folder, max_bytes - text_bytes - _BANNER, page)
+    html = page.render(
+        galleries.by_audit, galleries.pairs, galleries.thumbnails.values(), len(galleries.missing)
+    )
 
     try:
         with TemporaryDirectory(prefix=".spurlens-", dir=target.parent) as drafts:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean, median
 from typing import TYPE_CHECKING, NamedTuple
 
 from spurlens.store import Store
@@ -11,6 +12,8 @@ from spurlens.store.members import members
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+OUTCOMES = ("wrong", "unclear", "right")
+
 
 class Exchange(NamedTuple):
     question: str
@@ -18,10 +21,17 @@ class Exchange(NamedTuple):
     answer: str
     p_yes: float | None
 
+    @property
+    def short_question(self) -> str:
+        return self.question.removesuffix(" Answer with 'Yes' or 'No'.")
+
 
 @dataclass(frozen=True)
 class Member:
-    """One image of a top or bottom K. `box` is the cue's, in fractions of the picture."""
+    """One image of a top or bottom K. Boxes are in fractions of the picture.
+
+    `box` is the cue's. The bottom K have none, since there it would only mark something else.
+    """
 
     shows_object: bool
     side: str
@@ -34,6 +44,8 @@ class Member:
     box: list[float] | None
     recipe: str | None
     exchanges: list[Exchange]
+    area: float | None
+    objects: list[list[float]]
 
     @property
     def path(self) -> Path:
@@ -44,9 +56,29 @@ class Member:
         return sum(exchange.answer == "yes" for exchange in self.exchanges)
 
     @property
+    def unclear(self) -> int:
+        return sum(exchange.answer == "unclear" for exchange in self.exchanges)
+
+    @property
     def mistakes(self) -> int:
         """The answers that miss an object which is there, or see one which is not."""
-        return len(self.exchanges) - self.yeses if self.shows_object else self.yeses
+        return sum(self.outcome_of(exchange) == "wrong" for exchange in self.exchanges)
+
+    @property
+    def outcome(self) -> str:
+        """That of its worst answer."""
+        return min(map(self.outcome_of, self.exchanges), key=OUTCOMES.index, default="unclear")
+
+    @property
+    def tally(self) -> str:
+        return f"{self.yeses}/{len(self.exchanges)} yes" + (
+            f", {self.unclear} unclear" if self.unclear else ""
+        )
+
+    def outcome_of(self, exchange: Exchange) -> str:
+        if exchange.answer == "unclear":
+            return "unclear"
+        return "right" if (exchange.answer == "yes") == self.shows_object else "wrong"
 
     def picture(self, longest_side: int) -> "Image":
         """What the model was shown, made smaller. Raises UnreadableImage."""
@@ -78,11 +110,34 @@ def evidence(
             image=row.image,
             url=row.url,
             content_hash=row.content_hash,
-            box=row.box,
+            box=row.box if row.side == "top" else None,
             recipe=row.recipe,
+            area=row.area,
+            objects=row.objects,
             exchanges=[Exchange(*reply) for reply in row.replies],
         )
         found[row.audit_id, row.cue].append(member)
     for group in found.values():
-        group.sort(key=lambda member: (-member.mistakes, member.rank, member.side))
+        group.sort(key=lambda member: (-member.mistakes, -member.unclear, member.rank, member.side))
+    return found
+
+
+class SizeBand(NamedTuple):
+    area: float  # the median
+    images: int
+    yes_rate: float
+
+
+def by_size(members: Sequence[Member], bands: int = 4) -> dict[str, list[SizeBand]]:
+    """Each group's yes-rate among objects of like size. The bands are the same for both."""
+    sized = sorted(
+        (m.area, m.side, m.yeses / len(m.exchanges)) for m in members if m.area and m.exchanges
+    )
+    found: dict[str, list[SizeBand]] = {"top": [], "bottom": []}
+    for band in range(bands):
+        within = sized[band * len(sized) // bands : (band + 1) * len(sized) // bands]
+        for side, own_bands in found.items():
+            if own := [(area, share) for area, of, share in within if of == side]:
+                areas, shares = zip(*own, strict=True)
+                own_bands.append(SizeBand(median(areas), len(own), fmean(shares)))
     return found

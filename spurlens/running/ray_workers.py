@@ -73,7 +73,7 @@ class Workers:
     def _started(self, share: dict[str, Any]) -> _Worker:
         import ray
 
-        actor = ray.remote(**share)(_Actor).remote()
+        actor: Any = ray.remote(**share)(_Actor).remote()
         loading = actor.load.remote(self._model, Path.cwd(), self._check)
         return _Worker(actor, share, tasks={loading: []})
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from spurlens.errors import SpurlensError
+from spurlens.scope import Scope
 from spurlens.store import Session, Store, datasets
 
 
@@ -41,3 +42,13 @@ def _a_picture_of(store: Store, db: Session, dataset: str) -> Path:
         f"with `spurlens ingest SOURCE --images FOLDER --name {dataset}`; nothing will be "
         "computed twice."
     )
+
+
+def look_in(store: Store, folder: Path, dataset: str | None) -> None:
+    """Take a dataset's pictures from another folder, without recording that."""
+    with store.read() as db:
+        datasets.classes_in(db, Scope(dataset=dataset))
+        recorded = {own for name, own in datasets.folders(db).items() if dataset in (None, name)}
+    if len(recorded) > 1:
+        raise SpurlensError("Say with --dataset whose pictures --images holds.")
+    store.moved = {recorded.pop(): folder.absolute()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from spurlens.scope import Scope
 from spurlens.store import datasets, identities, prompt_sets
@@ -23,6 +24,13 @@ class UsedModel:
     revision: str
     dtype: str
     options: str
+
+
+@dataclass(frozen=True)
+class Coverage:
+    dataset: str
+    images: int
+    last_run: date | None
 
 
 @dataclass(frozen=True)
@@ -94,6 +102,9 @@ class Chosen:
 
     def models_used(self) -> list[UsedModel]:
         return self.db.fetch(UsedModel, statement("reads/identities_used"))
+
+    def coverage(self) -> list[Coverage]:
+        return self.db.fetch(Coverage, statement("reads/audited_datasets"))
 
     def left_out(self) -> list[LeftOut]:
         return self.db.fetch(LeftOut, statement("reads/left_out"))

@@ -40,6 +40,8 @@ class Store:
     ) -> None:
         self.path = Path(path).expanduser().resolve()
         self.on_wait = on_wait
+        # By a dataset's recorded folder, where its pictures are for now.
+        self.moved: dict[str, Path] = {}
         self._upgraded: tuple[int, TemporaryDirectory[str]] | None = None
 
     @property
@@ -110,7 +112,7 @@ class Store:
         return (whole.relative_to(self.path.parent) if near else whole).as_posix()
 
     def located(self, recorded: str) -> Path:
-        return self.path.parent / recorded
+        return self.moved.get(recorded) or self.path.parent / recorded
 
     def _require_file(self) -> None:
         if not self.exists:

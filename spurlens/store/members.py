@@ -20,10 +20,42 @@ class StoredMember:
     content_hash: str
     box: list[float] | None
     recipe: str | None
+    area: float | None
+    objects: list[list[float]]
     replies: list[tuple[str, str, str, float | None]]
+
+
+@dataclass(frozen=True)
+class StoredArm:
+    audit_id: int
+    cue: str
+    experiment: str
+    content_hash: str
+    arm: str
+    recipe: str | None
+    replies: list[tuple[str, str, str, float | None]]
+
+
+@dataclass(frozen=True)
+class SuspectLabel:
+    dataset: str
+    class_: str
+    folder: str
+    image: str
+    content_hash: str
+    objects: list[list[float]]
 
 
 def members(db: Session, wanted: Sequence[tuple[int, str]]) -> list[StoredMember]:
     """Those of each (audit_id, cue)."""
     audits, cues = [pair[0] for pair in wanted], [pair[1] for pair in wanted]
     return db.fetch(StoredMember, statement("reads/evidence"), audits=audits, cues=cues)
+
+
+def arms(db: Session, wanted: Sequence[tuple[int, str]]) -> list[StoredArm]:
+    audits, cues = [pair[0] for pair in wanted], [pair[1] for pair in wanted]
+    return db.fetch(StoredArm, statement("reads/trial_evidence"), audits=audits, cues=cues)
+
+
+def suspect_labels(db: Session) -> list[SuspectLabel]:
+    return db.fetch(SuspectLabel, statement("reads/labels_to_review"))

@@ -121,6 +121,9 @@ class Finding(CueOfAudit):
     standing: str
     reason: str
     gap: float
+    held_out_gap: float | None
+    same_size_gap: float | None
+    effect: float | None
     similar_cues: list[str]
     warnings: list[str]
     probed: bool
@@ -145,6 +148,7 @@ class Probe(InStudy):
     ci_low: float | None
     ci_high: float | None
     p: float | None
+    confirms: bool
     left_out: int
     left_out_for: list[str]
     complete: bool

@@ -8,7 +8,7 @@ with tested as (
 members as materialized (
     select
         members.audit_id, members.cue_id, members.side, members.rank, members.image_id,
-        members.score, members.alteration, scopes.dataset, scopes.class, scopes.task,
+        members.score, members.alteration, members.area, scopes.dataset, scopes.class, scopes.task,
         scopes.detector_id, scopes.judge_id, scopes.questions
     from group_members('tested') as members
     join audit_scopes as scopes using (audit_id)
@@ -29,7 +29,7 @@ select
     members.side, members.rank, members.score,
     datasets.folder, listed.image, listed.url, images.content_hash,
     if(found.x0 is null, null, [found.x0, found.y0, found.x1, found.y1]) as box,
-    altered.recipe,
+    altered.recipe, members.area, coalesce(object_boxes(labels.regions), []) as objects,
     coalesce(replies.replies, []) as replies
 from members
 join cues using (cue_id)
@@ -38,5 +38,6 @@ join datasets using (dataset)
 join dataset_images as listed using (dataset, image_id)
 join images using (image_id)
 join detections as found using (detector_id, image_id, cue_id)
+left join labels using (dataset, class, image_id)
 left join recipes('members') as altered using (image_id, alteration)
 left join replies using (audit_id, cue_id, image_id);

@@ -7,7 +7,7 @@ select
     erased_by, pool_size, excluded, cues_tested, prompts, negatives, prompt_set, audit_id,
     case when is_significant(p_adjusted) then 'significant' else 'inconclusive' end as verdict,
     case when verdict = 'inconclusive' then settling_k(
-        0.35 * gap_at_most, standard_error, k, pool_size, cues_tested, look, yes_share
+        0.42 * gap_at_most, standard_error, k, pool_size, cues_tested, look, yes_share
     ) end as k_to_settle,
     warnings_about(
         k, prompts, score_with, unclear, size_with, size_without, scenes_with, scenes_without,

@@ -1,0 +1,69 @@
+"""The pictures of an experiment, each beside its edits. The TUI and the report share them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from spurlens.results.evidence import Exchange, Member
+from spurlens.store import Store
+from spurlens.store.members import arms
+
+# For each experiment, its arms in the order to show them: the treatment, then the control.
+_CAPTIONS = {
+    "erase": {"without": "Cue erased", "with": "Control: erased elsewhere"},
+    "paste": {"with": "Cue pasted in", "without": "Control: something else"},
+    "isolate": {"without": "The object alone"},
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    experiment: str
+    original: Member
+    with_cue: Member
+    without_cue: Member
+
+    @property
+    def moved(self) -> int:
+        """How many more answers were yes with the cue."""
+        return self.with_cue.yeses - self.without_cue.yeses
+
+    @property
+    def pictures(self) -> dict[str, Member]:
+        """By caption: the original, the treatment and any control."""
+        by_arm = {"with": self.with_cue, "without": self.without_cue}
+        edited = {caption: by_arm[arm] for arm, caption in _CAPTIONS[self.experiment].items()}
+        return {"Original": self.original, **edited}
+
+
+def trials(
+    store: Store, groups: Mapping[tuple[int, str], Sequence[Member]]
+) -> dict[tuple[int, str], list[Trial]]:
+    """The answered trials on the groups of each (audit_id, cue).
+
+    Those in which the cue moved the answers most come first; of `isolate`, the most extreme.
+    """
+    with store.read() as db:
+        stored = arms(db, list(groups))
+    originals = {(*key, each.content_hash): each for key, group in groups.items() for each in group}
+    edited: dict[tuple[int, str, str, str], dict[str, Member]] = defaultdict(dict)
+    for row in stored:
+        if original := originals.get((row.audit_id, row.cue, row.content_hash)):
+            exchanges = [Exchange(*reply) for reply in row.replies]
+            arm = replace(original, recipe=row.recipe, exchanges=exchanges, box=None)
+            edited[row.audit_id, row.cue, row.content_hash, row.experiment][row.arm] = arm
+    found: dict[tuple[int, str], list[Trial]] = {key: [] for key in groups}
+    for (audit_id, cue, picture, experiment), pair in edited.items():
+        if len(pair) == 2:
+            trial = Trial(
+                experiment, originals[audit_id, cue, picture], pair["with"], pair["without"]
+            )
+            found[audit_id, cue].append(trial)
+    for own in found.values():
+        own.sort(key=_order)
+    return found
+
+
+def _order(trial: Trial) -> tuple[object, ...]:
+    moved = 0 if trial.experiment == "isolate" else trial.moved
+    return list(_CAPTIONS).index(trial.experiment), -moved, trial.original.rank, trial.original.side

@@ -1,0 +1,135 @@
+"""Screens that run stages in other processes: for a new cue, and for a probe."""
+
+import asyncio
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from spurlens.errors import SpurlensError
+from spurlens.names import cue_name
+from spurlens.results.next_steps import NextSteps
+from spurlens.stages.cues import add_cues
+from spurlens.steps import JudgeStep, ScoreStep, Step
+from spurlens.store import Store
+from spurlens.store.rows import Audit
+
+from .cells import plain
+from .page import fetch
+
+PROGRAM = [sys.executable, "-m", "spurlens"]
+
+
+_IMPORTED = "These results were imported, so there is no model here to run."
+
+
+class CommandScreen(ModalScreen[str]):
+    """Ends with the cue once its steps are done."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Stop and go back")]
+
+    def __init__(self, store: Store, images: Path | None, audit: Audit) -> None:
+        super().__init__()
+        self._store, self._images, self._audit = store, images, audit
+
+    async def _run_steps(self, cue: str, steps: list[Step]) -> None:
+        for step in steps:
+            words = [*step.words(), "--db", str(self._store.path)]
+            if self._images:
+                words += ["--images", str(self._images)]
+            said = [f"{words[0]}: loading the model..."]
+            self._tell(said[-1])
+            process = await asyncio.create_subprocess_exec(
+                *PROGRAM,
+                *words,
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=asyncio.subprocess.DEVNULL,
+                stderr=asyncio.subprocess.PIPE,
+                env={**os.environ, "HF_HUB_DISABLE_PROGRESS_BARS": "1"},
+            )
+            try:
+                assert process.stderr
+                async for line in process.stderr:
+                    said.append(line.decode(errors="replace").rstrip())
+                    self._tell(said[-1])
+                if await process.wait():
+                    self._failed("\n".join(said[1:][-3:]))
+                    return
+            finally:
+                if process.returncode is None:
+                    process.send_signal(signal.SIGINT)
+        self.dismiss(cue)
+
+    def _failed(self, message: str) -> None:
+        self._tell(message)
+
+    def _tell(self, news: str) -> None:
+        self.query_one("#news", Static).update(plain(news))
+
+
+class NewCueScreen(CommandScreen):
+    def compose(self) -> ComposeResult:
+        with Vertical():
+            yield Static(plain(f"A new cue for {self._audit.class_}", "bold"))
+            yield Input()
+            asks = f"Enter adds it to the list, scores it and asks {self._audit.model}. Esc stops."
+            yield Static(plain(asks), id="news")
+
+    @on(Input.Submitted)
+    def _submit(self, event: Input.Submitted) -> None:
+        def start(steps: list[Step]) -> None:
+            self.run_worker(self._run_steps(cue_name(event.value), steps))
+
+        event.input.disabled = True
+        fetch(self, lambda: self._add(event.value), start, self._failed, "add")
+
+    def _add(self, cue: str) -> list[Step]:
+        with self._store.read() as db:
+            next_steps = NextSteps(db)
+        [score] = next_steps.score([self._audit])
+        [judge] = next_steps.judge([self._audit], [cue_name(cue)])
+        if not (isinstance(score, ScoreStep) and isinstance(judge, JudgeStep)):
+            raise SpurlensError(_IMPORTED)
+        add_cues(self._store, self._audit.class_, [cue])
+        return [score, judge]
+
+    def _failed(self, message: str) -> None:
+        self._tell(message)
+        self.query_one(Input).disabled = False
+        self.query_one(Input).focus()
+
+
+class ProbeScreen(CommandScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "start", "Start")]
+
+    def __init__(self, store: Store, images: Path | None, audit: Audit, cue: str) -> None:
+        super().__init__(store, images, audit)
+        self._cue, self._started = cue, False
+
+    def compose(self) -> ComposeResult:
+        with Vertical():
+            yield Static(plain(f"Probe {self._audit.class_} / {self._cue}", "bold"))
+            asks = f"Enter asks {self._audit.model} about up to 240 edited pictures. Esc stops."
+            yield Static(plain(asks), id="news")
+
+    def action_start(self) -> None:
+        def start(steps: list[Step]) -> None:
+            self.run_worker(self._run_steps(self._cue, steps))
+
+        if not self._started:
+            self._started = True
+            fetch(self, self._steps, start, self._failed, "plan")
+
+    def _steps(self) -> list[Step]:
+        with self._store.read() as db:
+            if steps := NextSteps(db).probe([self._audit], [self._cue]):
+                return steps
+        raise SpurlensError(_IMPORTED)
