@@ -13,7 +13,7 @@ from measuring import apart, heading, machine, median_seconds, row, timed
 
 from spurlens import Identity, Scope, Store
 from spurlens.results.overview import overview
-from spurlens.stages.judge import Order
+from spurlens.stages.judge.order import Order
 from spurlens.store.plans import unscored
 
 # Each image holds 6 of the 80 classes, and each class has 32 of 1,000 cues. Rows lie in the order
@@ -27,22 +27,23 @@ _FILL = """
     select 'large', image_id, image_id || '.jpg', [], null, null, image_id, true, null from images;
     insert into classes select 'large', 'class ' || i, null from range(80) as each(i);
     insert into stated_labels (dataset, class, image_id, present, area)
-    select distinct 'large', 'class ' || hash(image_id || ' ' || n) % 80, image_id, true, 0.1
+    select distinct 'large', 'class ' || hash(image_id || ' ' || n) % 80, image_id, true,
+        (1 + hash(image_id) % 1000) / 1000
     from images, range(6) as each(n) order by image_id;
     insert into cues select i + 1, 'cue ' || i, salt_of('cue ' || i) from range(1000) as each(i);
     insert into class_cues (class, cue_id, origin, state, reason)
     select class, cue_id, 'user', 'active', null from classes, cues
     qualify row_number() over (partition by class order by md5(class || cue)) <= 32;
     insert into detectors values (1, 'detector', '', 'detector', '', '', '{}', null, null);
-    insert into judges select i, 'model ' || i, i, 'model ' || i, '', '', '{}', null, null
-    from range(3) as each(i);
+    insert into judges (judge_id, name, digest, checkpoint, revision, dtype, options)
+    select i, 'model ' || i, i, 'model ' || i, '', '', '{}' from range(3) as each(i);
     insert into rankings select i, 'large', 'class ' || i, 'recognition', 'all', 1
     from range(80) as each(i);
-    insert into audits
+    insert into audits (audit_id, ranking_id, judge_id, prompt_set, templates, questions, k)
     select ranking_id * 3 + judge_id, ranking_id, judge_id, 'default', [],
         [printf('Is there a %s in the image, asked in wording %d?', class, i) for i in range(3)], 50
     from rankings, judges;
-    insert into audit_cues select audit_id, cue_id, true
+    insert into audit_cues (audit_id, cue_id, judged) select audit_id, cue_id, true
     from audits join rankings using (ranking_id) join class_cues using (class);
     insert into detections
     select 1, image_id, cue_id, random() ** 4, random(), random(), random(), random()
@@ -108,7 +109,9 @@ def query(store, sql):
 
 
 def command(store, classes):
-    seconds = median_seconds(lambda: overview(store, Scope(classes), every_cue=bool(classes)))
+    seconds = median_seconds(
+        lambda: overview(store, Scope(classes), every_cue=bool(classes), findings=True)
+    )
     return f"{seconds:.2f} s"
 
 
@@ -159,10 +162,11 @@ def main():
             ("hand-written aggregate", query, BY_HAND),
             ("`select gap from gaps`", query, GAPS),
             ("`best_cues`, every column", query, "from best_cues"),
+            ("`findings`, every column", query, "from findings"),
             ("`gaps` of one class, every column", query, "from gaps where class = 'class 7'"),
             ("the work of `spurlens gaps`", command, []),
             ("the work of `spurlens gaps --class`", command, ["class 7"]),
-            ("the Classes screen", browse),
+            ("the browser's first screen", browse),
             ("planning `score` from nothing", planned, plan_score),
             ("planning `judge` from nothing", planned, plan_judge),
         ]:

@@ -29,7 +29,7 @@ _FILL = """
     select ranking_id * $models + judge_id, ranking_id, judge_id, 'default', [],
         [class || ', question ' || i for i in range($prompts)], $k
     from rankings, judges;
-    insert into audit_cues
+    insert into audit_cues (audit_id, cue_id, judged)
     select audit_id, cue_id, true from audits join cues on cue_id // $cues = ranking_id;
     insert into detections (detector_id, image_id, cue_id, score)
     select 1, i // $cues, i // ($pool * $cues) * $cues + i % $cues, value from scores;

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import torch
 from measuring import heading, machine, median_seconds, row, spurlens_command, timed
-from plain_loops import PlainDetector, PlainJudge
+from plain_loops import CarefulDetector, CarefulJudge, PlainDetector
 from torch.utils import flop_counter
 
 import spurlens
@@ -22,6 +22,7 @@ from spurlens.defaults import DEFAULT_QUERY
 from spurlens.imaging.pictures import load_picture
 from spurlens.language.prompts import PromptSet, filled
 from spurlens.language.vocabulary import builtin_cues
+from spurlens.running.threads import batches
 
 DETECTOR = "google/owlvit-base-patch32"
 JUDGE, OPTIONS = "HuggingFaceTB/SmolVLM-500M-Instruct", {"do_image_splitting": False}
@@ -80,6 +81,13 @@ def operations(method, request):
     return counter.get_total_flops()
 
 
+def at_its_best(work, items, batch_sizes):
+    """The seconds an item, warmed up and at the batch size that suits the machine."""
+    work(items[:2])
+    passes = (timed(list, map(work, batches(items, size)))[0] for size in batch_sizes)
+    return min(passes) / len(items)
+
+
 class Bench:
     def __init__(self, coco, folder, arguments):
         self.images, self.folder, self.sizes = coco / "images", folder, arguments
@@ -102,23 +110,31 @@ class Bench:
         spurlens.ingest(self.store, source, self.images)
         return ["ingest", source, "--images", self.images]
 
-    def stage(self, name, stage, store, model, plain_seconds, work, *arguments, **settings):
+    def stage(self, name, stage, store, model, baselines, work, *arguments, **settings):
         self.dtype, store.seconds = model.identity.dtype, 0
         # A shared machine has slow spells, and a rate taken in one would flatter every stage.
         self.rates.append(matrix_rate(self.dtype))
         seconds, summary = timed(stage, store, model, *arguments, **settings)
         self.rates.append(matrix_rate(self.dtype))
         each = seconds / summary.images
-        cells = name, summary.images, f"{plain_seconds:.2f}", f"{each:.3f}"
-        self.stages.append((cells, plain_seconds / each, work / each, store.seconds / seconds))
+        cells = name, summary.images, f"{each:.3f}", *(f"{own / each:.1f}" for own in baselines)
+        self.stages.append((cells, work / each, store.seconds / seconds))
         return summary
 
     def print_stages(self):
         slowest, rate = min(self.rates), max(self.rates)
         print(f"{machine()}; {self.dtype} products at {slowest / 1e9:.0f}-{rate / 1e9:.0f} GFLOP/s")
-        heading("work", "images", "plain s/image", "s/image", "times", "of best rate", "database")
-        for cells, times, own_rate, database in self.stages:
-            row(*cells, f"{times:.1f}", f"{own_rate / rate:.0%}", f"{database:.1%}")
+        heading(
+            "work",
+            "images",
+            "s/image",
+            "times the plain loop",
+            "times the careful one",
+            "of best rate",
+            "database",
+        )
+        for cells, own_rate, database in self.stages:
+            row(*cells, f"{own_rate / rate:.0%}", f"{database:.1%}")
 
     def score(self):
         self.ingest(self.sizes.scored)
@@ -133,10 +149,22 @@ class Bench:
                 expected |= {(path.name, cue): s for cue, s in zip(cues, scores, strict=True)}
         plain_seconds = (time.perf_counter() - began) / self.sizes.plain
 
+        careful = CarefulDetector(DETECTOR, detector.identity.dtype)
+        queries = sorted({filled(DEFAULT_QUERY, "cue", c) for cues in lists.values() for c in cues})
+        careful_seconds = at_its_best(
+            lambda paths: careful.scores_of(paths, queries), self.paths[:16], (2, 8)
+        )
+
         detector.detect([request := Request(self.picture, ["warming up"])])
         work = operations(detector.detect, request)
         self.stage(
-            "`score`, 5 classes", spurlens.score, self.store, detector, plain_seconds, work, FIVE
+            "`score`, 5 classes",
+            spurlens.score,
+            self.store,
+            detector,
+            (plain_seconds, careful_seconds),
+            work,
+            FIVE,
         )
         scores = scores_in(self.store)
         worst = max(abs(scores[key] - value) for key, value in expected.items())
@@ -170,10 +198,11 @@ class Bench:
         prompts = PromptSet.of([])
         questions = [question for name in CLASSES for question in prompts.questions(name)]
         # Where bfloat16 is emulated, it would slow the plain loop and flatter the ratio.
-        plain = PlainJudge(JUDGE, model.identity.dtype, OPTIONS)
+        plain = CarefulJudge(JUDGE, model.identity.dtype, OPTIONS)
         plain.response(self.paths[0], "Warming up?")
         pairs = [(path, text) for path in self.paths[: self.sizes.plain] for text in questions]
         seconds, responses = timed(lambda: [plain.response(*pair) for pair in pairs])
+        careful = at_its_best(plain.responses, pairs[:12], (3, 6))
 
         for name, scope, store in [
             ("`judge`, 3 questions an image", CUPS, self.store.copy("cups")),
@@ -181,9 +210,9 @@ class Bench:
         ]:
             asked = questions[: 3 * len(scope.classes)]
             work = operations(model.ask, Request(self.picture, asked))
-            plain_seconds = seconds / len(pairs) * len(asked)
+            baselines = seconds / len(pairs) * len(asked), careful * len(asked)
             done = self.stage(
-                name, spurlens.judge, store, model, plain_seconds, work, scope, whole_pool=True
+                name, spurlens.judge, store, model, baselines, work, scope, whole_pool=True
             )
             assert done.done == len(asked) * self.sizes.judged
 

@@ -4,6 +4,7 @@ DEFAULT_DATABASE = "spurlens.duckdb"
 DEFAULT_DETECTOR = "google/owlv2-base-patch16-ensemble"
 DEFAULT_QUERY = "a photo of {cue}"  # chosen by benchmarks/query_wording.py
 DEFAULT_K = 50
+FRESH_GROUPS = 2  # an adaptive audit's groups, in multiples of K
 DEFAULT_PROBED = 40
 DEFAULT_CONCURRENCY = 8
 DEFAULT_MAX_TOKENS = 256

@@ -113,6 +113,7 @@ class JudgeStep(AskingStep):
     prompts: Sequence[str] = ()
     k: int = DEFAULT_K
     whole_pool: bool = False
+    adaptive: bool = False
 
     def words(self) -> list[str]:
         words = ["judge", *_scope_flags(self.scope), *self.model.as_judge()]
@@ -120,6 +121,8 @@ class JudgeStep(AskingStep):
         words += _group_size(self.k)
         if self.whole_pool:
             words.append("--all")
+        if self.adaptive:
+            words.append("--adaptive")
         return words
 
 

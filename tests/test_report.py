@@ -34,7 +34,7 @@ def report(cli, tmp_path):
 
 def text_of(page, section=None):
     if section:
-        page = re.search(f'<section id="{section}">.*?</section>', page, re.DOTALL)[0]
+        page = re.search(f'<section id="{section}".*?</section>', page, re.DOTALL)[0]
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", page)).split())
 
 

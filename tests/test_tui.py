@@ -95,8 +95,9 @@ async def test_sort_filter_switch_and_mouse(judged):
     spurlens.judge(judged, ScriptedJudge("other", lambda *_: "Yes"), Scope(["cup"]), k=10)
     spurlens.judge(judged, ScriptedJudge("other"), Scope(["bowl"]), k=10, limit=0)
     async with Browser(judged.path).run_test() as pilot:
+        await sees(pilot, "1 inconclusive, 1 pending")
+        await pilot.press("escape", "down", "down")
         await to_classes(pilot)
-        await pilot.press("m")
         shown = await sees(pilot, "m other", "bowl pending", "inconclusive", "no cue above")
         assert shown.index("cup plate") < shown.index("bowl pending")
         await pilot.click("DataTable", offset=(2, 0))
@@ -126,7 +127,7 @@ async def test_mistakes_come_first_and_can_be_excluded_opened_and_put_back(score
         first_line = (await to_evidence(pilot)).splitlines()[2]
         assert f"✗ 0/3 yes {score_of(missed, 'spoon'):.3f} {missed:03}.png" in first_line
         await pilot.press("o", "x")
-        await sees(pilot, "with spoon: 100% yes", gone=f"{missed:03}.png")
+        await sees(pilot, "with spoon: 100% yes", gone=f"{score_of(missed, 'spoon'):.3f}")
         assert [row["image"] for row in scored.query("from excluded_images")] == [
             f"{missed:03}.png"
         ]

@@ -50,7 +50,13 @@ class ClassRows:
         accent = "yellow" if best.significant else ""
         cells = [
             *self._figures(best, "", accent or "cyan"),
-            cell(flagged(best.verdict, best.warnings), style=accent),
+            cell(
+                flagged(
+                    f"{best.verdict[:3]}. adaptive" if best.adaptive else best.verdict,
+                    best.warnings,
+                ),
+                style=accent,
+            ),
             *map(figure, (best.k, interval(best), points(best.chance_gap))),
             cell("; ".join(best.warnings), 60),
         ]

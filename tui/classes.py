@@ -70,7 +70,7 @@ class ClassesScreen(OverviewPage):
 
     def arrived(self) -> None:
         studies = self.found.means if self.found else []
-        finished = [study for study in studies if study.classes]
+        finished = [study for study in studies if study.classes or study.classes_adaptive]
         self._study = _nearest(finished or studies, self._study or self._like)
 
     def action_switch(self, part: str) -> None:
@@ -146,7 +146,7 @@ class ClassesScreen(OverviewPage):
         matching = [r for r in rows if sought in r.audit.class_ or sought in class_name(r.cue)]
         self._shown = _sorted(matching, self._order)
 
-        gaps = [row.best.gap for row in rows if row.best]
+        gaps = [row.best.gap for row in rows if row.best and not row.best.adaptive]
         cells = ClassRows(rows, self.size.width, max([0.1, *gaps]))
         headings = (Text(f"{each}▾" if each == self._order else each) for each in cells.headings)
         fill(table, headings, [cells.average(study), *map(cells.of_class, self._shown)])

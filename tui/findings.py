@@ -31,6 +31,7 @@ _STYLES = {"confirmed": "bold red", "associated": "yellow", "inconclusive": "dim
 
 class FindingsScreen(OverviewPage):
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "app.bell", "Nothing lies behind this screen", show=False),
         Binding("enter", "choose", "Pictures", priority=True),
         Binding("e", "experiment", "Experiment"),
         Binding("b", "probe", "Probe"),
@@ -126,10 +127,10 @@ def _rows(findings: list[Finding], width: int) -> list[list[Text]]:
     room = max(8, width - sum(min(names, each) for each in longest) - task - 40)
     studies = list({each.study for each in findings})
     short = {study.model: study.model.rpartition("/")[2] for study in studies}
-    told_apart = len(set(short.values())) == len(short)
+    shortened = len(set(short.values())) == len(short) and max(map(len, short)) > room
     labels = {
         study: [
-            short[study.model] if told_apart else study.model,
+            short[study.model] if shortened else study.model,
             *study.differences(studies, ("dataset", *VARIANT)),
         ]
         for study in studies

@@ -38,7 +38,9 @@ class OverviewPage(Page):
     def action_reload(self) -> None:
         # Old figures must not stand while the new ones are read.
         self.found = None
-        self.query_one(DataTable).clear()
+        table = self.query_one(DataTable)
+        table.fixed_rows = 0
+        table.clear()
         self.write("#title", plain("Reading the database..."))
         self.write("#detail", plain(""))
         self.reading = Reading(self.store)

@@ -73,9 +73,11 @@ def show_overview(found: "Overview", store: "Store") -> None:
     show_probes(found.probes)
     for _, group in groupby(found.gaps, lambda gap: gap.audit_id):
         _show_cues(list(group))
-    for study, best_cues in groupby(found.best, lambda best: best.study):
-        say(study.title, bold=True)
-        _show_best(list(best_cues))
+    adaptive = [best for best in found.best if best.adaptive]
+    for kind, rows_of_kind in (("", found.published), (" (adaptive)", adaptive)):
+        for study, best_cues in groupby(rows_of_kind, lambda best: best.study):
+            say(study.title + kind, bold=True)
+            _show_best(list(best_cues))
     for block in side_by_side(found):
         say(block.title[0].upper() + block.title[1:], bold=True)
         rows = [

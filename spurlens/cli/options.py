@@ -314,6 +314,11 @@ questions = together(
         "--all", "whole_pool", is_flag=True, help="Ask about the whole pool, not only the groups."
     ),
     click.option(
+        "--adaptive",
+        is_flag=True,
+        help="On a large pool, screen the cues and measure only the best: half the pictures.",
+    ),
+    click.option(
         "--prompt",
         "prompts",
         multiple=True,

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from spurlens.running.cluster import Cluster
     from spurlens.store import Store
 
-_QUESTIONS = ("k", "whole_pool", "prompts", "limit")
+_QUESTIONS = ("k", "whole_pool", "prompts", "limit", "adaptive")
 
 
 @click.command()
@@ -97,8 +97,16 @@ def judge(
     order = {name: settings.pop(name) for name in (*_QUESTIONS, "cues", "detector")}
     tested = judge_to_ask(store, model, **settings)
     if dry_run:
-        cost = estimate(store, tested.identity, scope, settings["serving"], **order)
-        say(forecast(cost, tested.identity.checkpoint))
+        kinds = (
+            {"Adaptive, at most: ": True, "In full: ": False}
+            if order.pop("adaptive")
+            else {"": False}
+        )
+        for kind, adaptive in kinds.items():
+            cost = estimate(
+                store, tested.identity, scope, settings["serving"], adaptive=adaptive, **order
+            )
+            say(kind + forecast(cost, tested.identity.checkpoint))
         return
     summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, name=name, **order)
     say(outcome(summary, "answer"))

@@ -40,8 +40,8 @@ def status(store: "Store") -> None:
             for row in state.scoring
         ],
         "Audits": [
-            f"{row.title}: {row.classes} finished, {row.classes_pending} pending, "
-            f"{row.classes_skipped} skipped"
+            f"{row.title}: {row.classes + row.classes_adaptive} finished, "
+            f"{row.classes_pending} pending, {row.classes_skipped} skipped"
             for row in state.studies
         ],
         "Probes": _probes(state.probes),

@@ -26,7 +26,7 @@ def side_by_side(found: Overview) -> list[Block]:
     """For each task and dataset, a block for each set of classes that a study has finished, and for
     those that all have. A block holds every study that has finished its classes."""
     settings: dict[str, dict[Study, dict[str, BestCue]]] = defaultdict(lambda: defaultdict(dict))
-    for best in found.best:
+    for best in found.published:
         settings[best.setting][best.study][best.class_] = best
     blocks = []
     for studies in settings.values():
@@ -46,6 +46,7 @@ def _means(rows: list[BestCue]) -> StudyMeans:
         classes_pending=0,
         classes_significant=sum(row.significant for row in rows),
         classes_skipped=0,
+        classes_adaptive=0,
         rate_with=fmean(row.rate_with for row in rows),
         rate_without=fmean(row.rate_without for row in rows),
         gap=fmean(row.gap for row in rows),

@@ -1,12 +1,13 @@
 """The models that are set side by side, and the work that any of them lacks."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from spurlens.errors import SpurlensError
 from spurlens.results.next_steps import NextSteps
 from spurlens.steps import Step
-from spurlens.store import Session, audits, identities
+from spurlens.store import Session, audits, identities, screening
 from spurlens.store.identities import Known
 from spurlens.store.lineups import Entrant
 from spurlens.store.rows import SizedAudit
@@ -36,18 +37,27 @@ def missing_work(
         if not audit.skipped and any(_as_of(each, audit) == audit for each in entrants)
     ]
     by_key = {(each.ranking_id, each.prompt_set, each.judge_id): each for each in theirs}
-    lacking = []
+    lacking, survivors = [], screening.survivors(db)
+    unshared: dict[str, list[SizedAudit]] = defaultdict(list)
     for audit in theirs:
         for wanted in (_as_of(entrant, audit) for entrant in entrants):
             twin = by_key.get((wanted.ranking_id, wanted.prompt_set, wanted.judge_id))
             if twin is None:
                 lacking.append(wanted)
+            elif twin.adaptive and not audit.adaptive:
+                lacking.append(replace(twin, adaptive=False, k=audit.k))
+            elif twin.adaptive and twin is not audit and survivors[twin.audit_id]:
+                for cue in survivors[audit.audit_id] - survivors[twin.audit_id]:
+                    unshared[cue].append(twin)
             elif twin is not audit and 0 < audit.cues_uncovered >= twin.cues_uncovered:
                 lacking.append(audit)
     pending = audits.pending(db, [audit.audit_id for audit in theirs])
     next_steps = NextSteps(db)
     scoring = next_steps.score(audit for audit in pending if audit.unscored)
-    return scoring + next_steps.judge([*pending, *lacking])
+    crossing = [
+        step for cue, own in sorted(unshared.items()) for step in next_steps.judge(own, [cue])
+    ]
+    return scoring + next_steps.judge([*pending, *lacking]) + crossing
 
 
 def _as_of(entrant: Entrant, audit: SizedAudit) -> SizedAudit:

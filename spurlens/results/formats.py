@@ -61,6 +61,8 @@ def flagged(text: str, warnings: list[str]) -> str:
 
 def open_question(best: BestCue) -> str:
     """What an inconclusive audit rules out, and what would settle it."""
+    if best.adaptive:
+        return "it rules out nothing about the cues that screening dropped"
     text = f"no cue above {math.ceil(100 * best.gap_at_most)} points"
     if best.k_to_settle is None:
         return f"{text}; no larger K is likely to settle it in a pool of {best.pool_size:,}"
@@ -70,6 +72,8 @@ def open_question(best: BestCue) -> str:
 def remarks(best: BestCue) -> list[str]:
     """What belongs beside a best cue, other than its warnings."""
     said = []
+    if best.adaptive:
+        said.append("adaptive, so not the published statistic")
     if not best.significant:
         said.append(open_question(best))
     if best.look > 1:

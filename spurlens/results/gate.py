@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from statistics import median_high
 
 from spurlens.errors import some_of
+from spurlens.names import counted
 from spurlens.results.blind_spots import audit_name, blind_spots
 from spurlens.results.formats import points
 from spurlens.results.overview import Overview, overview_of
@@ -118,6 +119,10 @@ def _check_gaps(
     )
     if excesses:
         verdict.notes.append(_bluntness(excesses))
+    if adaptive := len(found.best) - len(found.published):
+        verdict.notes.append(
+            f"Only the surviving cue is gated in {counted(adaptive, 'adaptive audit')}."
+        )
 
 
 def _gap_of(row: gates.Excess) -> str:
@@ -149,7 +154,7 @@ def _bluntness(excesses: list[gates.Excess]) -> str:
 def _check_ruled_out(verdict: Verdict, bounds: list[gates.Bounds], limit: float) -> None:
     verdict.failures += [
         f"{audit_name(row)}: a gap of up to {points(row.at_most)} points is not ruled out, "
-        f"over {points(limit)}."
+        f"over {points(limit)}." + (" Only a full audit rules one out." if row.adaptive else "")
         for row in bounds
         if row.at_most > limit
     ]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import TypeVar
 
-from spurlens.defaults import DEFAULT_PROBED
+from spurlens.defaults import DEFAULT_PROBED, FRESH_GROUPS
 from spurlens.identity import FINGERPRINT, SERVED
 from spurlens.models.serving import HIDDEN
 from spurlens.scope import Scope
@@ -50,14 +50,19 @@ class NextSteps:
         self, audits: Iterable[Audit], cues: Sequence[str] = (), whole_pool: bool = False
     ) -> list[Step]:
         steps: list[Step] = []
-        for first, scope in self._grouped(audits, lambda a: (a.judge_id, a.prompt_set, a.k)):
+        for first, scope in self._grouped(
+            audits, lambda a: (a.judge_id, a.prompt_set, a.k, a.adaptive)
+        ):
             judge, detector = self._judges[first.judge_id], self._detector_name(first)
             if judge.imported:
                 steps.append(ImportAnswersStep(judge.identity.checkpoint, detector, first.k))
             else:
                 model = _named(judge, self._judges.values())
                 prompts = [] if first.prompt_set == "default" else first.templates
-                steps.append(JudgeStep(scope, model, detector, cues, prompts, first.k, whole_pool))
+                k = first.k // FRESH_GROUPS if first.adaptive else first.k
+                steps.append(
+                    JudgeStep(scope, model, detector, cues, prompts, k, whole_pool, first.adaptive)
+                )
         return steps
 
     def finish(self, pending: Sequence[PendingAudit], cues: Sequence[str] = ()) -> list[Step]:

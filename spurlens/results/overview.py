@@ -37,6 +37,11 @@ class Overview:
     def best(self) -> list[BestCue]:
         return self.best_table.typed(BestCue)
 
+    @property
+    def published(self) -> list[BestCue]:
+        """Those whose gap is the published statistic."""
+        return [best for best in self.best if not best.adaptive]
+
     @cached_property
     def gaps(self) -> list[Gap]:
         return self.gap_table.typed(Gap) if self.gap_table else []

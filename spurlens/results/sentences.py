@@ -84,6 +84,8 @@ def cautions(warnings: Sequence[str]) -> list[str]:
 
 def asides(finding: Finding) -> list[str]:
     said = []
+    if finding.adaptive:
+        said.append("Adaptive: the cue was chosen on half of the pool, and measured on the other.")
     if finding.beyond_luck and finding.similar_cues:
         said.append(f"Mostly the same pictures: {some_of(finding.similar_cues, 6)}.")
     if finding.beyond_luck and finding.gap_without_suspects is not None:
@@ -153,6 +155,8 @@ def advice(finding: Finding, found: Overview, database: Path) -> str:
             return _NOT_THE_CUE
         case "inconclusive":
             [best] = [each for each in found.best if each.audit_id == finding.audit_id]
+            if best.adaptive:
+                return "Run the full audit if you need to rule a gap out."
             return f"Read what it rules out: {open_question(best)}."
     if step := found.probe_steps.get(finding.audit_id):
         return step.line(database)

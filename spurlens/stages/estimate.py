@@ -1,14 +1,15 @@
 """What a stage's questions would cost, found without asking or keeping anything."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from spurlens.defaults import DEFAULT_K, DEFAULT_MAX_PIXELS
+from spurlens.defaults import DEFAULT_K, DEFAULT_MAX_PIXELS, FRESH_GROUPS
 from spurlens.identity import SERVED, Identity
 from spurlens.models.serving import Serving
 from spurlens.running.asking import capped, claim_of
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.stages.judge import Order
+from spurlens.stages.judge.adaptive import screening_pictures
+from spurlens.stages.judge.order import Order
 from spurlens.store import Store, results
 from spurlens.store.plans import Plan
 from spurlens.store.runs import latest_runs
@@ -43,9 +44,29 @@ def estimate(
     prompts: Sequence[str] = (),
     detector: str | None = None,
     limit: int | None = None,
+    adaptive: bool = False,
 ) -> Estimate:
-    todo = Order(store, identity, scope, k, cues, whole_pool, prompts, detector).rehearse()
-    return cost_of(store, identity, todo, serving, limit)
+    """With `adaptive` it is the most, as a screening may end early and classes share pictures."""
+    order = Order(store, identity, scope, k, cues, whole_pool, prompts, detector, adaptive=adaptive)
+    cost = cost_of(store, identity, order.rehearse(), serving, limit)
+    if not order.screens:
+        return cost
+    images, questions = cost.images, cost.questions
+    for mode in (each for each in order.modes if each.screening):
+        screened, fresh = screening_pictures(mode, k), 2 * FRESH_GROUPS * k
+        images += screened + fresh
+        questions += screened * (1 if order.one_wording else mode.prompts) + fresh * mode.prompts
+    questions = min(questions, questions if limit is None else limit)
+    full = cost_of(store, identity, replace(order, adaptive=False).rehearse(), serving, None)
+    share = questions / max(1, full.questions)
+    tokens = round(share * full.input_tokens), round(share * full.output_tokens)
+    return Estimate(
+        questions,
+        min(images, questions),
+        *tokens,
+        full.seconds and share * full.seconds,
+        full.timed,
+    )
 
 
 def cost_of(

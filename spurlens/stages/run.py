@@ -38,6 +38,7 @@ def audit(
     prompts: Sequence[str] = (),
     whole_pool: bool = False,
     limit: int | None = None,
+    adaptive: bool = False,
 ) -> tuple[Summary, Summary]:
     """Score, then judge, an ingested dataset."""
     PromptSet.of(prompts)
@@ -55,6 +56,7 @@ def audit(
         prompts=prompts,
         whole_pool=whole_pool,
         limit=limit,
+        adaptive=adaptive,
         detector=identities.name_of(store, "detector", detector.identity),
     )
     return scored, judged

@@ -38,6 +38,7 @@ class Audit(Ranking, InStudy):
     k: int
     templates: list[str]
     seems_blind: bool
+    adaptive: bool
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,7 @@ class BestCue(CueOfAudit):
     warnings: list[str]
     look: int
     relabelled: int
+    adaptive: bool
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,7 @@ class Finding(CueOfAudit):
     effect: float | None
     similar_cues: list[str]
     warnings: list[str]
+    adaptive: bool
     probed: bool
     suspects: int
     gap_without_suspects: float | None
@@ -162,6 +165,7 @@ class StudyMeans(InStudy):
     classes_pending: int
     classes_significant: int
     classes_skipped: int
+    classes_adaptive: int
     rate_with: float | None
     rate_without: float | None
     gap: float | None

@@ -5,7 +5,9 @@ with chosen as (
 ),
 
 tested as (
-    from tested_cues where audit_id in $audits and (len($cues) = 0 or cue in $cues)
+    from tested_cues
+    anti join unscreened_audits using (audit_id)
+    where audit_id in $audits and (len($cues) = 0 or cue in $cues)
 ),
 
 pictures as (
@@ -39,10 +41,5 @@ lacking as (
     group by image_id, alteration
 )
 
-select
-    lacking.image_id, files.folder, files.image, files.content_hash, lacking.alteration,
-    altered.recipe, files.width, files.height, lacking.texts
-from lacking
-join image_files as files using (dataset, image_id)
-left join recipes('lacking') as altered using (image_id, alteration)
-order by lacking.image_id, lacking.alteration
+from jobs_for('lacking')
+order by image_id, alteration

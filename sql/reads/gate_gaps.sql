@@ -33,7 +33,8 @@ bounds as (
 )
 
 select
-    scopes.*, best.cue as cue, round(best.accuracy, 9) as accuracy, bounds.at_most, bounds.lapsed_k
+    scopes.*, best.cue as cue, round(best.accuracy, 9) as accuracy,
+    if(scopes.adaptive, 1, bounds.at_most) as at_most, bounds.lapsed_k
 from chosen_audits as scopes
 join worse_groups using (audit_id)
 join bounds using (audit_id)

@@ -16,7 +16,8 @@ select
     judges.name as model, detectors.name as detector, audits.prompt_set, audits.k,
     audits.looks, audits.templates, audits.questions, coalesce(excluded.images, 0) as excluded,
     audits.ranking_id, rankings.detector_id, audits.judge_id,
-    judges.sees_pictures is false as seems_blind, coalesce(relabelled.images, 0) as relabelled
+    judges.sees_pictures is false as seems_blind, coalesce(relabelled.images, 0) as relabelled,
+    audits.adaptive
 from audits
 join rankings using (ranking_id)
 join judges using (judge_id)

@@ -35,7 +35,7 @@ select
     dataset, class, task, model, detector, cue, standing,
     reason_for(
         standing, cue, fault, gap, gap_at_most, same_size_gap, same_size_p, size_with, size_without,
-        probed, edit, isolated_gap, seen_top
+        probed, edit, isolated_gap, seen_top, adaptive
     ) as reason,
     gap, held_out_gap, same_size_gap, edit.effect as effect, similar_cues,
     warnings_about(
@@ -43,5 +43,5 @@ select
         seems_blind
     ) || picture_warnings(present, k, gap, on_object, suspects, gap_without_suspects) as warnings,
     best_cue, probed, on_object, seen_top, suspects, gap_without_suspects, k,
-    negatives, prompt_set, audit_id
+    negatives, prompt_set, audit_id, adaptive
 from judged;

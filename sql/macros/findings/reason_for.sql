@@ -1,7 +1,7 @@
 -- One plain sentence that says why a finding has its standing.
 create or replace macro reason_for(
     standing, cue, fault, gap, gap_at_most, same_size_gap, same_size_p, size_with, size_without,
-    probed, edit, isolated_gap, seen_top
+    probed, edit, isolated_gap, seen_top, adaptive
 ) as
     case
         when standing = 'confirmed' then printf(
@@ -12,6 +12,9 @@ create or replace macro reason_for(
             end,
             points(edit.effect), points(edit.ci_low), points(edit.ci_high), edit.images)
         when standing = 'unmeasured' then 'No gap could have shown: ' || fault
+        when standing = 'inconclusive' and adaptive then printf(
+            'The cue that did best in screening has a gap of %d points, which is not more than luck',
+            points(gap))
         when standing = 'inconclusive' then printf(
             'The largest gap, %d points, is not more than luck, and none is above %d',
             points(gap), ceil(100 * gap_at_most)::integer)

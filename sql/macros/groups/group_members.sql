@@ -5,10 +5,10 @@ with cut as (
     select
         wanted.audit_id, wanted.dataset, wanted.class, wanted.task, wanted.cue_id, wanted.removed,
         wanted.prompts, sizes.pool_size, extremes.scored, extremes.top, extremes.bottom,
-        group_size(wanted.k, sizes.pool_size) as k
+        group_size(wanted.k, case when scored = pool_size then eligible else pool_size end) as k
     from query_table(tested) as wanted
     join pool_sizes(tested) as sizes using (ranking_id, class)
-    left join extreme_images(tested) as extremes using (ranking_id, class, cue_id)
+    left join extreme_images(tested) as extremes using (ranking_id, class, cue_id, adaptive)
 ),
 
 members as (

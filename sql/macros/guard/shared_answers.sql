@@ -7,7 +7,8 @@ with shared as (
     from query_table(tested) as wanted
     join query_table(lined_up) as entry using (audit_id)
     where not wanted.removed
-    qualify count(*) over (partition by entry.lineup_id, wanted.cue_id) = entry.entrants
+    qualify count(*) over (partition by entry.lineup_id, wanted.cue_id, wanted.adaptive)
+        = entry.entrants
 ),
 
 side_by_side as (

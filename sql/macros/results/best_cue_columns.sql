@@ -6,7 +6,7 @@ select
     score_with, score_without, unclear, size_with, size_without, scenes_with, scenes_without,
     erased_by, pool_size, excluded, cues_tested, prompts, negatives, prompt_set, audit_id,
     case when is_significant(p_adjusted) then 'significant' else 'inconclusive' end as verdict,
-    case when verdict = 'inconclusive' then settling_k(
+    case when verdict = 'inconclusive' and not adaptive then settling_k(
         0.42 * gap_at_most, standard_error, k, pool_size, cues_tested, look, yes_share
     ) end as k_to_settle,
     warnings_about(
@@ -14,6 +14,6 @@ select
         seems_blind
     ) as warnings,
     verdict = 'significant' as significant,
-    look, relabelled
+    look, relabelled, adaptive
 from query_table(statistics)
 where is_best;

@@ -10,5 +10,5 @@ select
         seems_blind
     ) as warnings,
     is_significant(p_adjusted) as significant,
-    same_size_gap, same_size_ci_low, same_size_ci_high, same_size_p, relabelled
+    same_size_gap, same_size_ci_low, same_size_ci_high, same_size_p, relabelled, adaptive
 from query_table(statistics);

@@ -1,7 +1,13 @@
 -- The rows of `audit_pools` for a table shaped like audit_scopes.
 create or replace macro sized_audits(scopes) as table
 with listed as (
-    select audit_id, class, count(*) as cues from tested_cues where not removed group by audit_id, class
+    select audit_id, class, count(*) as cues
+    from audit_cues
+    join audits using (audit_id)
+    join rankings using (ranking_id)
+    join class_cues using (class, cue_id)
+    where state = 'active'
+    group by audit_id, class
 ),
 
 offered as (

@@ -15,9 +15,10 @@ ranked as (
         list_min(list_transform(
             listed_same_size, lambda figures, number: {behind: -figures.z, cue: listed[number].cue}
         )) as same_size_leader,
-        look_number(asked.ks, pool_size, k) as look
+        earlier_looks + look_number(asked.ks, pool_size, k) as look
     from pruned
-    join (select audit_id, looks || [k] as ks from audits) as asked using (audit_id)
+    join (select audit_id, looks || [k] as ks, earlier_looks, adaptive from audits) as asked
+        using (audit_id)
 )
 
 select
@@ -28,9 +29,10 @@ select
     round(least(held_out_difference(cues), held_out_difference(listed)) / prompts, 12)
         as held_out_gap,
     -- The true best cue is under its own upper bound, so the highest holds for all at once.
-    list_max([
+    -- Of a cue that screening dropped, nothing is ruled out.
+    case when adaptive then 1 else list_max([
         interval_end(cue.yes_difference / (k * prompts), k, cue.standard_error, 1.96) for cue in cues
-    ]) as gap_at_most,
+    ]) end as gap_at_most,
     list_min([{behind: -cue.yes_difference, cue: cue.cue} for cue in listed]).cue as best_cue,
     case
         when is_significant(p_at_look(

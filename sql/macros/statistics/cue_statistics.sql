@@ -52,7 +52,7 @@ select
     case when same_size is not null
         then p_at_look(same_size.z, same_size_maxima, same_size.z, cues_tested, look)
     end as same_size_p,
-    look, scopes.seems_blind, scopes.relabelled,
+    look, scopes.seems_blind, scopes.relabelled, scopes.adaptive,
 
     -- The rest is for `findings`.
     finished and own.cue = best_cue as is_best,
