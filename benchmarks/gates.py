@@ -1,6 +1,6 @@
 """How often do the gates fail, and what does looking again cost? Seeded, through the real views.
 
-python benchmarks/gates.py [--classes 800] [gate] [worse] [looks] [settle]
+python benchmarks/gates.py [--classes 800] [gate] [worse] [looks] [settle] [memory]
 """
 
 import argparse
@@ -10,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 from calibration import PROMPTS, K, cue_scores, no_cue, rare, rising
-from measuring import heading, row
+from measuring import apart, heading, row, timed
 from simulated import simulated
 
-from spurlens import Scope
+from spurlens import Scope, Store
+from spurlens.results.gate import Demands, gate
+from spurlens.results.overview import overview
 from spurlens.store import audits, identities
 from spurlens.store.chosen import Chosen
 from spurlens.store.lineups import Entrant, Lineup
@@ -170,6 +172,21 @@ def simulate_settling(chance_of_yes, *, classes, identical, pool):
     return len(unsettled), len(sizes), settled
 
 
+def gate_memory(path):
+    verdict = gate(Store(path), overview(Store(path), findings=True), Demands(0.1), Scope())
+    assert verdict.met
+    return len(verdict.failures)
+
+
+def measure_memory(classes=1200):
+    luck = np.random.default_rng(0)
+    scores = cue_scores(luck, classes, POOL)
+    replies = draws(luck, (1, classes, POOL), False) < rising(scores[:, :, :1])
+    with audited(scores, replies) as store:
+        seconds, (_, peak) = timed(apart, gate_memory, store.path)
+    print(f"The gate over {classes:,} classes: {seconds:.0f} s, {peak:.1f} GB")
+
+
 def percents(shares):
     return [f"{100 * share:.1f}" for share in shares]
 
@@ -193,6 +210,8 @@ def main():
         heading("answers", "equal models", "a loss on every picture", "in the hard group alone")
         for kind, identical in KINDS.items():
             row(kind, *percents(simulate_worse(classes=classes, identical=identical).values()))
+    if "memory" in arguments.tables:
+        measure_memory()
     if "looks" in arguments.tables:
         heading("answers", "K = 20", "and 30", "and 40", "and 50")
         for kind, identical in KINDS.items():

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import platform
+import re
 import resource
 import statistics
 import subprocess
@@ -48,7 +49,11 @@ def apart(work, *arguments):
 
 
 def _metered(work, *arguments):
-    return work(*arguments), _gigabytes(resource.getrusage(resource.RUSAGE_SELF))
+    result, status = work(*arguments), Path("/proc/self/status")
+    # Linux lets a new program inherit its parent's ru_maxrss, but not this.
+    if status.exists() and (peak := re.search(r"VmHWM:\s*(\d+)", status.read_text())):
+        return result, int(peak[1]) / 1e6
+    return result, _gigabytes(resource.getrusage(resource.RUSAGE_SELF))
 
 
 def _gigabytes(usage):

@@ -220,3 +220,9 @@ def test_a_confirmed_effect_fails_it(store, cli):
     assert "is confirmed" not in cli(*GATE, exits=1).stderr
     spurlens.probe(store, ColourDetector(), judge, n=20)
     assert "'red' is confirmed. The effect of paste" in cli(*GATE, exits=1).stderr
+
+
+def test_audits_are_measured_alike_in_parts(judged, cli, monkeypatch):
+    whole = cli("gaps", "--fail-above", 0.1, exits=1).output
+    monkeypatch.setattr("spurlens.store.chosen._AUDITS_AT_ONCE", 1)
+    assert cli("gaps", "--fail-above", 0.1, exits=1).output == whole

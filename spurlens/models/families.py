@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from spurlens.models.cpu_kernels import ATTENTION
 from spurlens.models.packing import pack
 
 # Each of these is tested against its plain forward pass.
@@ -28,7 +29,7 @@ FIXED_OPTIONS = {
 def can_pack(config: Any) -> bool:
     text = config.get_text_config()
     # Flash attention takes no mask of ours.
-    if text._attn_implementation not in ("sdpa", "eager"):
+    if text._attn_implementation not in ("sdpa", "eager", ATTENTION):
         return False
     if config.model_type in _WRAPPERS:
         return text.model_type in _WRAPPED

@@ -30,9 +30,11 @@ def load_model(identity: Identity, device: torch.device, *, spread: bool) -> Any
             model = PeftModel.from_pretrained(model, adapter).get_base_model()
         model = (model if spread else model.to(device)).eval()
     if model.config.model_type == "idefics3" and cpu_kernels.applies(device, identity.dtype):
-        tower = model.model.vision_model
-        if not any(hasattr(part, "base_layer") for part in tower.modules()):
+        tower, language = model.model.vision_model, model.model.text_model
+        if not _is_adapted(tower):
             cpu_kernels.speed_up(tower)
+        if language.config.model_type == "llama" and not _is_adapted(language):
+            cpu_kernels.speed_up_language(language)
     return model
 
 
@@ -44,3 +46,7 @@ def load_processor(identity: Identity) -> Any:
         if not any((folder / name).is_file() for name in _PROCESSOR_FILES):
             where = checkpoints.location(base)
     return AutoProcessor.from_pretrained(**where)
+
+
+def _is_adapted(module: torch.nn.Module) -> bool:
+    return any(hasattr(part, "base_layer") for part in module.modules())

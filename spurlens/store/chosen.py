@@ -10,6 +10,7 @@ from spurlens.store.rows import Finding, Probe, Ranking, SizedAudit, StudyMeans
 from spurlens.store.session import Session, Table, statement
 
 _BY_STUDY = "order by dataset, task, negatives, model, detector, prompt_set"
+_AUDITS_AT_ONCE = 250
 _BESIDE = "left join finding_beside using (audit_id)"
 _BESIDE_BEST = f"""
     join (select audit_id, cue, columns('^same_size') from chosen_statistics) using (audit_id, cue)
@@ -84,14 +85,39 @@ class Chosen:
 
     def measure(self, *, every_cue: bool = False, findings: bool = False) -> "Measured":
         """The best cues, and if asked for every cue's gap and the findings."""
-        name = "measure_audits" if every_cue or findings else "measure_best_cues"
-        self.db.run(statement(f"reads/{name}"), every_cue=every_cue)
+        if every_cue or findings:
+            wanted = "true" if every_cue else "is_candidate"
+            self.fill("chosen_statistics", f"from cue_statistics('some_cues') where {wanted}")
+            self.db.run(
+                "create or replace temp table chosen_best as from best_cue_columns('chosen_statistics')"
+            )
+        else:
+            # This spares the test among equal sizes.
+            self.fill(
+                "chosen_best",
+                "with own as (from cue_statistics('some_cues')) from best_cue_columns('own')",
+            )
         self.db.run(
             "create or replace temp table chosen_pools as from sized_audits('chosen_audits')"
         )
         if findings:
             self.db.run(statement("reads/measure_findings"))
         return Measured(self.db, findings)
+
+    def fill(self, table: str, query: str) -> None:
+        """Make a temporary table of a query over `some_cues`, a part of the audits at a time.
+
+        DuckDB holds every audit's groups at once, about 2 MB each, and cannot spill such lists.
+        """
+        ids = self.db.column("select audit_id from chosen_audits order by ranking_id, audit_id")
+        for first in range(0, max(1, len(ids)), _AUDITS_AT_ONCE):
+            self.db.run(
+                "create or replace temp table some_cues as "
+                "from chosen_cues where audit_id in $ids::integer[]",
+                ids=ids[first : first + _AUDITS_AT_ONCE],
+            )
+            into = f"insert into {table}" if first else f"create or replace temp table {table} as"
+            self.db.run(f"{into} {query}")
 
     def cue_checks(self, k: int) -> Table:
         return self.db.table(

@@ -55,6 +55,7 @@ class Gaps:
 
     def __init__(self, chosen: Chosen) -> None:
         self._db = chosen.db
+        chosen.fill("gate_gaps", "from gaps_at_every_look('some_cues')")
         self.bounds = chosen.db.fetch(Bounds, statement("reads/gate_gaps"))
 
     def excesses(self, threshold: float) -> list[Excess]:

@@ -1,7 +1,5 @@
--- Leave the gaps of `chosen_cues` in `gate_gaps`, and give one row per audit that has any: its best
--- cue's worse accuracy, what it rules out, and an earlier look that is no longer complete.
-create or replace temp table gate_gaps as from gaps_at_every_look('chosen_cues');
-
+-- One row per audit in `gate_gaps`: its best cue's worse accuracy, what it rules out, and an earlier
+-- look that is no longer complete.
 with worse_groups as (
     select
         audit_id,
