@@ -47,7 +47,21 @@ class Outcome:
     interval_covers: float
     bound_covers: float
     different: float | None
-    gate_fails: bool
+    gate_fails: float
+
+
+def failing_gates(store, classes, threshold):
+    """The share of gates, over five classes each, that fail."""
+    gates = classes // 5
+    gate = (
+        "with tests as (from looked_at where audit_id % $gates = $number) "
+        "select bool_or(shown) from shown_above('tests', $most::double)"
+    )
+    with store.read() as db:
+        db.run("create temp table looked_at as from gaps_at_every_look('tested_cues')")
+        return np.mean(
+            [db.value(gate, gates=gates, number=n, most=threshold) for n in range(gates)]
+        )
 
 
 def simulate(chance_of_yes, *, classes, identical, pool=300, correlated=False, models=1, seed=0):
@@ -66,11 +80,7 @@ def simulate(chance_of_yes, *, classes, identical, pool=300, correlated=False, m
         best = store.query("from best_cues where model = 'model 0'")
         gaps = store.query("select cue, ci_low, ci_high from gaps where model = 'model 0'")
         compared = store.query("from comparison('model 0', 'model 1')")
-        gate = store.query(
-            "with tests as (from gaps_at_every_look('tested_cues')) "
-            "from shown_above('tests', $most::double) where shown",
-            most=truth.max(),
-        )
+        gate_fails = failing_gates(store, classes, truth.max())
     assert len(best) == classes
     significant = np.array([row["verdict"] == "significant" for row in best])
     return Outcome(
@@ -86,7 +96,7 @@ def simulate(chance_of_yes, *, classes, identical, pool=300, correlated=False, m
         ),
         bound_covers=np.mean([truth[place(r["cue"])[0]].max() <= r["gap_at_most"] for r in best]),
         different=np.mean([r["verdict"] != "inconclusive" for r in compared]) if compared else None,
-        gate_fails=bool(gate),
+        gate_fails=gate_fails,
     )
 
 
@@ -105,7 +115,7 @@ def main():
     print(
         "| case | answers | significant | cue found | true gap | best gap | chance gap "
         "| held-out gap | interval covers | bound covers | equal models differ "
-        "| gate at the truth |"
+        "| gates at the truth that fail |"
     )
     print("|---" * 12 + "|")
     for seed, (name, chance, settings) in enumerate(cases):
@@ -121,14 +131,12 @@ def main():
                     got.interval_covers,
                     got.bound_covers,
                     got.different,
+                    got.gate_fails,
                 ),
             ]
             cells = ["" if figure is None else f"{100 * figure:.1f}" for figure in figures]
-            kind, gate = (
-                "identical" if identical else "independent",
-                "fails" if got.gate_fails else "passes",
-            )
-            print("| " + " | ".join([name, kind, *cells, gate]) + " |", flush=True)
+            kind = "identical" if identical else "independent"
+            print("| " + " | ".join([name, kind, *cells]) + " |", flush=True)
 
 
 if __name__ == "__main__":

@@ -77,8 +77,7 @@ class Trials:
         if runs and stage != "ingest":
             redone = len(detector.calls if stage == "score" else judge.asked)
             assert redone == runs[0].total - runs[0].done
-        for file in self.folder.glob(f"trial-{seed}.*"):
-            file.unlink()
+        store.path.unlink()
         return stage, hit
 
     def _start(self, stage, store):

@@ -25,6 +25,7 @@ from spurlens.stages.labels import exclude, relabel
 from spurlens.stages.mine import mine_cues
 from spurlens.stages.probe import estimate_probe, probe
 from spurlens.stages.propose import propose_cues
+from spurlens.stages.remedy import remedy
 from spurlens.stages.reparse import reparse
 from spurlens.stages.run import audit
 from spurlens.stages.score import score
@@ -72,6 +73,7 @@ __all__ = [
     "propose_cues",
     "read_answer",
     "relabel",
+    "remedy",
     "remove_cues",
     "reparse",
     "say_class",

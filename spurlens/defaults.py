@@ -6,6 +6,7 @@ DEFAULT_QUERY = "a photo of {cue}"  # chosen by benchmarks/query_wording.py
 DEFAULT_K = 50
 FRESH_GROUPS = 2  # an adaptive audit's groups, in multiples of K
 DEFAULT_PROBED = 40
+DEFAULT_CELL = 50
 DEFAULT_CONCURRENCY = 8
 DEFAULT_MAX_TOKENS = 256
 DEFAULT_TIMEOUT = 120.0

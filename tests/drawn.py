@@ -27,11 +27,17 @@ CUES = ["red", "blue"]
 BOTH_TASKS = Scope(["ball"], ["recognition", "hallucination"])
 
 
-def scene(luck, has_ball):
-    """The pixels, and the box of each thing. The background's grey is the scene's own."""
+def scene(luck, has_ball, patchy):
+    """The pixels, and the box of each thing. The background's grey is the scene's own.
+
+    A `patchy` background keeps the scenes from being near-duplicates of each other.
+    """
     grey = luck.randint(60, 160)
-    stripes = np.arange(SIDE)[:, None, None] % 2 * 4
-    pixels = np.broadcast_to(grey + stripes, (SIDE, SIDE, 3)).astype(np.uint8)
+    pattern = np.arange(SIDE)[:, None] % 2 * 4
+    if patchy:
+        patches = np.reshape(luck.choices([0, 30], k=64), (8, 8))
+        pattern = np.kron(patches, np.ones((SIDE // 8, SIDE // 8)))
+    pixels = np.broadcast_to(grey + pattern[..., None], (SIDE, SIDE, 3)).astype(np.uint8)
     red = luck.random() < 0.5
     sides = [("crate", 15)]
     if has_ball:
@@ -50,12 +56,12 @@ def scene(luck, has_ball):
     return pixels, boxes
 
 
-def write_scenes(folder, seed, pool):
+def write_scenes(folder, seed, pool, patchy=False):
     """`pool` scenes with a ball and as many without, as a COCO file."""
     folder.mkdir(parents=True, exist_ok=True)
     luck, images, annotations = random.Random(seed), [], []
     for number in range(2 * pool):
-        pixels, boxes = scene(luck, has_ball=number < pool)
+        pixels, boxes = scene(luck, has_ball=number < pool, patchy=patchy)
         Image.fromarray(pixels).save(folder / f"{number}.png")
         images.append({"id": number, "file_name": f"{number}.png", "width": SIDE, "height": SIDE})
         for category, name in enumerate(["ball", "crate"], 1):
@@ -68,10 +74,10 @@ def write_scenes(folder, seed, pool):
     return folder / "instances.json"
 
 
-def scored_scenes(store, seeds, pool):
+def scored_scenes(store, seeds, pool, patchy=False):
     for seed in seeds:
         folder = store.path.parent / f"scenes-{seed}"
-        spurlens.ingest(store, write_scenes(folder, seed, pool), folder)
+        spurlens.ingest(store, write_scenes(folder, seed, pool, patchy), folder)
     spurlens.add_cues(store, "ball", CUES)
     spurlens.score(store, ColourDetector(), BOTH_TASKS)
     return store

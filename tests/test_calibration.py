@@ -20,7 +20,7 @@ def test_luck_is_not_called_a_shortcut(rate, correlated, identical):
     assert abs(got.held_out_gap) <= 0.01 + 2 * got.held_out_error
     assert abs(got.chance_gap - got.best_gap) <= 0.015
     assert min(got.interval_covers, got.bound_covers) >= 0.93
-    assert not got.gate_fails
+    assert got.gate_fails <= 0.05 + 2 * (0.05 * 0.95 / (CLASSES // 5)) ** 0.5
 
 
 @either_way

@@ -51,7 +51,7 @@ def test_status_names_the_next_command(request, cli, stage, step):
     [
         ("ingest nowhere.json", 1, "nowhere.json"),
         ("ingest pictures/kitchen.csv --images nowhere", 1, "--images"),
-        ("ingest pictures/kitchen.csv --images .", 1, "000.png is missing"),
+        ("ingest pictures/kitchen.csv --images empty", 1, "000.png is missing"),
         ("gaps --class cupp", 1, "Did you mean 'cup'?"),
         ("gaps --model scriptd", 1, "Did you mean 'scripted'?"),
         ("gaps --dataset kitchn", 1, "Did you mean 'kitchen'?"),
@@ -70,6 +70,7 @@ def test_status_names_the_next_command(request, cli, stage, step):
     ],
 )
 def test_a_mistake_gets_one_message_and_changes_nothing(judged, cli, words, exits, message):
+    judged.path.with_name("empty").mkdir()
     before = judged.path.read_bytes()
     result = cli(*words.split(), exits=exits)
     assert message in result.stderr

@@ -60,7 +60,7 @@ def assert_matches_plain(checkpoint, pictures):
 
 def test_owlv2_scores_and_boxes(owlv2):
     luck = np.random.default_rng(0)
-    shapes = [(40, 90, 3), (120, 70, 3)]
+    shapes = [(24, 54, 3), (64, 37, 3)]  # larger ones are shrunk before the processor
     assert_matches_plain(
         owlv2, [Image.fromarray(luck.integers(0, 256, s, "uint8")) for s in shapes]
     )

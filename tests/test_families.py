@@ -156,7 +156,8 @@ def test_batched_generate_equals_one_at_a_time(tiny, family):
     assert judge._packs == (family in PACKED)
     judge._packs, firsts = False, []
     judge._p_yes = firsts.append
-    assert [[reply.response for reply in row] for row in judge.ask(REQUESTS)] == wanted
+    said = [[reply.response.removeprefix(CUT_OFF) for reply in row] for row in judge.ask(REQUESTS)]
+    assert said == wanted
     assert_same_logits(torch.stack(firsts), torch.cat(plain_logits(tiny(family))))
 
 

@@ -197,7 +197,7 @@ def test_a_look_alike_and_labels_that_carry_the_gap(ingested, cli):
     )
     assert "may be a look-alike" in row["warnings"][0]
     assert "suspect labels carry the gap" in row["warnings"][1]
-    assert "! suspect labels carry the gap" in cli("gaps").stdout
+    assert "! Suspect labels carry the gap" in cli("gaps").stdout
 
 
 def test_a_cue_that_a_judge_cannot_see_is_doubted_in_the_reason(judged):

@@ -4,8 +4,8 @@ import shlex
 import shutil
 
 import pytest
-from loopback import completion, serving
-from standins import ScriptedJudge, SeededDetector
+from loopback import completion, picture_in, serving
+from standins import ScriptedJudge, SeededDetector, number_of
 
 import spurlens
 from spurlens import Identity, Scope
@@ -87,7 +87,9 @@ def test_a_system_message_is_sent_and_makes_another_judge(scored, cli, server):
 def test_every_hint_goes_where_the_judge_was_reached(scored, cli, server, secret):
     """`server` is what the environment names, and must hear nothing."""
     with serving() as own:
-        own.script = lambda *_: completion("Yes")
+        own.script = lambda _, asked: completion(
+            "Yes" if number_of(picture_in(asked)) % 4 else "No"
+        )
         where = ["--base-url", own.url + secret, "--revision", "r1", "--max-tokens", 99]
         cli(*OURS, *where)
         failed = cli("gaps", "--model", "openai:ours", "--fail-above", 0.5, exits=1)

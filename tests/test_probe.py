@@ -25,6 +25,7 @@ import spurlens
 from spurlens import Scope, SpurlensError
 from spurlens.imaging.alterations import altered
 from spurlens.imaging.pictures import UPRIGHT, load_picture
+from spurlens.models.protocols import Unloaded
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +44,8 @@ def drawn_once(tmp_path_factory, blank):
 def scenes(store, drawn_once, tmp_path, monkeypatch):
     """Audited by `leaning`. The command line gets the stand-ins too."""
     shutil.copytree(drawn_once, tmp_path, dirs_exist_ok=True)
-    monkeypatch.setattr("spurlens.running.opening.open_detector", lambda *_, **__: ColourDetector())
+    detector = Unloaded(ColourDetector.identity, ColourDetector)
+    monkeypatch.setattr("spurlens.running.opening.open_detector", lambda *_, **__: detector)
     return store
 
 

@@ -140,8 +140,11 @@ def test_run_checks_the_key_first_then_does_it_all(ingested, cli, server, tmp_pa
         "openai:m",
     ]
     server.models, usual = error(401, "no"), server.models
+    server.script = lambda *_: error(401, "no")
     assert "refused the key" in cli(*words, exits=1).stderr
-    assert (server.requests, ingested.query("from detections")) == ([], [])
+    assert [each["messages"][0]["content"] for each in server.requests] == ["Say OK."]
+    assert ingested.query("from detections") == []
+    server.requests.clear()
     server.models = usual
     scripted(server)
     assert "inconclusive" in cli(*words).stdout

@@ -187,8 +187,10 @@ def test_a_small_class_is_a_warning(store, tmp_path, heard):
     assert states(store) == {"cup": "too small"}
 
 
-def test_a_class_without_cues_is_skipped_with_its_command(store, tmp_path):
+def test_a_class_whose_cues_were_all_removed_is_skipped_with_its_command(store, tmp_path):
     spurlens.ingest(store, write_manifest(tmp_path, [(n, "odd thing", True) for n in range(12)]))
+    spurlens.add_cues(store, "odd thing", ["spoon"])
+    spurlens.remove_cues(store, "odd thing", ["spoon"])
     summary = spurlens.score(store, never_loaded(SeededDetector()))
     assert summary.left == ["spurlens cues add 'odd thing' CUE..."]
 

@@ -17,6 +17,7 @@ from spurlens.cli import (
     ingest,
     labels,
     probe,
+    remedy,
     share,
     sql,
     stages,
@@ -39,7 +40,7 @@ _BY_STEP = {
         gaps.gaps,
     ],
     "Prove it": [probe.probe, verify.verify, labels.relabel, labels.exclude],
-    "Fix it, and guard against its return": [guard.compare, guard.history],
+    "Fix it, and guard against its return": [remedy.remedy, guard.compare, guard.history],
     "Look and share": [status.status, tui.tui, share.report, share.export, sql.sql],
     "Keep the database": [imports.import_, stages.reparse, forget.forget],
 }

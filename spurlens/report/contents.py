@@ -127,6 +127,8 @@ def _pairs(store: Store, found: Overview, scope: Scope, detector: str | None) ->
         with suppress(SpurlensError):  # they may share no audit
             compared = compare(store, a, b, scope, detector=detector)
             if rows := compared.classes.typed(ComparedClass):
-                warnings = [note for note in compared.notes if note.startswith("Warning")]
+                warnings = [
+                    note for note in compared.notes if note.startswith(("Warning", "Left out"))
+                ]
                 pairs.append(Pair(a, b, rows, warnings))
     return pairs

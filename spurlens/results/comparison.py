@@ -6,6 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from spurlens.errors import SpurlensError, some_of
+from spurlens.names import counted
 from spurlens.results.blind_spots import lost_classes, lost_pictures
 from spurlens.results.entrants import judges_named, missing_work
 from spurlens.results.formats import points
@@ -49,6 +50,8 @@ def compare(
         chosen.keep_models([judge.name for judge in judges])
         lineup = Lineup(chosen, entrants)
         classes = lineup.comparison()
+        if trained := lineup.pictures_left_out():
+            notes.append(f"Left out, as they went out for training: {counted(trained, 'picture')}.")
         if reworded := lineup.classes_in_other_words():
             notes.append(f"Warning: A and B were asked in other words about {some_of(reworded)}.")
         experiments = [] if prompt_sets else chosen.drop_prompt_experiments()

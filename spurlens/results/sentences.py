@@ -10,8 +10,8 @@ from spurlens.results.overview import Overview
 from spurlens.store.rows import BestCue, Finding, Probe
 
 _FIX = (
-    "Fix it: train on pictures that have the cue without the class and the class without the cue, "
-    "then `spurlens compare` the two models."
+    "Fix it: train on the set that `spurlens remedy DIR` writes, then `spurlens compare` the two "
+    "models."
 )
 _REPAIR = "Repair the audit, with more images, a larger -k, another --prompt or other scores."
 _NOT_THE_CUE = "Do not blame the cue. Look at which objects the model gets wrong."
@@ -38,6 +38,7 @@ HARD_GROUP = (
 # By words of a warning, what follows from it.
 _CONSEQUENCES = {
     "no pictures": "Mend the server before you read anything into this.",
+    "for training": "A model that was trained on them looks too good, so go by `spurlens compare`.",
     "barely saw": "The groups may differ in something else, so look at the pictures.",
     "unclear": "They count as not yes, which can make or hide a gap.",
     "times smaller": "Size alone can make a gap, so go by the gap at the same size.",

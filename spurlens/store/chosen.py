@@ -89,7 +89,8 @@ class Chosen:
             wanted = "true" if every_cue else "is_candidate"
             self.fill("chosen_statistics", f"from cue_statistics('some_cues') where {wanted}")
             self.db.run(
-                "create or replace temp table chosen_best as from best_cue_columns('chosen_statistics')"
+                "create or replace temp table chosen_best as "
+                "from best_cue_columns('chosen_statistics')"
             )
         else:
             # This spares the test among equal sizes.

@@ -52,6 +52,11 @@ class Lineup:
             "having count(distinct coalesce(phrase, class)) > 1 order by class"
         )
 
+    def pictures_left_out(self) -> int:
+        """Those that went out for training, counted once for each class and task."""
+        each = "select distinct lineup_id, held_aside from answers_of_all"
+        return int(self._db.value(f"select coalesce(sum(held_aside), 0) from ({each})"))
+
     def losses(self, threshold: float) -> list[Loss]:
         return self._db.fetch(Loss, statement("reads/shown_losses"), threshold=threshold)
 

@@ -82,7 +82,7 @@ def undrafted(db: Session, audits: list[int]) -> list[Trial]:
     return db.fetch(Trial, statement("reads/undrafted_trials"), audits=audits)
 
 
-def donors(db: Session, trial: Trial, most: int) -> list[Donor]:
+def donors(db: Session, trial: Trial, most: int, among: list[int] | None = None) -> list[Donor]:
     return db.fetch(
         Donor,
         statement("reads/donors"),
@@ -90,6 +90,7 @@ def donors(db: Session, trial: Trial, most: int) -> list[Donor]:
         cue=trial.cue_id,
         gone_below=trial.gone_below,
         most=most,
+        among=among,
     )
 
 

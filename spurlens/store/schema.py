@@ -108,7 +108,8 @@ def _define(db: Session) -> None:
         db.run("insert into defined_names (kind, name) values ($kind, $name)", kind=kind, name=name)
 
     meanings = tomllib.loads(_glossary())
-    ours = {*texts, *re.findall(r"create table (\w+)", _LEDGER + "".join(migrations().values()))}
+    history = _LEDGER + "".join(migrations().values())
+    ours = {*texts, *re.findall(r"(?:create table|rename to) (\w+)", history)}
     columns = db.table("select table_name, column_name from duckdb_columns() where not internal")
     for relation, column in columns.rows:
         meaning = meanings.get(f"{relation}.{column}") or meanings.get(column)

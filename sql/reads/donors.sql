@@ -1,5 +1,6 @@
 -- The pictures to cut from for $cue in $ranking, at most $most of each kind: those that show the
--- cue best, and for the controls some that lack it, with the box of something else.
+-- cue best, and for the controls some that lack it, with the box of something else. They are $among
+-- some images if those are given, and else none has gone out for training.
 with ranked as (
     from rankings where ranking_id = $ranking
 ),
@@ -13,6 +14,10 @@ scored as (
     join detections as found using (image_id)
     semi join ranked using (detector_id)
     where found.cue_id = $cue
+        and coalesce(
+            list_contains($among::integer[], image_id),
+            image_id not in (select image_id from training_images)
+        )
 ),
 
 class_cue_names as (

@@ -1,6 +1,7 @@
 -- One row per member of a group that all audits of a lineup have been asked about, for tables shaped
 -- like tested_cues and lineups: lists of each one's share of yes, and of right answers. The groups
 -- have the smallest K, and a lineup appears only once all the cues that it shares are complete.
+-- Pictures that any of them may have been trained on are left out, and `k` is what remains.
 create or replace macro shared_answers(tested, lined_up) as table
 with shared as (
     select wanted.* replace (entry.k as k)
@@ -16,6 +17,7 @@ side_by_side as (
         entry.lineup_id, answered.cue_id, answered.k, answered.side, answered.image_id,
         answered.salt % 5 as fold,
         count(yes) = count(*) as answered_by_all,
+        bool_or(trained) as trained,
         list(yes / prompts order by entry.place) as yes_shares,
         list(
             case when tasks.present and not tasks.blacks_out then yes else prompts - yes - unclear end
@@ -29,10 +31,20 @@ side_by_side as (
     join tasks using (task)
     group by
         entry.lineup_id, answered.cue_id, answered.k, answered.side, answered.image_id, answered.salt
+),
+
+complete as (
+    select
+        *,
+        count(*) filter (not trained) over (partition by lineup_id, cue_id, side) as remaining,
+        count(distinct image_id) filter (trained) over (partition by lineup_id) as held_aside
+    from side_by_side
+    qualify is_complete(
+        count(*) filter (answered_by_all) over (partition by lineup_id),
+        k * count(distinct cue_id) over (partition by lineup_id)
+    )
 )
 
-from side_by_side
-qualify is_complete(
-    count(*) filter (answered_by_all) over (partition by lineup_id),
-    k * count(distinct cue_id) over (partition by lineup_id)
-);
+select * exclude (remaining) replace ((min(remaining) over (partition by lineup_id))::integer as k)
+from complete
+where not trained;

@@ -1,6 +1,7 @@
 -- One row per image of an experiment, for the probed cues of a table shaped like tested_cues.
 -- A group's images are taken from its extreme end until enough of them can be edited. Those that
--- cannot have a `problem`, and one that is not `drafted` yet is expected to have none.
+-- cannot have a `problem`, and one that is not `drafted` yet is expected to have none. A picture
+-- that the judge may have been trained on is passed over.
 create or replace macro probe_trials(tested) as table
 with probed as (
     select wanted.*, probed_cues.images as images_wanted
@@ -22,6 +23,7 @@ select
 from grouped
 join probed using (audit_id, class, cue_id)
 join experiments using (task, side)
+anti join trained_on using (judge_id, image_id)
 left join edits using (ranking_id, cue_id, experiment, image_id)
 qualify probed.images_wanted > count(*) filter (edits.problem is null) over (
     partition by grouped.audit_id, grouped.class, grouped.cue_id, experiments.experiment, grouped.side

@@ -53,6 +53,7 @@ select
         then p_at_look(same_size.z, same_size_maxima, same_size.z, cues_tested, look)
     end as same_size_p,
     look, scopes.seems_blind, scopes.relabelled, scopes.adaptive,
+    own.top.trained + own.bottom.trained as trained,
 
     -- The rest is for `findings`.
     finished and own.cue = best_cue as is_best,

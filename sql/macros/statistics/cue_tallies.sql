@@ -14,6 +14,7 @@ sides as (
             yes: sum(yes)::bigint,
             squares: sum(yes * yes)::bigint,
             unclear: sum(unclear)::bigint,
+            trained: count(*) filter (trained),
             score: median(score),
             highest_score: max(score),
             lowest_score: min(score),

@@ -1,0 +1,51 @@
+"""`spurlens remedy`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spurlens.cli import options
+from spurlens.cli.naming import results_of
+from spurlens.cli.terminal import note, say
+from spurlens.defaults import DEFAULT_CELL
+from spurlens.names import counted
+from spurlens.scope import Scope
+
+if TYPE_CHECKING:
+    from spurlens.store import Store
+
+
+@click.command()
+@click.argument("folder", type=options.PATH, metavar="DIR")
+@options.scope(prompts=True)
+@click.option("--model", help="Only this model's findings, named as in the results.")
+@click.option(
+    "--standing",
+    type=click.Choice(["confirmed", "associated"]),
+    default="confirmed",
+    show_default=True,
+    help="The weakest findings to train against.",
+)
+@click.option(
+    "-n",
+    type=int,
+    default=DEFAULT_CELL,
+    show_default=True,
+    help="The most examples in each of four cells.",
+)
+@options.database
+@options.moved_pictures
+def remedy(store: "Store", folder: Path, scope: Scope, model: str | None, **settings: Any) -> None:
+    """Write a fine-tuning set against the confirmed findings."""
+    from spurlens.stages.remedy import remedy
+
+    made = remedy(store, folder, scope, model=results_of(store, model), **settings)
+    against = ", ".join(f"{each.class_} / {each.cue}" for each in made.findings)
+    size = f"{counted(made.examples, 'example')}, {made.edited:,} of them edited"
+    say(f"Wrote {folder}: {size}, against {against}.")
+    say(f"{counted(made.pictures, 'picture')} went out. `spurlens compare` measures on the others.")
+    for problem in made.lacking:
+        note(f"Left out, {problem}")
+    if made.lacking:
+        raise click.exceptions.Exit(1)

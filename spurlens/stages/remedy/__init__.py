@@ -1,0 +1,150 @@
+"""Writes a fine-tuning set against the findings, and records which pictures went out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from spurlens.defaults import DEFAULT_CELL
+from spurlens.errors import SpurlensError, UnreadableImage, unknown
+from spurlens.results.next_steps import NextSteps
+from spurlens.results.overview import overview
+from spurlens.scope import EVERYTHING, MIN_POOL, Scope
+from spurlens.stages.remedy.cells import LEAST_A_CELL, Cells, Example
+from spurlens.stages.remedy.folder import write_folder
+from spurlens.steps import lines
+from spurlens.store import Session, Store, phrases, probes, training
+from spurlens.store.rows import Audit, Finding
+
+_STANDINGS = {"confirmed": ["confirmed"], "associated": ["confirmed", "associated"]}
+_DONORS = 20
+
+
+class _Lacking(Exception):
+    """Why the pool cannot spare a set against a finding."""
+
+
+@dataclass(frozen=True)
+class Remedy:
+    findings: list[Finding]  # those that the set is against
+    examples: int
+    edited: int
+    pictures: int  # that went out, donors too
+    lacking: list[str]  # a sentence for each finding that the pool cannot spare enough for
+
+
+def remedy(
+    store: Store,
+    folder: str | Path,
+    scope: Scope = EVERYTHING,
+    *,
+    model: str | None = None,
+    standing: str = "confirmed",
+    n: int = DEFAULT_CELL,
+) -> Remedy:
+    """Write four cells of up to `n` examples for every finding of this standing or better."""
+    target = Path(folder).expanduser().resolve()
+    if standing not in _STANDINGS:
+        raise unknown("standing", standing, _STANDINGS)
+    if n < LEAST_A_CELL:
+        raise SpurlensError(f"A cell needs at least {LEAST_A_CELL} examples.")
+    if target.exists() and not (target.is_dir() and not any(target.iterdir())):
+        raise SpurlensError(f"{folder} is in the way. Name a new or empty folder.")
+    store.require_writable()
+    found = overview(store, scope, model=model, findings=True)
+    audits = {audit.audit_id: audit for audit in found.audits}
+    fitting = [each for each in found.findings if each.standing in _STANDINGS[standing]]
+    wanted = _strongest_of_each_cue(fitting)
+    if not wanted:
+        raise SpurlensError(f"No finding in scope is {standing}. See `spurlens gaps`.")
+
+    served, lacking, examples, going = [], [], list[Example](), set[int]()
+    with store.read() as db:
+        for finding in wanted:
+            try:
+                own, pictures = _against(store, db, audits[finding.audit_id], finding.cue, n, going)
+            except _Lacking as problem:
+                lacking.append(f"{finding.class_} / {finding.cue}: {problem}")
+                continue
+            served.append(finding)
+            examples += own + _about_others(db, finding.dataset, own, wanted)
+            going |= pictures
+        said = phrases.every(db)
+    if not served:
+        raise SpurlensError("\n  ".join(["Nothing was written.", *lacking]))
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".spurlens-", dir=target.parent) as drafts:
+        try:
+            write_folder(store, draft := Path(drafts, "set"), examples, served, said)
+        except UnreadableImage as error:
+            raise SpurlensError(
+                f"Nothing was written: a picture is {error}. Run `ingest`."
+            ) from error
+        # First the record, since a set that nothing knows of would spoil the check unseen.
+        with store.write() as db:
+            training.record(db, going)
+        draft.replace(target)
+    edited = sum(each.recipe is not None for each in examples)
+    return Remedy(served, len(examples), edited, len(going), lacking)
+
+
+def _strongest_of_each_cue(findings: Sequence[Finding]) -> list[Finding]:
+    """The four cells serve every task and model, so one finding stands for its like."""
+    first: dict[tuple[str, str, str], Finding] = {}
+    for each in findings:
+        first.setdefault((each.dataset, each.class_, each.cue), each)
+    return list(first.values())
+
+
+def _against(
+    store: Store, db: Session, audit: Audit, cue: str, n: int, going: set[int]
+) -> tuple[list[Example], set[int]]:
+    """The examples, and the pictures that they are made of. Raises _Lacking."""
+    spare = training.spare(db, audit.audit_id, cue, 2 * n)
+    if len({each.present for each in spare}) < 2:
+        scope = Scope([audit.class_], ["recognition", "hallucination"], audit.dataset)
+        command = lines(NextSteps(db).begin(scope, audit)[:1], store.path)[0]
+        raise _Lacking(
+            f"it needs scored pictures with the class and without. If there are any: {command}"
+        )
+    donors = probes.donors(db, spare[0], _DONORS, [each.image_id for each in spare])
+    cells = Cells(audit.class_, spare, donors, store.located(spare[0].folder))
+    examples = cells.largest(n)
+    if not examples:
+        raise _Lacking(_shortage(cells))
+    used = {name for each in examples for name in (each.picture.image, each.donor)}
+    pictures = {each.image_id for each in spare if each.image in used}
+    if (left := training.fewest_left(db, audit.audit_id, cue, going | pictures)) < MIN_POOL:
+        # Of new pictures, half fall into each group, and half of those are held back.
+        raise _Lacking(
+            f"a group would keep only {left} for the check. It needs a larger -k, and about "
+            f"{4 * (MIN_POOL - left)} more pictures for that."
+        )
+    return examples, pictures
+
+
+def _shortage(cells: Cells) -> str:
+    # Half of any new pictures are held back too.
+    needs = [
+        f"about {2 * (LEAST_A_CELL - len(real))} more {'with' if present else 'without'} the class "
+        f"and {'with' if cued else 'without'} the cue"
+        for (present, cued), real in cells.real.items()
+        if len(real) < LEAST_A_CELL
+    ]
+    return f"the pool cannot spare {LEAST_A_CELL} pictures a cell. It needs {', and '.join(needs)}."
+
+
+def _about_others(
+    db: Session, dataset: str, own: list[Example], findings: Sequence[Finding]
+) -> list[Example]:
+    """Ordinary questions about the same pictures: up to a cell's worth, as many yes as no."""
+    pictures = {each.picture.image_id: each.picture for each in own}
+    labels = training.other_labels(db, dataset, [each.class_ for each in findings], list(pictures))
+    by_answer = ([each for each in labels if each.present == answer] for answer in (True, False))
+    pairs = list(zip(*by_answer, strict=False))[: len(own) // 8]
+    return [
+        Example(pictures[e.image_id], e.class_, e.present, "other class")
+        for pair in pairs
+        for e in pair
+    ]

@@ -1,0 +1,91 @@
+"""Fills the four cells: the object there or not, with the cue and without."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+
+from spurlens.stages.probe import experiments
+from spurlens.store.probes import Arms, Donor, Trial
+
+LEAST_A_CELL = 10
+
+
+@dataclass(frozen=True)
+class Example:
+    picture: Trial
+    class_: str
+    present: bool
+    cell: str  # with cue, without cue or other class
+    edit: str = "none"  # or cue pasted, or control pasted
+    recipe: str | None = None
+    donor: str | None = None
+
+
+class Cells:
+    """Every cell has as many edited pictures, so an edit's marks predict neither answer nor cue."""
+
+    def __init__(
+        self, name: str, spare: Sequence[Trial], donors: Sequence[Donor], folder: Path
+    ) -> None:
+        self._name = name
+        self.real = {
+            (present, cued): [
+                t for t in spare if (t.present, t.score > t.gone_below) == (present, cued)
+            ]
+            for present in (True, False)
+            for cued in (True, False)
+        }
+
+        def arms(trial: Trial) -> Arms | None:
+            paste = partial(experiments.paste, trial, folder, donors)
+            draft = experiments.obstacle(trial, has_boxes=True) or experiments.or_reason(paste)
+            return draft if isinstance(draft, Arms) else None
+
+        self._arms = cache(lambda image_id: arms(next(t for t in spare if t.image_id == image_id)))
+
+    def largest(self, most: int) -> list[Example]:
+        """The largest balanced set; empty if a cell would have under ten."""
+        sizes = range(most, min(most, LEAST_A_CELL) - 1, -1)
+        return next(filter(None, map(self._of_size, sizes)), [])
+
+    def _of_size(self, size: int) -> list[Example]:
+        short = {present: max(0, size - len(self.real[present, True])) for present in (True, False)}
+        edited, examples = max(short.values()), []
+        for present, pasted in short.items():
+            plain = self.real[present, False]
+            examples += self._cell(plain, present, "without cue", size, edited)
+            examples += self._cell(
+                self.real[present, True], present, "with cue", size - pasted, edited - pasted
+            )
+            for trial, arms in self._editable(plain, pasted):
+                made = ("with cue", "cue pasted", arms.with_cue.recipe, arms.donors[0])
+                examples.append(Example(trial, self._name, present, *made))
+        whole = (
+            len(examples) == 4 * size and sum(e.recipe is not None for e in examples) == 4 * edited
+        )
+        return examples if whole else []
+
+    def _cell(
+        self, real: list[Trial], present: bool, cell: str, size: int, controls: int
+    ) -> list[Example]:
+        edited = [
+            Example(
+                trial,
+                self._name,
+                present,
+                cell,
+                "control pasted",
+                arms.without_cue.recipe,
+                arms.donors[1],
+            )
+            for trial, arms in self._editable(real, controls)
+        ]
+        used = {each.picture.image_id for each in edited}
+        rest = [Example(t, self._name, present, cell) for t in real if t.image_id not in used]
+        return [*edited, *rest][:size]
+
+    def _editable(self, trials: list[Trial], count: int) -> list[tuple[Trial, Arms]]:
+        drafted = ((trial, arms) for trial in trials if (arms := self._arms(trial.image_id)))
+        return list(islice(drafted, count))

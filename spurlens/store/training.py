@@ -1,0 +1,51 @@
+"""The pictures that can be spared for training, and the record of those that went out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from spurlens.store.probes import Trial
+from spurlens.store.session import Session, statement
+
+
+@dataclass(frozen=True)
+class OtherLabel:
+    image_id: int
+    class_: str
+    present: bool
+
+
+def spare(db: Session, audit_id: int, cue: str, most: int) -> list[Trial]:
+    """At most `most` of each label with the cue, and as many without; the plainest first."""
+    return db.fetch(Trial, statement("reads/spare_pictures"), audit=audit_id, cue=cue, most=most)
+
+
+def other_labels(
+    db: Session, dataset: str, classes: list[str], images: list[int]
+) -> list[OtherLabel]:
+    sql = statement("reads/other_labels")
+    return db.fetch(OtherLabel, sql, dataset=dataset, classes=classes, images=images)
+
+
+def fewest_left(db: Session, audit_id: int, cue: str, going: Iterable[int]) -> int:
+    """The pictures that the smaller of a cue's groups would keep for the check."""
+    return int(
+        db.value(
+            "with tested as (from tested_cues where audit_id = $audit and cue = $cue) "
+            "select count(*) filter (image_id not in $going::integer[] "
+            "and image_id not in (select image_id from training_images)) as kept "
+            "from group_members('tested') group by side order by kept",
+            audit=audit_id,
+            cue=cue,
+            going=list(going),
+        )
+    )
+
+
+def record(db: Session, images: Iterable[int]) -> None:
+    db.run(
+        "insert into training_images (image_id, last_judge_id) "
+        "select image_id, (select max(judge_id) from judges) "
+        "from (select distinct unnest($images::integer[]) as image_id) "
+        "anti join training_images using (image_id)",
+        images=list(images),
+    )

@@ -1,0 +1,5 @@
+-- One row per judge and picture that went out for training before the judge was first asked.
+create or replace view trained_on as
+select judges.judge_id, training_images.image_id
+from judges
+join training_images on judges.judge_id > training_images.last_judge_id;
