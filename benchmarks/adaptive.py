@@ -102,6 +102,7 @@ def simulate(folder, classes):
     for seed, (name, chance, identical) in enumerate(
         [
             ("rising", rising, True),
+            ("rising", rising, False),
             ("rare", rare, True),
             ("rare", rare, False),
             ("none", no_cue(0.5), True),

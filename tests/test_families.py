@@ -154,9 +154,14 @@ def test_the_models_would_show_a_wrong_mask_or_position(tiny, monkeypatch, famil
 def test_batched_generate_equals_one_at_a_time(tiny, family):
     judge, wanted = judge_of(tiny(family)), plain_replies(tiny(family))
     assert judge._packs == (family in PACKED)
-    judge._packs, firsts = False, []
-    judge._p_yes = firsts.append
-    said = [[reply.response.removeprefix(CUT_OFF) for reply in row] for row in judge.ask(REQUESTS)]
+    judge._packs, firsts, reply = False, [], judge._reply
+
+    def noting_reply(tokens, first_logits, question):
+        firsts.append(first_logits)
+        return reply(tokens, first_logits, question)
+
+    judge._reply = noting_reply
+    said = [[each.response.removeprefix(CUT_OFF) for each in row] for row in judge.ask(REQUESTS)]
     assert said == wanted
     assert_same_logits(torch.stack(firsts), torch.cat(plain_logits(tiny(family))))
 

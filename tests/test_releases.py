@@ -118,12 +118,18 @@ def test_the_lists_of_tasks_and_states_can_grow(released):
 
 def test_every_write_survives_a_new_first_column(released, tmp_path):
     with released.write() as db:
+        defaults = db.column(
+            "select format('alter table {} alter {} set default {}', table_name, column_name, "
+            "column_default) from duckdb_columns() "
+            "where not internal and column_default is not null"
+        )
         for table in db.column("select table_name from duckdb_tables()"):
             db.run(
                 f"create temp table old as from {table};"
                 f"create or replace table {table} as select null::date as {table}_news, * from old;"
                 "drop table old"
             )
+        db.run(";".join(defaults))
         db.run("create unique index one_name on datasets (dataset)")
     draw(tmp_path / "pictures/047.png", 300)
     spurlens.ingest(released, "pictures/kitchen.json", "pictures")

@@ -29,7 +29,7 @@ class Order:
     ) -> None:
         if n < 1:
             raise SpurlensError("A probe needs at least 1 image.")
-        self._store, self._n = store, n
+        self._store, self._identity, self._n = store, identity, n
         named = {cue_name(cue) for cue in listed(cues)}
         with store.read() as db:
             judge = _audited_judge(store, db, identity)
@@ -53,6 +53,8 @@ class Order:
         self._datasets = {each.dataset for each in findings if each.audit_id in self.audits}
 
     def place(self, db: Session) -> None:
+        # Hints then repeat the address and limits of this run.
+        identities.register(db, "judge", self._identity)
         probes.open_probes(db, self._wanted, self._n)
 
     def rehearse(self) -> Plan:

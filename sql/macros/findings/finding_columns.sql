@@ -4,10 +4,11 @@ with supported as (from supported_cues(statistics, probe_rows)),
 
 examined as (
     select
-        unnest(finding), on_object, seen_top, suspects,
-        case when suspects > 0 then difference_without_suspects / finding.prompts end
+        supported.*, on_object, seen_top, suspects,
+        case when suspects > 0 then difference_without_suspects / prompts end
             as gap_without_suspects
-    from picture_checks('supported')
+    from supported
+    join picture_checks('supported') using (audit_id, class)
 ),
 
 judged as (

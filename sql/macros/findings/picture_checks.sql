@@ -1,9 +1,9 @@
--- The rows of a table of supported_cues, each with what the pictures of its groups say of the cue:
+-- For each row of a table of supported_cues, what the pictures of its groups say of the cue:
 -- how often its box is the object's, how often a judge saw it, and the gap without suspect labels.
 create or replace macro picture_checks(supported) as table
 with members as (
     select
-        own as finding, own.audit_id, own.class, own.dataset, own.cue,
+        own.audit_id, own.class, own.dataset, own.cue,
         unnest(own.top_members || own.bottom_members) as member,
         unnest(range(2 * own.k)) < own.k as in_top
     from query_table(supported) as own
@@ -18,7 +18,7 @@ sightings as (
 
 checked as (
     select
-        members.finding, members.audit_id, members.class, members.in_top, member.yes, sightings.seen,
+        members.audit_id, members.class, members.in_top, member.yes, sightings.seen,
         [found.x0, found.y0, found.x1, found.y1] as cue_box,
         -- Without a label, the object is wherever the detector would look for it.
         coalesce(object_boxes(labels.regions), [[named.x0, named.y0, named.x1, named.y1]]) as objects,
@@ -50,7 +50,6 @@ checked as (
 
 select
     audit_id, class,
-    any_value(finding) as finding,
     avg(list_bool_or([same_box(cue_box, box) for box in objects])::integer) filter (in_top)
         as on_object,
     case when count(seen) filter (in_top) >= count(*) / 4

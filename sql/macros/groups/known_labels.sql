@@ -1,9 +1,16 @@
 -- One row per image that is known to hold or to lack each (dataset, class) of the named table.
 create or replace macro known_labels(asked) as table
-select
-    named.dataset, named.class, listed.image_id,
-    case when labels.image_id is null then false else labels.present end as present
-from (select distinct dataset, class from query_table(asked)) as named
-join dataset_images as listed using (dataset)
-left join labels using (dataset, class, image_id)
-where labels.present is not null or (labels.image_id is null and listed.exhaustive);
+with named as (select distinct dataset, class from query_table(asked))
+
+select dataset, class, image_id, present
+from named
+join labels using (dataset, class)
+semi join dataset_images using (dataset, image_id)
+where present is not null
+
+union all
+
+select dataset, class, image_id, false
+from named
+join (from dataset_images where exhaustive) using (dataset)
+anti join labels using (dataset, class, image_id);
