@@ -43,14 +43,14 @@ def test_the_cells_are_balanced_and_true_to_their_pixels(probed, cli, tmp_path):
     assert "against ball / red" in cli("remedy", "set", "-n", 12).stdout
     rows = examples(tmp_path / "set")
     cells = Counter(
-        (row["messages"][1]["content"], row["cell"]) for row in rows if row["class"] == "ball"
+        (row["completion"][0]["content"], row["cell"]) for row in rows if row["class"] == "ball"
     )
     assert list(cells.values()) == [12] * 4
     for row in rows:
         pixels = np.asarray(Image.open(tmp_path / "set/train" / row["file_name"]))
-        assert sees(row["class"])(pixels) == (row["messages"][1]["content"] == "Yes")
+        assert sees(row["class"])(pixels) == (row["completion"][0]["content"] == "Yes")
         assert row["cell"] == "other class" or sees("red")(pixels) == (row["cell"] == "with cue")
-    assert len({row["messages"][0]["content"] for row in rows}) > 5
+    assert len({row["prompt"][0]["content"] for row in rows}) > 5
     assert "| ball | No | with cue | none | 12 |" in (tmp_path / "set/README.md").read_text()
 
 
@@ -165,7 +165,7 @@ def test_a_planted_shortcut_is_found_proved_and_trained_out(store, cli, tmp_path
     remedy = [
         (
             Image.open(tmp_path / "set/train" / row["file_name"]),
-            row["messages"][1]["content"] == "Yes",
+            row["completion"][0]["content"] == "Yes",
         )
         for row in examples(tmp_path / "set")
         if row["class"] == "ball"

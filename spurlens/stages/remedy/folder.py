@@ -60,14 +60,13 @@ def write_folder(
         question = filled(
             luck.choice(_WORDINGS), "object", phrases.get(example.class_, example.class_)
         )
-        messages = [
-            {"role": "user", "content": question},
-            {"role": "assistant", "content": "Yes" if example.present else "No"},
-        ]
+        # Given apart from the prompt, only the answer is trained on.
+        messages = {
+            "prompt": [{"role": "user", "content": question}],
+            "completion": [{"role": "assistant", "content": "Yes" if example.present else "No"}],
+        }
         facts = {"class": example.class_, "cell": example.cell, "edit": example.edit}
-        lines.append(
-            json.dumps({"file_name": name, "messages": messages, **facts, "source": source.image})
-        )
+        lines.append(json.dumps({"file_name": name, **messages, **facts, "source": source.image}))
     (train / "metadata.jsonl").write_text("\n".join(lines) + "\n", "utf-8")
     (folder / "README.md").write_text(_card(examples, findings), "utf-8")
 
