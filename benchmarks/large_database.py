@@ -92,6 +92,7 @@ GAPS = "select model, class, cue, gap from gaps"
 
 
 def generate(store, images):
+    store.path.with_name("0.jpg").touch()  # or the pictures would be taken to have moved
     with store.write(create=True) as db:
         db.run(_FILL, images=images)
     by_hand, ours = (store.query(f"{query} order by all") for query in (BY_HAND, GAPS))
