@@ -18,9 +18,11 @@ with_sizes as (from same_size_figures('with_strata')),
 
 with_totals as (from audit_figures('with_sizes')),
 
-listed_cues as (
-    select *, unnest(listed) as own, unnest(listed_same_size) as same_size from with_totals
-)
+unnested as (
+    select *, unnest(listed) as own, generate_subscripts(listed, 1) as number from with_totals
+),
+
+listed_cues as (select *, listed_same_size[number] as same_size from unnested)
 
 select
     scopes.dataset, listed_cues.class, scopes.task, scopes.model, scopes.detector, own.cue,

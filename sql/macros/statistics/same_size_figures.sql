@@ -44,22 +44,14 @@ scaled as (
             spread: list_sum([part.spread for part in spreads[number]]),
             deviation: sqrt(list_sum([part.spread * part.variance for part in spreads[number]]))
         }) as tests,
-        -- Each permutation rotates every stratum by an amount of its own.
-        [salt_of('stratum ' || number) for number in range(len(strata))] as stratum_salts,
+        -- Each permutation takes one rotation of every stratum.
+        list_transform(strata, lambda stratum, number: {
+            salt: salt_of('stratum ' || (number - 1)),
+            size: stratum.size,
+            rotations: [rotated(stratum.excesses, turn) for turn in range(stratum.size)]
+        }) as choices,
         [salt_of('draw ' || draw) for draw in range(199) if strata is not null] as draw_salts
     from balanced
-),
-
-permuted as (
-    select
-        *,
-        [
-            flatten(list_transform(strata, lambda stratum, number: rotated(
-                stratum.excesses, mixed(draw_salt, stratum_salts[number]) % stratum.size
-            )))
-            for draw_salt in draw_salts
-        ] as permutations
-    from scaled
 )
 
 select
@@ -78,11 +70,18 @@ select
         }
         for test in tests
     ] as same_size,
+    -- A permutation is used as it is made: keeping all 199 first takes twice as long.
     [
-        list_max([
-            standardised(group_difference(permutation, test.top, test.bottom), test.deviation)
-            for test in tests
-        ])
-        for permutation in permutations
+        list_transform(
+            [flatten([
+                stratum.rotations[mixed(draw_salt, stratum.salt) % stratum.size + 1]
+                for stratum in choices
+            ])],
+            lambda permutation: list_max([
+                standardised(group_difference(permutation, test.top, test.bottom), test.deviation)
+                for test in tests
+            ])
+        )[1]
+        for draw_salt in draw_salts
     ] as same_size_maxima
-from permuted;
+from scaled;

@@ -23,11 +23,11 @@ cut as (
         *,
         [
             list_sort([
-                {position: image.position, yes: image.yes}
-                for image in by_size[
-                    (stratum - 1) * len(by_size) // strata_wanted + 1
-                    : stratum * len(by_size) // strata_wanted
-                ]
+                {position: by_size[place].position, yes: by_size[place].yes}
+                for place in generate_series(
+                    (stratum - 1) * len(by_size) // strata_wanted + 1,
+                    stratum * len(by_size) // strata_wanted
+                )
             ])
             for stratum in range(1, strata_wanted + 1)
         ] as members_by_stratum
