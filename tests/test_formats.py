@@ -471,6 +471,7 @@ def test_another_split_s_picture_of_the_same_name_is_not_taken(export):
         "bbox_x,bbox_y,bbox_width,bbox_height,image_width,image_height\n16,12,32,24,64,48",
         "x_center,y_center,width,height\n.5,.5,.5,.5",
         'bbox\n"[8, 6, 16, 12]"',
+        "x1,y1,x2,y2\n8px,6px,24px,18px",
     ],
 )
 def test_a_manifest_s_boxes_are_read(export, store, text):
@@ -479,6 +480,24 @@ def test_a_manifest_s_boxes_are_read(export, store, text):
     assert store.query("select object_boxes(regions) as boxes from labels where present") == [
         {"boxes": [[0.25, 0.25, 0.75, 0.75]]}
     ]
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "Err:502", "=B2", "n/a"])
+def test_a_spreadsheet_s_error_is_no_corner(export, store, cell):
+    export({"a.csv": f"image,class,xmin,ymin,xmax,ymax\n0.png,cup,{cell},6,24,18"})
+    assert (labels(store), areas(store)) == ({(0, "cup"): True}, {None})
+
+
+def test_a_box_without_its_class_is_no_empty_picture(export):
+    table = "filename,width,height,class,xmin,ymin,xmax,ymax\n0.png,32,24,,8,6,24,18"
+    with pytest.raises(SpurlensError, match="line 2: the class is empty"):
+        export({"valid/_annotations.csv": table}, "valid/{}.png")
+
+
+def test_a_hugging_face_box_may_be_written_as_text(export, store):
+    row = {"file_name": "0.png", "objects": {"bbox": [["8", "6", "16", "12"]], "label": ["cup"]}}
+    export({"images/metadata.jsonl": row})
+    assert areas(store) == {0.25}
 
 
 @pytest.mark.parametrize(

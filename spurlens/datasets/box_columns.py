@@ -33,7 +33,8 @@ _SPELLINGS = {
     ),
 }
 _LIKE_A_BOX = re.compile(r"b?box|^[xy][-_ ]?(\d|min|max|cent.*)?$")
-_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?:px)?", re.IGNORECASE)
+_BETWEEN_NUMBERS = re.compile(r"""[\s,;()\[\]'"]+""")
 
 
 @dataclass
@@ -93,7 +94,9 @@ class BoxColumns:
         return shapes.instance(numbers)
 
     def _numbers(self, row: dict[str, str], columns: list[str]) -> list[float]:
+        """Only whole words count, or a spreadsheet's `#DIV/0!` would be a 0."""
         text = " ".join(row[column] for column in columns)
-        return list(
-            map(float, _NUMBER.findall(text.replace(",", ".") if self.decimal_comma else text))
-        )
+        if self.decimal_comma:
+            text = text.replace(",", ".")
+        matches = map(_NUMBER.fullmatch, _BETWEEN_NUMBERS.split(text))
+        return [float(match[1]) for match in matches if match]

@@ -83,7 +83,8 @@ def _add_objects(record: Record, objects: Any, features: Any, listing: Listing) 
     if objects:
         column = _label_column(record.image, objects)
         names = _names(objects[column], features, column)
-        boxes = objects.get("bbox") or [None] * len(names)
+        stated = objects.get("bbox") or [None] * len(names)
+        boxes = [[float(number) for number in box or ()] for box in stated]
         if all(box and max(box) <= 1.5 for box in boxes):
             record.frame = UNIT_FRAME
         found = zip(names, map(shapes.instance, boxes), strict=True)

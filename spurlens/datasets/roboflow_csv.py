@@ -23,15 +23,19 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
 
 def _boxes(path: Path, listing: Listing) -> list[Record]:
     table = read_table(path, ("image", "class"), others=True, aliases=ALIASES, headless=_RETINANET)
-    # A picture with no object has a row with nothing but its name.
-    empty = [row["image"] for row in table.rows if not row["class"]]
-    kept = [index for index, row in enumerate(table.rows) if row["class"]]
+    empty = [row["image"] for row in table.rows if not _has_object(row)]
+    kept = [index for index, row in enumerate(table.rows) if _has_object(row)]
     table = replace(
         table, rows=[table.rows[n] for n in kept], numbers=[table.numbers[n] for n in kept]
     )
     records = manifest.records_of(table, listing, split_of_file(path))
     records += [Record(layout.listed_path(image), [], split=split_of_file(path)) for image in empty]
     return [replace(record, exhaustive=True) for record in records]
+
+
+def _has_object(row: dict[str, str]) -> bool:
+    """A picture with no object has a row with neither a class nor a box."""
+    return bool(row["class"]) or row.get("xmax", "") not in ("", "0")
 
 
 def _classes(path: Path, listing: Listing) -> list[Record]:
