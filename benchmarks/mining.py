@@ -2,7 +2,8 @@
 
 python benchmarks/mining.py COCO_FOLDER [time] [findings]
 
-`findings` takes the answers that the example holds, and asks SmolVLM for the rest.
+`findings` takes the answers that the example holds, and asks SmolVLM for the rest. It keeps its
+database in `--work`, and a second run goes on from there.
 """
 
 import argparse
@@ -47,15 +48,23 @@ def compare_times(coco, folder):
     )
 
 
+def example_without_cues(coco, folder):
+    store = Store(folder / "mined.duckdb")
+    if not store.exists:
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copy(EXAMPLE, store.path)
+        spurlens.forget(store, "audit")
+        with store.write() as db:
+            db.run("delete from class_cues")
+    (folder / "coco").unlink(missing_ok=True)
+    (folder / "coco").symlink_to(coco.resolve())
+    return store
+
+
 def compare_findings(coco, folder):
-    store = Store(shutil.copy(EXAMPLE, folder / "example.duckdb"))
-    if not (folder / "coco").exists():
-        (folder / "coco").symlink_to(coco.resolve())
     summary = "from model_summary order by task, model"
-    before = store.query(summary)
-    spurlens.forget(store, "audit")
-    with store.write() as db:
-        db.run("delete from class_cues")
+    before = Store(EXAMPLE).query(summary)
+    store = example_without_cues(coco, folder)
     detector = spurlens.open_detector(store, DETECTOR)
     mined = spurlens.mine_cues(store, detector, SCOPE)
     for name, cues in mined.items():
@@ -79,12 +88,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("coco", type=Path)
     parser.add_argument("parts", nargs="*", default=["time", "findings"])
+    parser.add_argument("--work", type=Path, default=Path("build/mining"))
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        if "time" in arguments.parts:
+    if "time" in arguments.parts:
+        with tempfile.TemporaryDirectory() as folder:
             compare_times(arguments.coco, Path(folder))
-        if "findings" in arguments.parts:
-            compare_findings(arguments.coco, Path(folder))
+    if "findings" in arguments.parts:
+        compare_findings(arguments.coco, arguments.work)
 
 
 if __name__ == "__main__":
