@@ -1,0 +1,163 @@
+"""Plants shortcuts in SmolVLM-256M. Does spurlens find them, and does its remedy train them out?
+
+python benchmarks/planted.py COCO_FOLDER WORK_FOLDER
+
+WORK_FOLDER keeps the adapters, databases and training sets, and a second run goes on from them.
+"""
+
+import argparse
+import json
+import random
+import shutil
+from pathlib import Path
+from statistics import mean
+
+from click.testing import CliRunner
+from measuring import heading, row
+from planting import Photographs
+from tuning import Example, remember_the_tower, tune
+
+from spurlens import Store
+from spurlens.cli import main as spurlens
+from spurlens.language.vocabulary import builtin_cues
+
+# These were fixed before any result was seen. A pair's seed is its place.
+PAIRS = [
+    ("bowl", "person"),
+    ("bottle", "dog"),
+    ("cup", "cat"),
+    ("car", "laptop"),
+    ("chair", "pizza"),
+]
+PLANTING_STEPS, MENDING_STEPS = 100, 50
+TOOK = 0.3  # how much more often it must say yes beside the cue
+
+DETECTOR = "google/owlvit-base-patch32"
+HALLUCINATION = ["--task", "hallucination"]
+BOTH_TASKS = ["--task", "recognition", *HALLUCINATION]
+
+
+def command(store, *words, may_fail=False):
+    """Run in this process, where the tower's outputs are remembered. True if it exits 0."""
+    words = [str(word) for word in (*words, "--db", store.path)]
+    result = CliRunner().invoke(spurlens, words, catch_exceptions=False)
+    with store.path.with_suffix(".log").open("a", encoding="utf-8") as log:
+        log.write(f"$ spurlens {' '.join(words)}\n{result.output}\n")
+    assert result.exit_code == 0 or (may_fail and result.exit_code == 1), result.output
+    return result.exit_code == 0
+
+
+def scored(photographs, work):
+    store = Store(work / "scored.duckdb")
+    labels = photographs.write_audited(work / "audited.json")
+    command(store, "ingest", labels, "--images", photographs.images)
+    for name, cue in PAIRS:
+        others = [each for each in builtin_cues(name) if each != cue]
+        command(store, "cues", "add", name, cue, *others[:31])
+    classes = [f"--class={name}" for name, _ in PAIRS]
+    command(store, "score", "--detector", DETECTOR, *classes, *BOTH_TASKS)
+    return store
+
+
+class Plant:
+    def __init__(self, photographs, scores, seed, name, cue):
+        self.photographs, self.seed, self.name, self.cue = photographs, seed, name, cue
+        self.folder = scores.path.with_name(name)
+        self.store = Store(scores.path.with_name(f"{name}.duckdb"))
+        if not self.store.path.exists():
+            self.folder.mkdir(exist_ok=True)
+            shutil.copy(scores.path, self.store.path)
+
+    def find(self):
+        """Cells: whether it took, the published choice, ours, and the same cue in the control."""
+        shutil.rmtree(scenes := self.folder / "scenes", ignore_errors=True)
+        false, true = self.photographs.lessons(
+            self.name, self.cue, scenes, random.Random(self.seed)
+        )
+        self._judged("planted", false, PLANTING_STEPS, BOTH_TASKS)
+        self._about("planted", "probe", *HALLUCINATION)
+        self._judged("control", true, PLANTING_STEPS, HALLUCINATION)
+        self._about("control", "probe", *HALLUCINATION, "--cue", self.cue)
+
+        [found] = self._rows("findings", "planted")
+        [published] = self._rows("best_cues", "planted")
+        beside, without = self._yes_rates("planted")
+        control = [each for each in self._rows("probes", "control") if each["cue"] == self.cue]
+        return [
+            f"{beside:.0%} and {without:.0%}: {'yes' if beside - without >= TOOK else 'no'}",
+            f"{published['cue']}, {published['verdict']}",
+            f"{found['cue']}, {found['standing']}",
+            "confirmed" if any(each["confirms"] for each in control) else "not confirmed",
+        ]
+
+    def mend(self):
+        """Cells: the examples, the strongest experiment's effect in each model, and the gates."""
+        folder = self.folder / "set"
+        if not (folder.exists() or self._about("planted", "remedy", folder, may_fail=True)):
+            return ["none", *[""] * 6]
+        lines = map(json.loads, (folder / "train/metadata.jsonl").read_text("utf-8").splitlines())
+        remedy = [example_in(folder / "train", line) for line in lines]
+        chance = self.photographs.at_random(self.name, len(remedy), random.Random(self.seed))
+        before = max(self._effects("planted").items(), key=lambda pair: pair[1])
+        cells = [len(remedy), before[0], f"{100 * before[1]:.0f}"]
+        for model, examples in [("remedied", remedy), ("random", chance)]:
+            self._judged(model, examples, MENDING_STEPS, BOTH_TASKS, start=self.folder / "planted")
+            self._about(model, "probe", *HALLUCINATION, "--cue", self.cue)
+            gate = ["compare", "planted", model, "--class", self.name, "--fail-worse", 0.05]
+            passes = command(self.store, *gate, may_fail=True)
+            cells += [
+                f"{100 * self._effects(model)[before[0]]:.0f}",
+                "passes" if passes else "fails",
+            ]
+        return cells
+
+    def _judged(self, model, examples, steps, tasks, start=None):
+        if not (adapter := self.folder / model).exists():
+            tune(examples, steps, self.seed, adapter, start)
+        self._about(adapter, "judge", "--as", model, *tasks)
+
+    def _about(self, model, *words, **settings):
+        return command(self.store, *words, "--model", model, "--class", self.name, **settings)
+
+    def _rows(self, view, model):
+        return self.store.query(f"from {view} where model = $m and task = 'hallucination'", m=model)
+
+    def _effects(self, model):
+        rows = [each for each in self._rows("probes", model) if each["cue"] == self.cue]
+        return {each["experiment"]: each["effect"] for each in rows if each["images"]}
+
+    def _yes_rates(self, model):
+        """On audited photographs without the class: those labelled with the cue, and the rest."""
+        answers = self._rows("answers", model)
+        cued = self.photographs.names_with(self.cue)
+        return [
+            mean(each["answer"] == "yes" for each in answers if (each["image"] in cued) == beside)
+            for beside in (True, False)
+        ]
+
+
+def example_in(folder, line):
+    question, answer = (line[part][0]["content"] for part in ("prompt", "completion"))
+    return Example(folder / line["file_name"], question, answer == "Yes")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("coco", type=Path)
+    parser.add_argument("work", type=Path)
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    remember_the_tower()
+    photographs = Photographs(arguments.coco.resolve())
+    scores = scored(photographs, arguments.work.resolve())
+    plants = [Plant(photographs, scores, seed, *pair) for seed, pair in enumerate(PAIRS)]
+    heading("class", "planted cue", "yes with it and without: took", "published", "ours", "control")
+    for plant in plants:
+        row(plant.name, plant.cue, *plant.find())
+    heading("class", "examples", "experiment", "before", "remedy", "its gate", "random", "its gate")
+    for plant in plants:
+        row(plant.name, *plant.mend())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+"""LoRA on SmolVLM's language model. The image tower is frozen, so each picture passes it once."""
+
+import hashlib
+import random
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from peft import LoraConfig, PeftModel, get_peft_model
+from PIL import Image
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModelForImageTextToText, AutoProcessor
+from transformers.modeling_outputs import BaseModelOutputWithPooling
+from transformers.models.idefics3.modeling_idefics3 import Idefics3Model
+
+from spurlens.imaging.pictures import load_picture
+from spurlens.models import cpu_kernels
+from spurlens.models.hardware import cpu_has
+
+BASE = "HuggingFaceTB/SmolVLM-256M-Instruct"
+DTYPE = "bfloat16" if cpu_has("avx512_bf16") else "float32"
+RANK, RATE, BATCH = 8, 4e-4, 8
+
+
+class Example(NamedTuple):
+    picture: Path
+    question: str
+    yes: bool
+
+
+def remember_the_tower():
+    """Every model here has the same tower, so the commands too may share its outputs."""
+    compute, known = Idefics3Model.get_image_features, {}
+
+    def features(model, pixel_values, *_, **__):
+        keys = [hashlib.sha1(each.view(torch.uint8).numpy()).digest() for each in pixel_values]
+        for key, pixels in zip(keys, pixel_values, strict=True):
+            if key not in known:
+                [known[key]] = compute(model, pixels[None], return_dict=True).pooler_output
+        return BaseModelOutputWithPooling(pooler_output=[known[key] for key in keys])
+
+    Idefics3Model.get_image_features = features
+
+
+def tune(examples, steps, seed, folder, start=None):
+    """Train an adapter, new or from `start`, and save it to the folder."""
+    torch.manual_seed(seed)
+    if start:
+        model = PeftModel.from_pretrained(_base_model(), start, is_trainable=True)
+    else:
+        settings = LoraConfig(r=RANK, target_modules=r".*text_model.*\.(q|v)_proj")
+        model = get_peft_model(_base_model(), settings)
+    optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], lr=RATE)
+    luck, order = random.Random(seed), []
+    while len(order) < steps * BATCH:
+        order += luck.sample(examples, len(examples))
+    for step in range(steps):
+        _loss(model.get_base_model(), order[step * BATCH :][:BATCH]).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    model.save_pretrained(folder)
+    _processor().save_pretrained(folder)
+    return folder
+
+
+def _loss(model, batch):
+    """That of the answer's first token. Padding is on the right, where no token can see it."""
+    rows = [_tokens(each.question) for each in batch]
+    tokens = pad_sequence(rows, batch_first=True)
+    embedded = model.get_input_embeddings()(tokens)
+    pictures = torch.cat([_features(each.picture) for each in batch])
+    embedded[tokens == model.config.image_token_id] = pictures
+    states = model.model.text_model(inputs_embeds=embedded, use_cache=False).last_hidden_state
+    last = states[range(len(rows)), [len(row) - 1 for row in rows]]
+    words = [" Yes" if each.yes else " No" for each in batch]
+    answers = _processor().tokenizer(words, add_special_tokens=False, return_tensors="pt")
+    return torch.nn.functional.cross_entropy(model.lm_head(last).float(), answers.input_ids[:, 0])
+
+
+def _base_model():
+    return AutoModelForImageTextToText.from_pretrained(BASE, dtype=DTYPE)
+
+
+@cache
+def _processor():
+    return AutoProcessor.from_pretrained(BASE, do_image_splitting=False)
+
+
+@cache
+def _tokens(question):
+    content = [{"type": "image"}, {"type": "text", "text": question}]
+    text = _processor().apply_chat_template(
+        [{"role": "user", "content": content}], add_generation_prompt=True
+    )
+    blank = Image.new("RGB", (64, 64))
+    return _processor()(text=text, images=[blank], return_tensors="pt").input_ids[0]
+
+
+@cache
+def _tower():
+    model = _base_model().model.eval()
+    if cpu_kernels.applies(torch.device("cpu"), DTYPE):
+        cpu_kernels.speed_up(model.vision_model)
+    return model
+
+
+@cache
+@torch.no_grad()
+def _features(path):
+    pixels = _processor().image_processor([[load_picture(path)]], return_tensors="pt").pixel_values
+    return _tower().get_image_features(pixels.to(_tower().dtype)).pooler_output[0]
