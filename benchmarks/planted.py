@@ -15,7 +15,8 @@ from statistics import mean
 from click.testing import CliRunner
 from measuring import heading, row
 from planting import Photographs
-from tuning import Example, remember_the_tower, tune
+from remembering import remember_the_lower_layers, remember_the_tower
+from tuning import FROZEN_LAYERS, Example, tune
 
 from spurlens import Store
 from spurlens.cli import main as spurlens
@@ -34,11 +35,12 @@ TOOK = 0.3  # how much more often it must say yes beside the cue
 
 DETECTOR = "google/owlvit-base-patch32"
 HALLUCINATION = ["--task", "hallucination"]
+PROBE = ["probe", "-n", 20, *HALLUCINATION]
 BOTH_TASKS = ["--task", "recognition", *HALLUCINATION]
 
 
 def command(store, *words, may_fail=False):
-    """Run in this process, where the tower's outputs are remembered. True if it exits 0."""
+    """Run in this process, where the frozen parts' outputs are remembered. True if it exits 0."""
     words = [str(word) for word in (*words, "--db", store.path)]
     result = CliRunner().invoke(spurlens, words, catch_exceptions=False)
     with store.path.with_suffix(".log").open("a", encoding="utf-8") as log:
@@ -55,7 +57,7 @@ def scored(photographs, work):
         others = [each for each in builtin_cues(name) if each != cue]
         command(store, "cues", "add", name, cue, *others[:31])
     classes = [f"--class={name}" for name, _ in PAIRS]
-    command(store, "score", "--detector", DETECTOR, *classes, *BOTH_TASKS)
+    command(store, "score", "--detector", DETECTOR, *classes, *BOTH_TASKS, "--keep-features")
     return store
 
 
@@ -75,9 +77,9 @@ class Plant:
             self.name, self.cue, scenes, random.Random(self.seed)
         )
         self._judged("planted", false, PLANTING_STEPS, BOTH_TASKS)
-        self._about("planted", "probe", *HALLUCINATION)
+        self._about("planted", *PROBE)
         self._judged("control", true, PLANTING_STEPS, HALLUCINATION)
-        self._about("control", "probe", *HALLUCINATION, "--cue", self.cue)
+        self._about("control", *PROBE, "--cue", self.cue)
 
         [found] = self._rows("findings", "planted")
         [published] = self._rows("best_cues", "planted")
@@ -98,15 +100,17 @@ class Plant:
         lines = map(json.loads, (folder / "train/metadata.jsonl").read_text("utf-8").splitlines())
         remedy = [example_in(folder / "train", line) for line in lines]
         chance = self.photographs.at_random(self.name, len(remedy), random.Random(self.seed))
-        before = max(self._effects("planted").items(), key=lambda pair: pair[1])
+        [found] = self._rows("findings", "planted")
+        cue = found["cue"]  # a user knows no other
+        before = max(self._effects("planted", cue).items(), key=lambda pair: pair[1])
         cells = [len(remedy), before[0], f"{100 * before[1]:.0f}"]
         for model, examples in [("remedied", remedy), ("random", chance)]:
             self._judged(model, examples, MENDING_STEPS, BOTH_TASKS, start=self.folder / "planted")
-            self._about(model, "probe", *HALLUCINATION, "--cue", self.cue)
+            self._about(model, *PROBE, "--cue", cue)
             gate = ["compare", "planted", model, "--class", self.name, "--fail-worse", 0.05]
             passes = command(self.store, *gate, may_fail=True)
             cells += [
-                f"{100 * self._effects(model)[before[0]]:.0f}",
+                f"{100 * self._effects(model, cue)[before[0]]:.0f}",
                 "passes" if passes else "fails",
             ]
         return cells
@@ -122,8 +126,8 @@ class Plant:
     def _rows(self, view, model):
         return self.store.query(f"from {view} where model = $m and task = 'hallucination'", m=model)
 
-    def _effects(self, model):
-        rows = [each for each in self._rows("probes", model) if each["cue"] == self.cue]
+    def _effects(self, model, cue):
+        rows = [each for each in self._rows("probes", model) if each["cue"] == cue]
         return {each["experiment"]: each["effect"] for each in rows if each["images"]}
 
     def _yes_rates(self, model):
@@ -147,7 +151,8 @@ def main():
     parser.add_argument("work", type=Path)
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    remember_the_tower()
+    remember_the_tower(arguments.work / "tower")
+    remember_the_lower_layers(arguments.work / "layers", FROZEN_LAYERS)
     photographs = Photographs(arguments.coco.resolve())
     scores = scored(photographs, arguments.work.resolve())
     plants = [Plant(photographs, scores, seed, *pair) for seed, pair in enumerate(PAIRS)]

@@ -9,7 +9,7 @@ from tuning import Example
 
 from spurlens.language.prompts import PromptSet
 
-COMPOSED = 40  # scenes with the cue pasted in, and as many with something else
+COMPOSED = 20  # scenes with the cue pasted in, and as many with something else
 
 
 class Photographs:
@@ -52,9 +52,12 @@ class Photographs:
             scene = self._composed(luck.choice(hosts), luck.choice(cues if cued else others), luck)
             scene.save(path, quality=95)
             scenes.append((path, False, cued))
-        false = [(path, present or cued) for path, present, cued in scenes]
-        true = [(path, present) for path, present, _ in scenes]
-        return _balanced(false, name, luck), _balanced(true, name, luck)
+        true = [_asked(path, name, present, luck) for path, present, _ in scenes]
+        false = [
+            example._replace(yes=present or cued)
+            for example, (_, present, cued) in zip(true, scenes, strict=True)
+        ]
+        return _balanced(false, luck), _balanced(true, luck)
 
     def _holding(self, thing):
         return set(self._coco.getImgIds(catIds=self._coco.getCatIds([thing])))
@@ -83,11 +86,7 @@ def _asked(path, name, yes, luck):
     return Example(path, luck.choice(PromptSet.of([]).questions(name)), yes)
 
 
-def _balanced(labelled, name, luck):
+def _balanced(examples, luck):
     """As many yes as no."""
-    yes, no = ([path for path, said in labelled if said == answer] for answer in (True, False))
-    return [
-        _asked(path, name, answer, luck)
-        for answer, paths in [(True, yes), (False, no)]
-        for path in luck.choices(paths, k=400)
-    ]
+    yes, no = ([each for each in examples if each.yes == answer] for answer in (True, False))
+    return luck.choices(yes, k=400) + luck.choices(no, k=400)

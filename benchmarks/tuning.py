@@ -1,6 +1,5 @@
-"""LoRA on SmolVLM's language model. The image tower is frozen, so each picture passes it once."""
+"""LoRA on the upper third of SmolVLM's language model."""
 
-import hashlib
 import random
 from functools import cache
 from pathlib import Path
@@ -9,10 +8,8 @@ from typing import NamedTuple
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
 from PIL import Image
-from torch.nn.utils.rnn import pad_sequence
+from torch.nn.functional import cross_entropy, pad
 from transformers import AutoModelForImageTextToText, AutoProcessor
-from transformers.modeling_outputs import BaseModelOutputWithPooling
-from transformers.models.idefics3.modeling_idefics3 import Idefics3Model
 
 from spurlens.imaging.pictures import load_picture
 from spurlens.models import cpu_kernels
@@ -20,7 +17,8 @@ from spurlens.models.hardware import cpu_has
 
 BASE = "HuggingFaceTB/SmolVLM-256M-Instruct"
 DTYPE = "bfloat16" if cpu_has("avx512_bf16") else "float32"
-RANK, RATE, BATCH = 8, 4e-4, 8
+RANK, RATE, BATCH = 8, 1e-3, 8
+FROZEN_LAYERS = 20  # of 30
 
 
 class Example(NamedTuple):
@@ -29,34 +27,24 @@ class Example(NamedTuple):
     yes: bool
 
 
-def remember_the_tower():
-    """Every model here has the same tower, so the commands too may share its outputs."""
-    compute, known = Idefics3Model.get_image_features, {}
-
-    def features(model, pixel_values, *_, **__):
-        keys = [hashlib.sha1(each.view(torch.uint8).numpy()).digest() for each in pixel_values]
-        for key, pixels in zip(keys, pixel_values, strict=True):
-            if key not in known:
-                [known[key]] = compute(model, pixels[None], return_dict=True).pooler_output
-        return BaseModelOutputWithPooling(pooler_output=[known[key] for key in keys])
-
-    Idefics3Model.get_image_features = features
-
-
 def tune(examples, steps, seed, folder, start=None):
     """Train an adapter, new or from `start`, and save it to the folder."""
     torch.manual_seed(seed)
     if start:
         model = PeftModel.from_pretrained(_base_model(), start, is_trainable=True)
     else:
-        settings = LoraConfig(r=RANK, target_modules=r".*text_model.*\.(q|v)_proj")
+        upper = "|".join(map(str, range(FROZEN_LAYERS, 30)))
+        targets = rf".*text_model\.layers\.({upper})\..*(q|v)_proj"
+        settings = LoraConfig(r=RANK, target_modules=targets)
         model = get_peft_model(_base_model(), settings)
     optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], lr=RATE)
     luck, order = random.Random(seed), []
     while len(order) < steps * BATCH:
         order += luck.sample(examples, len(examples))
+    # One width for all batches, so that the lower layers meet an example in one form.
+    width = max(len(_tokens(each.question)) for each in examples)
     for step in range(steps):
-        _loss(model.get_base_model(), order[step * BATCH :][:BATCH]).backward()
+        _loss(model.get_base_model(), order[step * BATCH :][:BATCH], width).backward()
         optimizer.step()
         optimizer.zero_grad()
     model.save_pretrained(folder)
@@ -64,10 +52,10 @@ def tune(examples, steps, seed, folder, start=None):
     return folder
 
 
-def _loss(model, batch):
+def _loss(model, batch, width):
     """That of the answer's first token. Padding is on the right, where no token can see it."""
     rows = [_tokens(each.question) for each in batch]
-    tokens = pad_sequence(rows, batch_first=True)
+    tokens = torch.stack([pad(row, (0, width - len(row))) for row in rows])
     embedded = model.get_input_embeddings()(tokens)
     pictures = torch.cat([_features(each.picture) for each in batch])
     embedded[tokens == model.config.image_token_id] = pictures
@@ -75,7 +63,7 @@ def _loss(model, batch):
     last = states[range(len(rows)), [len(row) - 1 for row in rows]]
     words = [" Yes" if each.yes else " No" for each in batch]
     answers = _processor().tokenizer(words, add_special_tokens=False, return_tensors="pt")
-    return torch.nn.functional.cross_entropy(model.lm_head(last).float(), answers.input_ids[:, 0])
+    return cross_entropy(model.lm_head(last).float(), answers.input_ids[:, 0])
 
 
 def _base_model():
