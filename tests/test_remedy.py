@@ -61,10 +61,11 @@ def test_a_short_cell_is_filled_by_edits_that_predict_nothing(probed):
     hard = [each for each in spare if not each.present and each.score > 0.5]
     spare = [each for each in spare if each not in hard[4:]]
     made = Cells("ball", spare, donors, probed.located(spare[0].folder)).largest(12)
-    assert Counter((e.present, e.cell) for e in made if e.recipe) == {
-        (present, cell): 8 for present in (True, False) for cell in ("with cue", "without cue")
+    assert Counter((e.present, e.cell, e.edit) for e in made if e.recipe) == {
+        (present, *pasted): 8
+        for present in (True, False)
+        for pasted in [("with cue", "cue pasted"), ("without cue", "control pasted")]
     }
-    assert Counter(e.present for e in made if e.edit == "cue pasted") == {False: 8}
 
 
 def test_nothing_goes_out_that_the_check_uses_or_that_is_in_doubt(probed, tmp_path):

@@ -24,7 +24,10 @@ class Example:
 
 
 class Cells:
-    """Every cell has as many edited pictures, so an edit's marks predict neither answer nor cue."""
+    """Every cell has as many pastes: of the cue where it has the cue, and else of something else.
+
+    So neither an edit's marks nor what was pasted predicts the answer.
+    """
 
     def __init__(
         self, name: str, spare: Sequence[Trial], donors: Sequence[Donor], folder: Path
@@ -53,39 +56,35 @@ class Cells:
     def _of_size(self, size: int) -> list[Example]:
         short = {present: max(0, size - len(self.real[present, True])) for present in (True, False)}
         edited, examples = max(short.values()), []
-        for present, pasted in short.items():
+        for present, lacking in short.items():
             plain = self.real[present, False]
-            examples += self._cell(plain, present, "without cue", size, edited)
+            examples += self._cell(plain, size, edited, cued=False)
             examples += self._cell(
-                self.real[present, True], present, "with cue", size - pasted, edited - pasted
+                self.real[present, True], size - lacking, edited - lacking, cued=True
             )
-            for trial, arms in self._editable(plain, pasted):
-                made = ("with cue", "cue pasted", arms.with_cue.recipe, arms.donors[0])
-                examples.append(Example(trial, self._name, present, *made))
+            examples += self._pasted(plain, lacking, cued=True)
         whole = (
             len(examples) == 4 * size and sum(e.recipe is not None for e in examples) == 4 * edited
         )
         return examples if whole else []
 
-    def _cell(
-        self, real: list[Trial], present: bool, cell: str, size: int, controls: int
-    ) -> list[Example]:
-        edited = [
-            Example(
-                trial,
-                self._name,
-                present,
-                cell,
-                "control pasted",
-                arms.without_cue.recipe,
-                arms.donors[1],
-            )
-            for trial, arms in self._editable(real, controls)
-        ]
+    def _cell(self, real: list[Trial], size: int, pastes: int, *, cued: bool) -> list[Example]:
+        edited = self._pasted(real, pastes, cued=cued)
         used = {each.picture.image_id for each in edited}
-        rest = [Example(t, self._name, present, cell) for t in real if t.image_id not in used]
+        rest = [
+            Example(trial, self._name, trial.present, "with cue" if cued else "without cue")
+            for trial in real
+            if trial.image_id not in used
+        ]
         return [*edited, *rest][:size]
 
-    def _editable(self, trials: list[Trial], count: int) -> list[tuple[Trial, Arms]]:
+    def _pasted(self, trials: list[Trial], count: int, *, cued: bool) -> list[Example]:
         drafted = ((trial, arms) for trial in trials if (arms := self._arms(trial.image_id)))
-        return list(islice(drafted, count))
+        examples = []
+        for trial, arms in islice(drafted, count):
+            if cued:
+                made = ("with cue", "cue pasted", arms.with_cue.recipe, arms.donors[0])
+            else:
+                made = ("without cue", "control pasted", arms.without_cue.recipe, arms.donors[1])
+            examples.append(Example(trial, self._name, trial.present, *made))
+        return examples

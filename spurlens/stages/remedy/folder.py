@@ -32,8 +32,8 @@ Yes-or-no questions about pictures, written by spurlens against these findings:
 |---|---|---|---|---|
 {cells}
 
-The cue is what a detector takes for it. In each cell as many pictures have something pasted in, so
-that the marks of an edit predict nothing. The questions about other classes are against forgetting.
+The cue is what a detector takes for it. Both answers have as many pastes of each kind, so that an
+edit predicts nothing. The questions about other classes are against forgetting.
 
 No picture here is among those held back for the check, nor a copy or near-duplicate of one. The
 pictures and labels keep the licence of the dataset that they come from.
