@@ -102,7 +102,11 @@ class Plant:
         chance = self.photographs.at_random(self.name, len(remedy), random.Random(self.seed))
         [found] = self._rows("findings", "planted")
         cue = found["cue"]  # a user knows no other
-        before = max(self._effects("planted", cue).items(), key=lambda pair: pair[1])
+        # An option that changes nothing makes a new judge, whose probe keeps to the pictures left.
+        again = ["--option", "do_image_splitting=false", "--as", "again", "--cue", cue]
+        self._about(self.folder / "planted", "judge", *again, *HALLUCINATION)
+        self._about("again", *PROBE, "--cue", cue)
+        before = max(self._effects("again", cue).items(), key=lambda pair: pair[1])
         cells = [len(remedy), before[0], f"{100 * before[1]:.0f}"]
         for model, examples in [("remedied", remedy), ("random", chance)]:
             self._judged(model, examples, MENDING_STEPS, BOTH_TASKS, start=self.folder / "planted")

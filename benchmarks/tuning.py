@@ -34,10 +34,11 @@ def tune(examples, steps, seed, folder, start=None):
         model = PeftModel.from_pretrained(_base_model(), start, is_trainable=True)
     else:
         upper = "|".join(map(str, range(FROZEN_LAYERS, 30)))
-        targets = rf".*text_model\.layers\.({upper})\..*(q|v)_proj"
-        settings = LoraConfig(r=RANK, target_modules=targets)
+        targets = rf".*text_model\.layers\.({upper})\..*_proj"
+        settings = LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules=targets)
         model = get_peft_model(_base_model(), settings)
     optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], lr=RATE)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
     luck, order = random.Random(seed), []
     while len(order) < steps * BATCH:
         order += luck.sample(examples, len(examples))
@@ -45,7 +46,9 @@ def tune(examples, steps, seed, folder, start=None):
     width = max(len(_tokens(each.question)) for each in examples)
     for step in range(steps):
         _loss(model.get_base_model(), order[step * BATCH :][:BATCH], width).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
         optimizer.step()
+        schedule.step()
         optimizer.zero_grad()
     model.save_pretrained(folder)
     _processor().save_pretrained(folder)
