@@ -16,7 +16,7 @@ from click.testing import CliRunner
 from measuring import heading, row
 from planting import Photographs
 from remembering import remember_the_lower_layers, remember_the_tower
-from tuning import FROZEN_LAYERS, Example, tune
+from tuning import DTYPE, FROZEN_LAYERS, Example, tune
 
 from spurlens import Store
 from spurlens.cli import main as spurlens
@@ -33,7 +33,8 @@ PAIRS = [
 PLANTING_STEPS, MENDING_STEPS = 100, 50
 TOOK = 0.3  # how much more often it must say yes beside the cue
 
-DETECTOR = "google/owlvit-base-patch32"
+SCORE = ["score", "--detector", "google/owlvit-base-patch32", "--dtype", DTYPE, "--keep-features"]
+JUDGE = ["judge", "--dtype", DTYPE]
 HALLUCINATION = ["--task", "hallucination"]
 PROBE = ["probe", "-n", 20, *HALLUCINATION]
 BOTH_TASKS = ["--task", "recognition", *HALLUCINATION]
@@ -57,7 +58,7 @@ def scored(photographs, work):
         others = [each for each in builtin_cues(name) if each != cue]
         command(store, "cues", "add", name, cue, *others[:31])
     classes = [f"--class={name}" for name, _ in PAIRS]
-    command(store, "score", "--detector", DETECTOR, *classes, *BOTH_TASKS, "--keep-features")
+    command(store, *SCORE, *classes, *BOTH_TASKS)
     return store
 
 
@@ -104,7 +105,7 @@ class Plant:
         cue = found["cue"]  # a user knows no other
         # An option that changes nothing makes a new judge, whose probe keeps to the pictures left.
         again = ["--option", "do_image_splitting=false", "--as", "again", "--cue", cue]
-        self._about(self.folder / "planted", "judge", *again, *HALLUCINATION)
+        self._about(self.folder / "planted", *JUDGE, *again, *HALLUCINATION)
         self._about("again", *PROBE, "--cue", cue)
         before = max(self._effects("again", cue).items(), key=lambda pair: pair[1])
         cells = [len(remedy), before[0], f"{100 * before[1]:.0f}"]
@@ -122,7 +123,7 @@ class Plant:
     def _judged(self, model, examples, steps, tasks, start=None):
         if not (adapter := self.folder / model).exists():
             tune(examples, steps, self.seed, adapter, start)
-        self._about(adapter, "judge", "--as", model, *tasks)
+        self._about(adapter, *JUDGE, "--as", model, *tasks)
 
     def _about(self, model, *words, **settings):
         return command(self.store, *words, "--model", model, "--class", self.name, **settings)

@@ -12,11 +12,9 @@ from torch.nn.functional import cross_entropy, pad
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from spurlens.imaging.pictures import load_picture
-from spurlens.models import cpu_kernels
-from spurlens.models.hardware import cpu_has
 
 BASE = "HuggingFaceTB/SmolVLM-256M-Instruct"
-DTYPE = "bfloat16" if cpu_has("avx512_bf16") else "float32"
+DTYPE = "float32"  # on any CPU, so that the table does not depend on which
 RANK, RATE, BATCH = 8, 1e-3, 8
 FROZEN_LAYERS = 20  # of 30
 
@@ -90,14 +88,11 @@ def _tokens(question):
 
 @cache
 def _tower():
-    model = _base_model().model.eval()
-    if cpu_kernels.applies(torch.device("cpu"), DTYPE):
-        cpu_kernels.speed_up(model.vision_model)
-    return model
+    return _base_model().model.eval()
 
 
 @cache
 @torch.no_grad()
 def _features(path):
     pixels = _processor().image_processor([[load_picture(path)]], return_tensors="pt").pixel_values
-    return _tower().get_image_features(pixels.to(_tower().dtype)).pooler_output[0]
+    return _tower().get_image_features(pixels).pooler_output[0]
