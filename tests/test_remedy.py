@@ -60,7 +60,7 @@ def test_a_short_cell_is_filled_by_edits_that_predict_nothing(probed):
         donors = probes.donors(db, spare[0], 10, [each.image_id for each in spare])
     hard = [each for each in spare if not each.present and each.score > 0.5]
     spare = [each for each in spare if each not in hard[4:]]
-    made = Cells("ball", spare, donors, probed.located(spare[0].folder)).largest(12)
+    made = next(Cells("ball", spare, donors, probed.located(spare[0].folder)).largest_first(12))
     assert Counter((e.present, e.cell, e.edit) for e in made if e.recipe) == {
         (present, *pasted): 8
         for present in (True, False)
@@ -110,6 +110,18 @@ def test_a_model_that_only_remembers_is_no_better(probed, cli):
         "select distinct model from findings where warnings::varchar like '%for training%'"
     )
     assert warned == [{"model": "after"}]
+
+
+def test_every_group_keeps_enough_for_the_gate(probed, cli, tmp_path):
+    with_ball, against = Scope(["ball"], ["recognition"]), ["set", "--task", "hallucination"]
+    spurlens.judge(probed, BEFORE, with_ball, k=10)
+    assert "for the check. It needs a larger -k" in cli("remedy", *against, exits=1).stderr
+    spurlens.judge(probed, BEFORE, with_ball, k=20)
+    cli("remedy", *against)
+    after = PixelJudge("after", sees("ball"), weight=9)
+    spurlens.judge(probed, after, NO_BALL)
+    spurlens.judge(probed, after, with_ball, k=20)
+    assert min(row["k"] for row in cli.rows("compare", "before", "after")) == 10
 
 
 def test_what_cannot_be_done_is_said_and_changes_nothing(judged, cli, tmp_path):

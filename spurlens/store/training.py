@@ -26,19 +26,8 @@ def other_labels(
     return db.fetch(OtherLabel, sql, dataset=dataset, classes=classes, images=images)
 
 
-def fewest_left(db: Session, audit_id: int, cue: str, going: Iterable[int]) -> int:
-    """The pictures that the smaller of a cue's groups would keep for the check."""
-    return int(
-        db.value(
-            "with tested as (from tested_cues where audit_id = $audit and cue = $cue) "
-            "select count(*) filter (image_id not in $going::integer[] "
-            "and image_id not in (select image_id from training_images)) as kept "
-            "from group_members('tested') group by side order by kept",
-            audit=audit_id,
-            cue=cue,
-            going=list(going),
-        )
-    )
+def fewest_left(db: Session, audit_id: int, going: Iterable[int]) -> int:
+    return int(db.value(statement("reads/fewest_left"), audit=audit_id, going=list(going)))
 
 
 def record(db: Session, images: Iterable[int]) -> None:

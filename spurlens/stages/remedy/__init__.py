@@ -110,18 +110,19 @@ def _against(
         )
     donors = probes.donors(db, spare[0], _DONORS, [each.image_id for each in spare])
     cells = Cells(audit.class_, spare, donors, store.located(spare[0].folder))
-    examples = cells.largest(n)
-    if not examples:
+    left = None
+    for examples in cells.largest_first(n):
+        used = {name for each in examples for name in (each.picture.image, each.donor)}
+        pictures = {each.image_id for each in spare if each.image in used}
+        if (left := training.fewest_left(db, audit.audit_id, going | pictures)) >= MIN_POOL:
+            return examples, pictures
+    if left is None:
         raise _Lacking(_shortage(cells))
-    used = {name for each in examples for name in (each.picture.image, each.donor)}
-    pictures = {each.image_id for each in spare if each.image in used}
-    if (left := training.fewest_left(db, audit.audit_id, cue, going | pictures)) < MIN_POOL:
-        # Of new pictures, half fall into each group, and half of those are held back.
-        raise _Lacking(
-            f"a group would keep only {left} for the check. It needs a larger -k, and about "
-            f"{4 * (MIN_POOL - left)} more pictures for that."
-        )
-    return examples, pictures
+    # Of new pictures, half fall into each group, and half of those are held back.
+    raise _Lacking(
+        f"a group would keep only {left} for the check. It needs a larger -k, and about "
+        f"{4 * (MIN_POOL - left)} more pictures for that."
+    )
 
 
 def _shortage(cells: Cells) -> str:

@@ -1,6 +1,6 @@
 """Fills the four cells: the object there or not, with the cue and without."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
@@ -48,10 +48,9 @@ class Cells:
 
         self._arms = cache(lambda image_id: arms(next(t for t in spare if t.image_id == image_id)))
 
-    def largest(self, most: int) -> list[Example]:
-        """The largest balanced set; empty if a cell would have under ten."""
-        sizes = range(most, min(most, LEAST_A_CELL) - 1, -1)
-        return next(filter(None, map(self._of_size, sizes)), [])
+    def largest_first(self, most: int) -> Iterator[list[Example]]:
+        """Every balanced set with `most` to ten examples in a cell."""
+        return filter(None, map(self._of_size, range(most, LEAST_A_CELL - 1, -1)))
 
     def _of_size(self, size: int) -> list[Example]:
         short = {present: max(0, size - len(self.real[present, True])) for present in (True, False)}
