@@ -94,11 +94,12 @@ class Plant:
         ]
 
     def mend(self):
-        """Cells: the examples, the strongest experiment's effect in each model, and the gates."""
+        """Cells: the examples, the strongest experiment, and three measures of each model."""
         folder = self.folder / "set"
         if not (folder.exists() or self._about("planted", "remedy", folder, may_fail=True)):
-            return ["none", *[""] * 6]
-        lines = map(json.loads, (folder / "train/metadata.jsonl").read_text("utf-8").splitlines())
+            return ["none", *[""] * 4]
+        metadata = (folder / "train/metadata.jsonl").read_text("utf-8")
+        lines = [json.loads(line) for line in metadata.splitlines()]
         remedy = [example_in(folder / "train", line) for line in lines]
         chance = self.photographs.at_random(self.name, len(remedy), random.Random(self.seed))
         [found] = self._rows("findings", "planted")
@@ -107,18 +108,21 @@ class Plant:
         again = ["--option", "do_image_splitting=false", "--as", "again", "--cue", cue]
         self._about(self.folder / "planted", *JUDGE, *again, *HALLUCINATION)
         self._about("again", *PROBE, "--cue", cue)
-        before = max(self._effects("again", cue).items(), key=lambda pair: pair[1])
-        cells = [len(remedy), before[0], f"{100 * before[1]:.0f}"]
-        for model, examples in [("remedied", remedy), ("random", chance)]:
+        mended = {"remedied": remedy, "random": chance}
+        for model, examples in mended.items():
             self._judged(model, examples, MENDING_STEPS, BOTH_TASKS, start=self.folder / "planted")
             self._about(model, *PROBE, "--cue", cue)
-            gate = ["compare", "planted", model, "--class", self.name, "--fail-worse", 0.05]
-            passes = command(self.store, *gate, may_fail=True)
-            cells += [
-                f"{100 * self._effects(model, cue)[before[0]]:.0f}",
-                "passes" if passes else "fails",
-            ]
-        return cells
+
+        effects = [self._effects(model, cue) for model in ("again", *mended)]
+        experiment = max(effects[0], key=effects[0].get)
+        trained_on = {line["source"] for line in lines}
+        return [
+            len(remedy),
+            experiment,
+            ", ".join(f"{100 * each[experiment]:.0f}" for each in effects),
+            ", ".join(f"{self._finds(model, trained_on):.0%}" for model in ("planted", *mended)),
+            ", ".join("passes" if self._passes(model) else "fails" for model in mended),
+        ]
 
     def _judged(self, model, examples, steps, tasks, start=None):
         if not (adapter := self.folder / model).exists():
@@ -128,8 +132,17 @@ class Plant:
     def _about(self, model, *words, **settings):
         return command(self.store, *words, "--model", model, "--class", self.name, **settings)
 
-    def _rows(self, view, model):
-        return self.store.query(f"from {view} where model = $m and task = 'hallucination'", m=model)
+    def _passes(self, model):
+        gate = ["compare", "planted", model, "--class", self.name, "--fail-worse", 0.05]
+        return command(self.store, *gate, may_fail=True)
+
+    def _rows(self, view, model, task="hallucination"):
+        return self.store.query(f"from {view} where model = $m and task = $t", m=model, t=task)
+
+    def _finds(self, model, left_out):
+        """Its yes-rate where the class is there, since always saying no removes any effect."""
+        answers = self._rows("answers", model, "recognition")
+        return mean(each["answer"] == "yes" for each in answers if each["image"] not in left_out)
 
     def _effects(self, model, cue):
         rows = [each for each in self._rows("probes", model) if each["cue"] == cue]
@@ -164,7 +177,8 @@ def main():
     heading("class", "planted cue", "yes with it and without: took", "published", "ours", "control")
     for plant in plants:
         row(plant.name, plant.cue, *plant.find())
-    heading("class", "examples", "experiment", "before", "remedy", "its gate", "random", "its gate")
+    measures = ["effect: planted, remedy, random", "finds the class", "gate: remedy, random"]
+    heading("class", "examples", "experiment", *measures)
     for plant in plants:
         row(plant.name, *plant.mend())
 
