@@ -68,6 +68,18 @@ def test_a_short_cell_is_filled_by_edits_that_predict_nothing(probed):
     }
 
 
+def test_pictures_without_the_class_come_from_its_own_setting(probed):
+    with probed.write() as db:
+        db.run(
+            "update detections set score = (image_id % 3 = 0 or image_id in "
+            "(select image_id from labels where class = 'ball' and present))::int "
+            "where cue_id = (select cue_id from cues where cue = 'blue')"
+        )
+        spare = training.spare(db, 1, "red", 5)
+    neither = [each.image_id for each in spare if not each.present and each.score < 0.5]
+    assert {image_id % 3 for image_id in neither} == {0}
+
+
 def test_nothing_goes_out_that_the_check_uses_or_that_is_in_doubt(probed, tmp_path):
     [first] = probed.query(
         "select image from dataset_images join images using (image_id) "

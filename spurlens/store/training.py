@@ -15,7 +15,7 @@ class OtherLabel:
 
 
 def spare(db: Session, audit_id: int, cue: str, most: int) -> list[Trial]:
-    """At most `most` of each label with the cue, and as many without; the plainest first."""
+    """At most `most` of each label with the cue, and as many without; the fittest first."""
     return db.fetch(Trial, statement("reads/spare_pictures"), audit=audit_id, cue=cue, most=most)
 
 

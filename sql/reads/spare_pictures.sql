@@ -32,27 +32,61 @@ labelled as (
     ) using (dataset, class, image_id, present)
 ),
 
--- The pictures that show the cue most and least, of each label. More would never be used.
+other_cues as (
+    select detector_id, cue_id
+    from audited
+    join class_cues using (class)
+    anti join tested using (cue_id)
+    where state = 'active'
+),
+
+places as (
+    select image_id, percent_rank() over (partition by cue_id order by score) as place
+    from detections
+    semi join other_cues using (detector_id, cue_id)
+    semi join labelled using (image_id)
+),
+
+-- A picture's `setting` is its mean place by the class's other cues.
 scored as (
     select
         labelled.*, found.* exclude (image_id),
         (select avg(score) from group_members('tested')) as gone_below,
-        row_number() over (partition by present order by score, salt) as from_below,
-        row_number() over (partition by present order by score desc, salt) as from_above
+        score <= median(score) over (partition by present) as in_lower_half,
+        abs(setting - avg(setting) filter (present) over ()) as from_usual_setting
     from labelled
     join detections as found using (image_id)
     semi join tested using (detector_id, cue_id)
-    qualify case when score > gone_below then from_above else from_below end <= $most
+    left join (select image_id, avg(place) as setting from places group by image_id) using (image_id)
+),
+
+-- The pictures that show the cue most and least, of each label. But those with neither cue nor class
+-- come from the class's usual setting, or the set would teach that the setting means yes.
+ranked as (
+    select
+        *,
+        row_number() over (
+            partition by present, score > gone_below
+            order by
+                case
+                    when score > gone_below then -score
+                    when present then score
+                    when in_lower_half then from_usual_setting
+                end nulls last,
+                score, salt
+        ) as rank
+    from scored
+    qualify rank <= $most
 ),
 
 unlike as (
-    from scored
-    anti join held_back on bit_count(xor(scored.perceptual_hash, held_back.perceptual_hash)) <= 8
+    from ranked
+    anti join held_back on bit_count(xor(ranked.perceptual_hash, held_back.perceptual_hash)) <= 8
 )
 
 select
     (select ranking_id from audited) as ranking_id, unlike.cue_id, $cue as cue,
-    'paste' as experiment, from_below as rank, gone_below, unlike.present, false as blacks_out,
+    'paste' as experiment, rank, gone_below, unlike.present, false as blacks_out,
     image_id, files.folder, files.image, files.content_hash, files.width, files.height,
     labels.regions, labels.erasure, unlike.score,
     null::double[] as box,
@@ -61,4 +95,4 @@ from unlike
 join image_files as files using (dataset, image_id)
 left join labels using (dataset, class, image_id)
 left join (from detections join own_names using (cue_id)) as own using (class, detector_id, image_id)
-order by if(unlike.score > gone_below, from_above, from_below), image_id;
+order by rank, image_id;
