@@ -40,7 +40,8 @@ def examples(folder):
 
 
 def test_the_cells_are_balanced_and_true_to_their_pixels(probed, cli, tmp_path):
-    assert "against ball / red" in cli("remedy", "set", "-n", 12).stdout
+    said = cli("remedy", "set", "-n", 12)
+    assert ("against ball / red" in said.stdout, "Warning" in said.stderr) == (True, False)
     rows = examples(tmp_path / "set")
     cells = Counter(
         (row["completion"][0]["content"], row["cell"]) for row in rows if row["class"] == "ball"
@@ -66,6 +67,14 @@ def test_a_short_cell_is_filled_by_edits_that_predict_nothing(probed):
         for present in (True, False)
         for pasted in [("with cue", "cue pasted"), ("without cue", "control pasted")]
     }
+
+
+def test_a_cue_that_is_cut_from_few_pictures_earns_a_warning(probed, cli, monkeypatch):
+    with probed.read() as db:
+        spare = training.spare(db, 1, "red", 100)
+    only, *others = [each for each in spare if not each.present and each.score > 0.5]
+    monkeypatch.setattr(training, "spare", lambda *_: [e for e in spare if e not in others])
+    assert f"the pool left only {only.image} to cut" in cli("remedy", "set", "-n", 12).stderr
 
 
 def test_pictures_without_the_class_come_from_its_own_setting(probed):

@@ -45,6 +45,8 @@ def remedy(store: "Store", folder: Path, scope: Scope, model: str | None, **sett
     size = f"{counted(made.examples, 'example')}, {made.edited:,} of them edited"
     say(f"Wrote {folder}: {size}, against {against}.")
     say(f"{counted(made.pictures, 'picture')} went out. `spurlens compare` measures on the others.")
+    for warning in made.warnings:
+        note(f"Warning: {warning}")
     for problem in made.lacking:
         note(f"Left out, {problem}")
     if made.lacking:

@@ -17,7 +17,7 @@ from spurlens.store import Session, Store, phrases, probes, training
 from spurlens.store.rows import Audit, Finding
 
 _STANDINGS = {"confirmed": ["confirmed"], "associated": ["confirmed", "associated"]}
-_DONORS = 20
+_DONORS, _FEW_DONORS = 20, 3
 
 
 class _Lacking(Exception):
@@ -31,6 +31,7 @@ class Remedy:
     edited: int
     pictures: int  # that went out, donors too
     lacking: list[str]  # a sentence for each finding that the pool cannot spare enough for
+    warnings: list[str]
 
 
 def remedy(
@@ -58,7 +59,7 @@ def remedy(
     if not wanted:
         raise SpurlensError(f"No finding in scope is {standing}. See `spurlens gaps`.")
 
-    served, lacking, examples, going = [], [], list[Example](), set[int]()
+    served, lacking, warnings, examples, going = [], [], [], list[Example](), set[int]()
     with store.read() as db:
         for finding in wanted:
             try:
@@ -67,6 +68,7 @@ def remedy(
                 lacking.append(f"{finding.class_} / {finding.cue}: {problem}")
                 continue
             served.append(finding)
+            warnings += _about_donors(finding, own)
             examples += own + _about_others(db, finding.dataset, own, wanted)
             going |= pictures
         said = phrases.every(db)
@@ -86,7 +88,7 @@ def remedy(
             training.record(db, going)
         draft.replace(target)
     edited = sum(each.recipe is not None for each in examples)
-    return Remedy(served, len(examples), edited, len(going), lacking)
+    return Remedy(served, len(examples), edited, len(going), lacking, warnings)
 
 
 def _strongest_of_each_cue(findings: Sequence[Finding]) -> list[Finding]:
@@ -134,6 +136,17 @@ def _shortage(cells: Cells) -> str:
         if len(real) < LEAST_A_CELL
     ]
     return f"the pool cannot spare {LEAST_A_CELL} pictures a cell. It needs {', and '.join(needs)}."
+
+
+def _about_donors(finding: Finding, own: list[Example]) -> list[str]:
+    """The probe has taken the best, and those left may be the detector's mistakes."""
+    donors = sorted({each.donor for each in own if each.donor and each.edit == "cue pasted"})
+    if not 0 < len(donors) <= _FEW_DONORS:
+        return []
+    return [
+        f"{finding.class_} / {finding.cue}: the pool left only {', '.join(donors)} to cut the cue "
+        "from. Look at the pastes before you train."
+    ]
 
 
 def _about_others(
