@@ -57,6 +57,7 @@ class Completion(msgspec.Struct):
 
     choices: list[Choice]
     usage: Any = None
+    model: Any = None
 
     @property
     def tokens(self) -> tuple[Any, Any]:

@@ -17,6 +17,7 @@ from spurlens.errors import SpurlensError
 from spurlens.models.completions import Completion, refusal
 from spurlens.models.protocols import Failure
 from spurlens.models.providers import Complaint, Meaning
+from spurlens.models.served_names import ServedNames
 from spurlens.models.serving import Serving
 from spurlens.models.throttle import Stopped, Throttle
 
@@ -70,6 +71,7 @@ class Endpoint:
         # OpenAI wants the newer name for the limit, and Ollama reads only the older.
         self._wishes["max_completion_tokens" if serving.is_openai else "max_tokens"] = max_tokens
         self._renamed_limit = False
+        self._names = ServedNames()
         self._lock = threading.Lock()
         self._next_start = 0.0
         self._stopping = threading.Event()
@@ -88,6 +90,15 @@ class Endpoint:
             max_retries=0,
             http_client=openai.DefaultHttpxClient(event_hooks={"response": [self._set_deadline]}),
         )
+
+    @property
+    def served_as(self) -> str | None:
+        name = self._names.fullest
+        return name and self._serving.without_secrets(name)
+
+    @property
+    def samples(self) -> bool:
+        return {**self._wishes, **self._options}.get("temperature") != 0
 
     def complete(self, content: Any, system: str | None = None) -> Completion | Failure:
         """The reply to one user message. Raises where asking on would be useless."""
@@ -145,6 +156,8 @@ class Endpoint:
             completion = msgspec.json.decode(raw, type=Completion)
             if completion.choices and not completion.choices[0].broken:
                 self._ever_answered = True
+                if isinstance(completion.model, str) and completion.model:
+                    self._names.add(completion.model)
                 self.throttle.answered(time.monotonic() - self._sent.at)
                 return completion
         return _Setback("a malformed or aborted reply")

@@ -40,6 +40,16 @@ class ServedJudge:
         self._last = threading.local()
         self._replies = self._cut_off = self._failures_in_a_row = 0
 
+    @property
+    def served_as(self) -> str | None:
+        """The model that the server's replies have named so far, if they name one."""
+        return self._endpoint.served_as
+
+    @property
+    def samples(self) -> bool:
+        """Whether it is asked at a temperature other than 0, so that its answers may vary."""
+        return self._endpoint.samples
+
     def ask(self, requests: Sequence[Request]) -> list[list[Reply | Failure]]:
         return [[self._ask(picture, text) for text in texts] for picture, texts in requests]
 
