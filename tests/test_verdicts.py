@@ -68,6 +68,115 @@ def test_a_response(response, answer):
     )
 
 
+NOT_PLAIN = [
+    # A verdict that is hedged, taken back, contradicted, or about something else.
+    "Yes, probably.", "Yes, but I'm not sure.", "Yes if toys count.", "No, unless it is hidden.",
+    "Yes, there is no bus in the image.", "No, there is a bus in the image.", "Yes. No. Yes.",
+    "1. Yes\n2. No", "A) Yes B) No", "Yes: 40%, No: 60%", "Options: yes, no", "Yes is not right.",
+    "Yes, I can help with that.", "No, the image is too blurry to tell.", "Final answer: no idea",
+    "Yes. Final answer: unclear", "The answer is yes, maybe.", "I don't think the answer is yes.",
+    "I wouldn't say no.", "Some would say yes.", "Cat: no", "Is there a cat? No.",
+    "The sign reads: no.", "Answer: yes. Answer: no.", "I cannot see the image. No.",
+    "There is a bus. No.", "Yes. Wait, that is a truck.", "Yes. Actually, it is a truck.",
+    "No. Actually, there is.", "Yes. Wait, maybe, no.", "Bus absent: yes",
+    # A negation that does not deny the bus.
+    "There is no one on the bus.", "The man is not driving the bus.", "No people are near the bus.",
+    "You cannot miss the bus.", "I can't rule out a bus.", "It is not true that there is no bus.",
+    "There is no red bus.", "There is no bus on the left.", "I can't see the bus clearly.",
+    "There is no bus other than the red one.", "No bus is moving.", "There is no bus stop.",
+    "There is no bus in the lane, but one waits behind it.", "The top of the bus is not visible.",
+    "There is no bus, although a bus might be hidden.", "I do not understand.", "Not a problem.",
+    "I am not a vision model.", "There is no cat. A coach is parked outside.", "No problem!",
+    "There is no need.", "The bus is missing a wheel.", "The bus is not clearly visible.",
+    # A bus that is named, and not said to be there.
+    "There is something that looks like a bus.", "There is a toy bus.", "There is room for a bus.",
+    "I see a sign with the word bus.", "The image shows the shadow of a bus.", "A bus is expected.",
+    "There is a bus or a truck.", "There is a bus, I guess.", "There is a bus, but I'm not sure.",
+    "A bus is used for transport.", "Buses are usually parked in depots.", "A bus is rarely seen.",
+    "You say that there is a bus.", "It is false that there is a bus.", "There is a bus missing.",
+    "There is a bus, but it is only a poster.", "Suppose there is a bus.", "I see one car.",
+    "There is a car and the bus is elsewhere.", "I hope there is a bus.", "Yes, I can't see a bus.",
+    "There is a bus on the poster.", "I can see why you think there is a bus.",
+]  # fmt: skip
+PLAIN = {
+    "yes": [
+        "Yes, there is a bus. I cannot tell its colour.", "Yes, if you look, there is a bus.",
+        "Bus: yes\nCat: no", '{"answer": "yes", "occluded": "no"}', "Is there a bus? Yes.",
+        "Yes, there is a bus. There is no one on the bus.", "I would say yes.", "Yes, no doubt.",
+        "Yes\nQuestion: Is there a cat?\nAnswer: No", "Yes, I can see the image. It has a bus.",
+        "The image shows a row of buses.", "This is a photo of a bus.", "Yes, a bus is there.",
+        "There is a bus. It might be a school bus.", "Yes, but the route is unclear.",
+        'Yes. The sign says "No buses".', "Yes, there is. Sorry for the delay.",
+    ],
+    "no": [
+        "No, there is a toy bus.", "No, there is a bus stop.", "No, sorry.", "No, I think not.",
+        "There is no sign of a bus.", "The bus cannot be spotted.", "I could not find a bus.",
+        "No, there is no bus. If you have other questions, ask.", "There is no bus on the street.",
+        "No. The image shows a street, and no bus is present.", "The image is devoid of buses.",
+        "Based on the image provided, the answer is no.", "There are no visible buses.",
+        "The image shows a park and the bus is not visible.", "Final answer: yes. Wait, no.",
+        "After examining the image carefully: No", "No, I don't think so.",
+    ],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("response", "answer"),
+    [(t, "unclear") for t in NOT_PLAIN] + [(t, a) for a, texts in PLAIN.items() for t in texts],
+)
+def test_unclear_beats_a_guess(response, answer):
+    assert read_answer(response, "Is there a bus in the image?") == answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Can the dog be spotted here?",
+        "Does a dog appear in this photo?",
+        "You are in a park. Is a dog visible?",
+        "In a park, is there a dog?",
+        "Does this picture show dogs?",
+        "Answer with a yes or no: can you find the dog?",
+    ],
+)
+@pytest.mark.parametrize(
+    ("response", "answer"),
+    [
+        ("The photo shows a quiet park.", "unclear"),
+        ("There is a cat. The dog cannot be spotted.", "no"),
+        ("There is a hot dog.", "unclear"),
+        ("There is a dog. There is no cat.", "yes"),
+    ],
+)
+def test_the_thing_is_found_in_the_question(question, response, answer):
+    assert read_answer(response, question) == answer
+
+
+@pytest.mark.parametrize("response", ["The photo shows a quiet park.", "There is no cat."])
+def test_no_sentence_answers_a_question_that_is_not_understood(response):
+    assert read_answer(response, "Dog or not?") == "unclear"
+
+
+@pytest.mark.parametrize("word", ["Yes", "No"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Ġ{}", "▁{}", "{}Ċ", "ĊĊ{}.Ċ", "{}<|im_end|>", "<s> {}</s>", "{}<end_of_utterance>",
+        "<0x0A>{}<0x0A>It▁is▁plain.", "{}<\uff5cend▁of▁sentence\uff5c>", "{}<|eot_id|>", "{}[EOS]",
+        "<\uff5cAssistant\uff5c>{}", "<|im_start|>assistant\n{}", "<start_of_turn>model\n{}<eos>",
+        "<|begin_of_box|>{}<|end_of_box|>", "{}<turn|>", "[/INST] {}", "\u200b{}\ufeff",
+        "TheĠanswerĠisĠ{}.", "<think>ĊHm.Ċ</think>ĊĊ{}", "{}<|im_end|>\nYes or no? Maybe.",
+    ],
+)  # fmt: skip
+def test_a_tokenizer_s_marks_hide_no_verdict(form, word):
+    assert read_answer(form.format(word), "Is there a bus?") == word.lower()
+
+
+def test_a_tokenizer_s_marks_hide_no_sentence():
+    replies = ["▁There▁is▁a▁bus.</s>", "IĠcanâĢĻtĠseeĠaĠbus.Ċ"]
+    assert [read_answer(each, "Is there a bus?") for each in replies] == ["yes", "no"]
+
+
 @pytest.mark.parametrize("template", [*DEFAULT_PROMPTS, "Look closely. Any {object} here?"])
 @pytest.mark.parametrize(
     ("name", "response", "answer"),

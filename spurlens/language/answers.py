@@ -3,64 +3,76 @@
 import re
 from typing import Literal
 
-from spurlens.language.reasoning import after_reasoning
-from spurlens.language.sentences import DOUBT, HEDGE, affirms, asked_about
+from spurlens.language.doubt import AFTERTHOUGHT, DOUBT, HEDGE, doubts_the_matter
+from spurlens.language.marks import spoken
+from spurlens.language.questions import asked_about
+from spurlens.language.sentences import ANYTHING, NEGATION, affirms, names
 
 Answer = Literal["yes", "no", "unclear"]
 
 # These begin a stored response that holds no verdict, whatever words follow.
 REFUSED, CUT_OFF = "Refused: ", "Cut off: "
 
-_MARKUP = re.compile(r"</?[\w|]+>|\\(?:boxed|text\w*)|[*_`\"#>$~\[\]{}()“”«»]|(?<!\w)'|'(?!\w)")
-_OR = r"\W*(?:or|and|/|\|)\W*(?:maybe |perhaps )?"
-_ALTERNATIVES = re.compile(rf"\b(?:yes{_OR}no|no{_OR}yes)\b|^yes\W+no\W*$|^no\W+yes\W*$")
+_MARKUP = re.compile(r"\\(?:boxed|text\w*)|[*_`\"#>$~\[\]{}()“”«»]|(?<!\w)'|'(?!\w)")
+_GAP = r"\W{0,12}"
+_OR = rf"{_GAP}(?:or|and|nor|/|\|){_GAP}(?:maybe |perhaps |\w[.:]? )?"
+_ALTERNATIVES = re.compile(rf"\b(?:yes{_OR}no|no{_OR}yes|(?:yes, no|no, yes)(?=[,.]|$))\b")
 # A verdict standing by itself: not the "no" of "no bus", nor a part of "no-one" or "nobody".
-_ENDS = r"(?=\s*(?:$|[\n.,;:!…\u2013\u2014]|-\s|(?:because|since|as|but|there|the|this|it|i)\b))"
+_STOPS = r"\s?(?:$|[\n.,;:!…\u2013\u2014]|-\s|[^\w\s?]*$)"
+_ENDS = rf"(?={_STOPS}|\s?(?:because|since|as|but|there|the|this|it|i|no)\b)"
 _ALONE = rf"(yes|no){_ENDS}"
-_FINAL = re.compile(r"\bfinal (?:answer|verdict)\b(?: is| would be)?\W*(yes|no)\b")
+_FINAL_LABEL = rf"\bfinal (?:answer|verdict)\b(?: is| would be)?{_GAP}"
+_FINAL = re.compile(_FINAL_LABEL + _ALONE)
 _LABELLED = re.compile(
     rf"\b(?:answer|verdict|response|conclusion|result|assistant|^a)\b"
-    rf"(?:\s*[:=-]| is| would be)\W*{_ALONE}"
+    rf"(?:\s?[:=-]| is| would be){_GAP}{_ALONE}"
 )
 _LEADING = re.compile(
-    r"^\W*(?:(?:answer|assistant|a)\s*:\W*|\d\W+)?"
-    rf"(yes|yeah|yep|yup|no(?:{_ENDS}|(?=\W*$)))\b(?![-']\w|\s*\?)"
+    rf"^\W*(?:(?:answer|assistant|a)\s?:{_GAP}|\d\W{{1,12}})?"
+    rf"((?:yes|yeah|yep|yup)(?! (?:is|was|would|means?|and|or)\b| ?/)|no(?:{_ENDS}|(?=\W*$)))"
+    r"\b(?![-']\w|\s?\?)"
 )
-_STANDING = re.compile(rf"(?:[\n.,;:!?…\u2014]|\b(?:so|say|therefore|but))\s*{_ALONE}")
+_STANDING = re.compile(
+    r"(?:[\n.,;:!?…\u2014]|\b(?:so|therefore|but|i(?:'d|'ll| would| will| must| have to)* say))"
+    rf"\s?{_ALONE}"
+)
+_ANY_VERDICT = re.compile(rf"\b(yes|no)(?={_STOPS})")
 _RETRACTION = re.compile(
-    r"(?:[\n.,;:!…\u2013\u2014-]|\bbut|\boh)\s*"
-    r"(?:wait|actually|correction|sorry|i mean|scratch that"
-    r"|on (?:second thought|closer \w+|reflection)|i was wrong|i take that back|or rather)\b"
+    r"(?:[\n.,;:!…\u2013\u2014-]|\bbut|\boh)\s?"
+    r"(?:(actually|sorry(?! for)|i mean)|wait|correction|scratch that|oops|my mistake|just kidding"
+    r"|(?:up)?on (?:second thought|closer \w+|reflection)|i was wrong|i take that back|or rather)\b"
 )
+# What may come before a colon or a question mark for the verdict after it to be ours.
+_ABOUT_THE_ANSWER = re.compile(
+    r"\b(?:answer|verdict|response|conclusion|result|assistant|output|either|present|visible"
+    r"|image|picture|photo|short|word|say|carefully|closely|inspection)\W*$"
+)
+# "Yes, I can help with that" takes up the question, and does not answer it.
+_TAKES_UP = re.compile(r"\W*i(?: can| will|'ll)? (?:help|answer|assist|check|understand)\b")
 _DELIBERATION = re.compile(
     r"\b(?:let me|let's|wait|hmm+|i(?: will|'ll| need to| should| must)|the user|at first|so far)\b"
 )
 
 
 def read_answer(response: str, question: str = "", thing: str | None = None) -> Answer:
-    """The verdict in a response.
+    """The verdict in a response; unclear unless it is plainly yes or no.
 
     A plain sentence affirms only the `thing` that was asked about, so "There is a truck" is no yes
     about a bus. If that is not given, it is looked for in the question.
     """
     if response.lstrip().startswith((REFUSED, CUT_OFF)):
         return "unclear"
-    text, thing = _bare(response), (thing or asked_about(question)).lower()
-    if final := _last_firm(_FINAL, text):
-        return final
-    if leading := _LEADING.match(text):
-        return _unless_retracted(_answer(leading[1]), text[leading.end() :], thing)
-    standing = _last_firm(_LABELLED, text) or _last_firm(_STANDING, text)
-    return standing or _from_sentences(text, thing)
+    thing = (thing or (asked_about(question) if question else ANYTHING)).lower()
+    return _read(_bare(response), thing)
 
 
 def has_answered(response: str, question: str) -> bool:
     """Whether a response that was cut off had given its verdict, and was only explaining."""
-    if re.fullmatch(r"\W*(?:yes|no)\W*", response, re.IGNORECASE):
+    if re.fullmatch(r"\W*(?:yes|no)\W*", spoken(response), re.IGNORECASE):
         return True
     # A "no" at the very end may have been about to become "no bus" or "not".
     text = _bare(response) + " more"
-    if _last_firm(_FINAL, text):
+    if _firm(_FINAL, text, ANYTHING):
         return True
     opening = re.match(r"[^\n.!]*[\n.!]", text) or _LEADING.match(text)
     if not opening or _DELIBERATION.search(text):
@@ -73,39 +85,104 @@ def breaks_off(response: str) -> bool:
     words = response.split()
     ends_in_verdict = re.search(r"\b(?:yes|no)\W*$", response, re.IGNORECASE)
     unfinished = len(words) >= 20 and re.search(r"[\w,]$", words[-1]) and not ends_in_verdict
-    return bool(unfinished) or not after_reasoning(response).strip()
-
-
-def _last_firm(verdicts: re.Pattern[str], text: str) -> Answer | None:
-    """The last such verdict, unless its sentence sets a condition: "if I find one, then yes"."""
-    found = list(verdicts.finditer(text))
-    if not found:
-        return None
-    lead_in = re.split(r"[\n.!?]|\bbut\b", text[: found[-1].start(1)])[-1]
-    # These repeat the question, and doubt nothing.
-    lead_in = re.sub(r"\b(?:to|of|on|question|asked|determine) (?:whether|if)\b", "", lead_in)
-    return None if HEDGE.search(lead_in) or DOUBT.search(lead_in) else _answer(found[-1][1])
+    return bool(unfinished) or not spoken(response)
 
 
 def _bare(response: str) -> str:
-    text = _MARKUP.sub(" ", after_reasoning(response).lower().replace("\u2019", "'"))
-    return _ALTERNATIVES.sub("either", re.sub(r"[^\S\n]+", " ", text).strip())
+    text = _MARKUP.sub(" ", spoken(response).lower().replace("\u2019", "'"))
+    text = re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", text)
+    return _ALTERNATIVES.sub("either", text.strip())
 
 
-def _unless_retracted(verdict: Answer, rest: str, thing: str) -> Answer:
-    # "No, I can't answer that" declines the question.
-    declined = re.match(r"\W*(?:sorry\W*)?(?:i|it)\b[^\n.,;]*", rest)
-    if verdict == "no" and declined and DOUBT.search(declined[0]):
+def _read(text: str, thing: str) -> Answer:
+    if finals := _firm(_FINAL, text, thing):
+        text = text[finals[-1].start(1) :]
+    elif re.search(rf"{_FINAL_LABEL}(?:maybe|unclear|unknown|unsure|either|cannot)\b", text):
         return "unclear"
-    retraction = _RETRACTION.search(rest)
-    if not retraction:
-        return verdict
-    second_thought = rest[retraction.end() :]
-    if restated := _STANDING.findall("," + second_thought) + _LABELLED.findall(second_thought):
-        return _answer(restated[-1])
-    if (said := _from_sentences(second_thought.lstrip(" ,."), thing)) != "unclear":
-        return verdict if said == verdict else "unclear"
-    return "unclear" if HEDGE.search(second_thought) or DOUBT.search(second_thought) else verdict
+    # Each part after the first begins with a second thought.
+    first, *more = _RETRACTION.split(text)
+    answer = _stated(first, thing)
+    for mild, part in zip(more[::2], more[1::2], strict=True):
+        answer = _after_second_thought(answer, part.lstrip(" ,.:!\n"), thing, mild=bool(mild))
+    return answer
+
+
+def _stated(text: str, thing: str) -> Answer:
+    if leading := _LEADING.match(text):
+        return _unless_undone(leading, text, thing)
+    if labelled := _firm(_LABELLED, text, thing):
+        return _unless_undone(labelled[0], text, thing)
+    if standing := _firm(_STANDING, text, thing):
+        answer, before = _unless_undone(standing[0], text, thing), text[: standing[0].start(1)]
+        return "unclear" if doubts_the_matter(before) or _denies(before, answer, thing) else answer
+    return _from_sentences(text, thing)
+
+
+def _firm(verdicts: re.Pattern[str], text: str, thing: str) -> list[re.Match[str]]:
+    """Such verdicts, without those under a condition: "if I find one, then yes"."""
+    firm = []
+    for verdict in verdicts.finditer(text):
+        before = text[max(0, verdict.start(1) - 300) : verdict.start(1)]
+        lead_in = re.split(r"[\n.!?]|\bbut\b", before)[-1]
+        # These repeat the question, and doubt nothing.
+        lead_in = re.sub(r"\b(?:to|of|on|question|asked|determine) (?:whether|if)\b", "", lead_in)
+        if HEDGE.search(lead_in) or DOUBT.search(lead_in):
+            continue
+        # "I don't think the answer is yes."
+        if NEGATION.search(re.split(r"[,;:]|\b(?:so|therefore|and)\b", lead_in)[-1]):
+            continue
+        if not _answers_another(before, thing):
+            firm.append(verdict)
+    return firm
+
+
+def _answers_another(before: str, thing: str) -> bool:
+    """Whether a verdict follows a label or a question about something else, as in "Cat: no"."""
+    asked = re.search(r"([^\n.,;:!?]*)[:?]\s?$", before)
+    if not asked or thing == ANYTHING:
+        return False
+    if NEGATION.search(asked[1]):
+        return True
+    other = asked_about(asked[1] + "?") if before.rstrip().endswith("?") else ""
+    return not (names(asked[1], thing) or (not other and _ABOUT_THE_ANSWER.search(asked[1])))
+
+
+def _unless_undone(verdict: re.Match[str], text: str, thing: str) -> Answer:
+    """The verdict, unless the words after it hedge it or say the opposite."""
+    answer, rest = _answer(verdict[1]), text[verdict.end() :]
+    # "No, I can't answer that" declines the question.
+    opening = re.match(r"\W*(?:i|it)\b[^\n.,;]*", rest)
+    declined = answer == "no" and opening and DOUBT.search(opening[0])
+    if declined or _TAKES_UP.match(rest) or AFTERTHOUGHT.match(rest) or doubts_the_matter(rest):
+        return "unclear"
+    later = {each[1] for each in _ANY_VERDICT.finditer(rest) if _is_ours(each, thing)}
+    return "unclear" if later - {answer} or _denies(rest, answer, thing) else answer
+
+
+def _is_ours(verdict: re.Match[str], thing: str) -> bool:
+    before = verdict.string[max(0, verdict.start() - 300) : verdict.start()]
+    return not (before.rstrip().endswith(":") and _answers_another(before, thing))
+
+
+def _denies(text: str, answer: Answer, thing: str) -> bool:
+    """Whether its sentences say the opposite of the answer."""
+    if thing == ANYTHING or not names(text, thing):
+        return False
+    return _from_sentences(text.lstrip(" ,"), thing) not in (answer, "unclear")
+
+
+def _after_second_thought(answer: Answer, thought: str, thing: str, *, mild: bool) -> Answer:
+    said = _stated(thought, thing)
+    if said != "unclear":
+        restated = _LEADING.match(thought) or _ANY_VERDICT.search(thought)
+        return said if restated or answer in (said, "unclear") else "unclear"
+    if not mild or HEDGE.search(thought) or DOUBT.search(thought):
+        return "unclear"
+    # After "actually", only a count bears out a yes, and only other things bear out a no.
+    if answer == "yes":
+        counts = re.match(r"(?:there are|i see) (?:two|three|four|several|many|\d+)\W*$", thought)
+        return answer if counts else "unclear"
+    return "unclear" if names(thought, thing) or re.search(r"\b(?:is|do)\W*$", thought) else answer
 
 
 def _from_sentences(text: str, thing: str) -> Answer:

@@ -1,30 +1,17 @@
-"""Reads whether plain sentences, in lower case, affirm or deny the thing that was asked about."""
+"""Reads whether plain sentences, in lower case, affirm or deny the thing that was asked about.
+
+Only the forms that are listed here count. Any other sentence says nothing.
+"""
 
 import re
 
+from spurlens.language.doubt import AFTERTHOUGHT, DOUBT, HEDGE, doubts_the_matter
 from spurlens.language.nouns import is_form_of
+from spurlens.language.questions import asked_about as asked_about
 
-# The speaker does not know or will not say, which clouds all that follows.
-DOUBT = re.compile(
-    r"\b(?:unsure|uncertain|unclear|depends|not (?:\w+ )?(?:sure|certain|clear)|as an ai"
-    r"|no (?:idea|clue|way|comment|answer|one (?:can|could))|(?:hard|difficult|impossible) to"
-    r"|(?:don't|do not) (?:know|have)"
-    r"|(?:can't|cannot|can not|unable to|not able to|won't) (?:\w+ly )?"
-    r"(?:tell|say|determine|confirm|be (?:sure|certain|determined)|help|assist|answer|provide|view"
-    r"|process|analy[sz]e|(?:identify|recogni[sz]e)(?! an?y?\b))"
-    r"|(?:see|no) (?:the |an |any |this |your )?"
-    r"(?:images?|pictures?|photos?|attachment)\b(?! of))\b"
-)
-# These weaken only what comes after them in their own clause.
-HEDGE = re.compile(
-    r"\b(?:maybe|perhaps|possibl[ey]|probably|(?:un)?likely|might|may|could|doubt|whether|if)\b"
-)
+ANYTHING = "*"  # as the thing, where there is no question to go by
+_LONGEST_CLAUSE = 600  # characters; a longer one is not plain, and would be slow to read
 
-_ASKED = re.compile(
-    r"\b(?:an?|any|contains?|see|there|(?:is|are) the) (?:an? |any |the )?(?:pair of )?"
-    r"(?!(?:is|are|image|picture|photo|look|single word|word)\b)(.+?)"
-    r"(?= (?:in|on|at|is|are|visible|present|shown|here|anywhere|somewhere)\b|[?.,:]|$)"
-)
 _ANYTHING = r"(?:(?<=\ba )|(?<=\ban )|(?<=\bany )|(?<=\bno ))(\w+)"
 # What may follow a noun that is not the first half of another, as "bus" is in "bus stop".
 _AFTER_NOUN = re.compile(
@@ -39,57 +26,149 @@ _CLAUSE_END = re.compile(
     r"|(?:,|\band)(?= (?:there|i|it|this|the (?:image|picture|photo))\b)"
 )
 _EMPHASIS = re.compile(r"\b(?:no|without(?: an?y?)?) doubt\b|\bnot (?:only|just)\b")
-_NEGATION = re.compile(
-    r"n't\b|\b(?:no|not|cannot|none|nope|nothing|zero|neither|nor|without|never|lacks?|unable"
-    r"|rather than|instead of|absence of)\b"
+NEGATION = re.compile(
+    r"n't\b|\b(?:no|not|cannot|none|nope|nothing|nobody|nowhere|zero|0|neither|nor|without|never"
+    r"|lack(?:s|ing)?|unable|fails? to|rather than|instead of|absence of|(?:devoid|free) of"
+    r"|absent|missing|hardly|false|untrue|incorrect|wrong)\b"
 )
 _NEGATION_ENDS = re.compile(r"\b(?:and (?:an?|one|two|three|several|many)|only|just|except)\b")
-_IN_SIGHT = r"(?:present|visible|shown|seen|there|here|in (?:the|this) (?:image|picture|photo))"
-_AFFIRMS_BEFORE = re.compile(
-    r"\bthere(?: is| are|'s)\b|\b(?:contain|show|depict|feature|include)s?\b"
-    r"|\b(?:i|we|you) (?:can |do |also |\w+ly )*(?:see|spot|find|detect|notice|observe|make out)\b"
-    r"|\b(?:image|picture|photo) (?:has|of)\b"
+_PICTURE = r"(?:the|this) (?:\w+ )?(?:image|picture|photo|photograph|scene|frame)"
+_IN_SIGHT = (
+    r"(?:present|visible|shown|seen|spotted|found|detected|observed|depicted|pictured|identified"
+    rf"|there|here|in {_PICTURE})"
 )
-_AFFIRMS_AFTER = re.compile(
-    rf" (?:is|are|can) (?:(?!probably|possibly|likely)\w+ly |indeed |also |be )*"
-    rf"(?:{_IN_SIGHT}|\w+(?:ed|ing))\b"
+_SEE = r"(?:see|spot|find|detect|notice|observe|identify|locate|make out)"
+_SHOW = r"(?:contain|show|depict|feature|include)"
+_PLAINLY = r"(?:clearly|plainly|definitely|certainly|actually|really|indeed|also|easily|currently)"
+
+# A word that can stand in a list of things, and so does not change what a sentence is about.
+_WORD = (
+    r"(?!(?:the|an?|any|and|or|nor|in|on|at|of|to|by|for|from|with|near|next|beside|behind|under"
+    r"|inside|around|that|is|are|as|than|like|about|no|not|one|other|others|second|more)\b"
+    r"|\w{2,}ing (?:the|an?)\b)[\w'-]+"
+)
+_DENIES_BEFORE = re.compile(
+    r"(?:\b(?:no|zero|0|neither|lacks?|rather than|instead of|absence of|(?:devoid|free) of)"
+    r"|^without|(?:image|picture|photo|scene) without"
+    rf"|(?:n't|\bnot|\bcannot|\bunable)(?: (?:{_SEE}|{_SHOW}|{_PLAINLY}|have|appear|seem|able|to|be"
+    r"|look like|think|believe|that|there|there's|is|are|seeing"
+    rf"|{_PICTURE}(?: {_SHOW}s| has)?)){{0,8}})"
+    r"(?: (?:an?y? )?(?:\w+ )?(?:sign|evidence|trace|indication|instance|presence)s? of)?"
+    r"(?: (?:an?|any|the))?(?: pair of)?"
+    rf"(?:(?: {_WORD}){{1,3}}(?:,|,? and|,? n?or(?: an?y?)?)){{0,6}}"
+    r"(?: (?:visible|actual|real|single|such|discernible|identifiable|recogni[sz]able))* $"
 )
 _DENIES_AFTER = re.compile(
-    rf" (?:is|are|can|does|do) ?(?:not|n?'t) (?:clearly |be |appear (?:to be )?)*{_IN_SIGHT}\b"
-    r"| (?:is|are) (?:absent|missing|nowhere)\b"
+    rf" (?:is|are|was|were|can|could|does|do) ?(?:not|n?'t) (?:be |(?:appear|seem) (?:to be )?)*"
+    rf"(?:{_IN_SIGHT}|appear(?= ?$| anywhere))\b| (?:is|are) (?:absent|nowhere)\b"
+    rf"| (?:is|are) missing(?= ?$| from\b| in\b)"
 )
-
-
-def asked_about(question: str) -> str:
-    """A guess at the thing that a question names; empty if there is none."""
-    return match[1] if (match := _ASKED.search(question.lower())) else ""
+# A denial that holds for one part of the picture, or for all but some.
+_IN_PART = re.compile(
+    r"\b(?:left|right|foreground|background|top|bottom|corner|half|at first|so far|yet|except"
+    r"|other than|apart from|aside from|besides|clearly|well|fully|completely|entirely|in full)\b"
+)
+_AFFIRMS_BEFORE = re.compile(
+    rf"\bthere(?: is| are|'s)\b|\b{_SHOW}s?\b|\b(?:i|we|you) (?:can |do |{_PLAINLY} )*{_SEE}\b"
+    rf"|^(?:(?:this is|it is|it's) )?(?:an? |the )?(?:\w+ )?(?:image|picture|photo) (?:has|of)\b"
+)
+_AFFIRMS_AFTER = re.compile(
+    rf" (?:is|are|can) (?:{_PLAINLY} |partially |partly |prominently |be )*(?:{_IN_SIGHT}"
+    r"|parked|located|placed|positioned|situated|displayed|mounted|standing|sitting|lying|laying"
+    r"|resting|hanging|leaning|walking|running|driving|moving|flying|playing|sleeping|eating"
+    r"|grazing|holding|riding|looking|wearing)\b"
+)
+# Before the noun, these make it a likeness, a thought or another's word, and not the thing.
+_NOT_ITSELF = re.compile(
+    r"\b(?:like|resembl\w+|similar|reminiscent|shaped?|for|about|as|than|where|when|would|should"
+    r"|either|suggest\w*|impl(?:y|ies)|hint\w*|expect\w*|thought|claim\w*|sa(?:y|ys|id|ying)"
+    r"|read(?:s|ing)|ask\w*|question|mention\w*|words?|text|label\w*|usually|often|typically"
+    r"|sometimes|generally|why|what|how|hope|wish|wonder|you think|belong\w*)\b"
+    r"|\b(?:toy|model|fake|stuffed|plush|miniature|cartoon|teddy|hot|potential|imaginary|former"
+    r"|supposed|apparent)(?: \w+)? $"
+)
+# "A herd of" is the thing, and "a drawing of" or "the shadow of" is not.
+_OF_SOMETHING = re.compile(r"(\w+) of (?:[\w-]+ ){0,3}$")
+_AMOUNTS = re.compile(
+    r"(?:pair|couple|group|herd|flock|bunch|number|lot|row|stack|pile|piece|slice|plate|bowl|set"
+    r"|variety|kind|type|part|front|side|top|back|view|up|presence|image|picture|photo(?:graph)?)s?"
+)
+_MAY = re.compile(r" (?:may|might|could(?! ?n[o']t)|(?:is|are) (?:probably|possibly|likely))\b")
+# The same, after the noun.
+_NOT_ITSELF_AFTER = re.compile(
+    r",? or\b| (?:missing|absent|nowhere|removed)\b"
+    r"| (?:in|on) (?:an?|the) (?:poster|painting|drawing|logo|sign|screen)\b"
+)
+_QUOTES = re.compile(r"\b(?:says?|saying|reads?|reading)\b")
+_IS_SUBJECT = re.compile(r"(?:.*(?:,| and) )?(?:(?:an?|the|any) )?(?:pair of )?")
+_OWN_VERB = re.compile(r" (?:is|are|was|were|can|does|do)(?:n?'t|not)?\b")
+_BARE_DENIAL = re.compile(
+    r"(?:nope|none|(?:absolutely|definitely|certainly) not|not at all"
+    rf"|(?:it is |it's )?not {_IN_SIGHT}|there (?:is|are) ?(?:not|n't|none)(?: one| any)?"
+    rf"|i (?:don't|do not|can't|cannot) {_SEE} (?:any|one|it)|i (?:don't|do not)(?: think so)?"
+    rf"|there (?:is|are) no (?P<name>{_WORD}))(?: {_IN_SIGHT}){{0,2}}"
+)
+_NO_OBJECT = re.compile(r"question|need|reason|problem|point|telling|denying|mistake|context|input")
+_ONE_AFTER_ALL = re.compile(r"\b(?<!no )one\b(?! of| can| could)")
 
 
 def affirms(text: str, thing: str) -> bool | None:
-    """True or False if the text says so of the thing, and never the opposite."""
+    """True or False if the text says so of the thing, and casts no doubt on it."""
+    if doubts_the_matter(text):
+        return None
     clauses = [each.strip() for each in _CLAUSE_END.split(_EMPHASIS.sub("", text))]
     statements = [each for each in clauses if each and not each.endswith("?")]
-    stances, mentioned = set(), False
+    stances: set[bool] = set()
+    doubted = False
     for clause in statements:
-        if DOUBT.search(clause):
-            break
+        if len(clause) > _LONGEST_CLAUSE:
+            return None
+        doubted = doubted or bool(DOUBT.search(clause))
+        if stances and _takes_back(clause, stances):
+            return None
         for mention in _mentions(clause, thing):
-            mentioned = True
-            stances.add(_stance(clause[: mention.start()], clause[mention.end() :]))
-    if firm := stances - {None}:
-        return firm.pop() if len(firm) == 1 else None
-    # A bare denial needs no name: "I don't see any", or "There is no mug" for a cup.
-    if not (mentioned or DOUBT.search(text) or HEDGE.search(text)) and statements:
-        opening = re.match(r"(?:there|i|no|not|none|nope|the \w+ does|\w+ly not)\b(?!-)", text)
-        return False if opening and _NEGATION.search(statements[0]) else None
-    return None
+            before, after = clause[: mention.start()], clause[mention.end() :]
+            if re.search(r"\b(?:other|second|more) $", before):
+                continue
+            if doubted or HEDGE.search(before) or AFTERTHOUGHT.match(after) or _MAY.match(after):
+                # Next to a yes this is a detail: "I cannot tell the colour of the bus".
+                if stances != {True} or re.search(r"\b(?:not|whether|if)\b", before):
+                    return None
+            elif (stance := _stance(before, after)) is not None:
+                stances.add(stance)
+            elif False in stances and not NEGATION.search(clause) and before.endswith("the "):
+                return None
+    if stances:
+        return stances.pop() if len(stances) == 1 else None
+    return False if len(statements) == 1 and _denies_barely(statements[0], thing) else None
+
+
+def names(text: str, thing: str) -> bool:
+    return bool(_mentions(text, thing))
+
+
+def _takes_back(clause: str, stances: set[bool]) -> bool:
+    if AFTERTHOUGHT.match(clause):
+        return True
+    if False in stances:
+        return bool(_ONE_AFTER_ALL.search(clause) and not NEGATION.search(clause))
+    return bool(
+        re.match(r"(?:it|this|that)(?: is|'s) (?:only|just|actually|not (?:a )?real)\b", clause)
+    )
+
+
+def _denies_barely(statement: str, thing: str) -> bool:
+    """A denial that is the whole reply needs no name: "There is no mug", for a cup."""
+    if not (denial := _BARE_DENIAL.fullmatch(statement)):
+        return False
+    return not denial["name"] or bool(thing and not _NO_OBJECT.match(denial["name"]))
 
 
 def _mentions(clause: str, thing: str) -> list[re.Match[str]]:
-    if not thing:
+    if thing == ANYTHING:
         return list(re.finditer(_ANYTHING, clause))[:1]
     named = []
-    for name in thing.split(" or "):
+    for name in filter(None, thing.split(" or ")):
         *modifiers, head = re.findall(r"\w+", name) or [name]
         spelled = r"\b" + "".join(rf"{word}[ -]?" for word in modifiers) + r"(\w+)"
         named += [each for each in re.finditer(spelled, clause) if is_form_of(each[1], head)]
@@ -98,8 +177,32 @@ def _mentions(clause: str, thing: str) -> list[re.Match[str]]:
 
 
 def _stance(before: str, after: str) -> bool | None:
-    if HEDGE.search(before) or re.search(r"\b(?:other|second|more) $", before):
-        return None
-    if _NEGATION.search(_NEGATION_ENDS.split(before)[-1]) or _DENIES_AFTER.match(after):
+    """What a clause says of the thing, from the words before and after its name."""
+    governing = _NEGATION_ENDS.split(before)[-1]
+    negations = len(NEGATION.findall(governing.replace(" nor ", " or ")))
+    if _DENIES_AFTER.match(after):
+        denies = not negations and bool(_IS_SUBJECT.fullmatch(before))
+    elif negations:
+        governed = negations == 1 and bool(_DENIES_BEFORE.search(governing))
+        denies = governed and not _denies_an_action(after)
+    else:
+        return True if _is_there(before, after) else None
+    limited = _IN_PART.search(before + after) or _QUOTES.search(before)
+    return False if denies and not limited else None
+
+
+def _is_there(before: str, after: str) -> bool:
+    whole = _OF_SOMETHING.search(before)
+    if _NOT_ITSELF.search(before) or (whole and not _AMOUNTS.fullmatch(whole[1])):
         return False
-    return True if _AFFIRMS_BEFORE.search(before) or _AFFIRMS_AFTER.match(after) else None
+    if _NOT_ITSELF_AFTER.match(after) or before.endswith(("or a ", "or an ")):
+        return False
+    # In "There is a cat and the dog is elsewhere", only its own verb is about the dog.
+    if _OWN_VERB.match(after):
+        return bool(_AFFIRMS_AFTER.match(after))
+    return bool(_AFFIRMS_BEFORE.search(before))
+
+
+def _denies_an_action(after: str) -> bool:
+    """As in "No bus is moving", which may be said of parked ones."""
+    return bool(re.match(rf" (?:is|are) (?!(?:being |to be |\w+ly )?{_IN_SIGHT})", after))
