@@ -15,6 +15,10 @@ def completion(text, finish="stop", **more):
     return 200, {"choices": [{"message": {"content": text}, "finish_reason": finish, **more}]}
 
 
+def named(model, text="Yes"):
+    return 200, {**completion(text)[1], "model": model}
+
+
 def error(status, message, **more):
     return status, {"error": {"message": message, **more}}
 
@@ -39,7 +43,7 @@ class Handler(BaseHTTPRequestHandler):
             number = len(self.server.requests)
         self.reply(*self.server.script(number, request))
 
-    def reply(self, status, body):
+    def reply(self, status, body, headers=None):
         if isinstance(body, Iterator):
             return self.trickle(body)
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -48,6 +52,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(data)))
             self.send_header("retry-after-ms", "1")
+            for name, value in (headers or {}).items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(data)
 

@@ -71,7 +71,8 @@ def test_pictures_refused_with_a_500_stop_the_run(scored, cli, server):
 def test_refused_logprobs_are_done_without(scored, cli, server, words):
     server.script = lambda _, request: case(words) if "logprobs" in request else completion("Yes")
     cli(*JUDGE)
-    assert (len(server.requests), count(scored)) == (13, 12)
+    efforts = [each.get("reasoning_effort") for each in server.requests if "logprobs" in each]
+    assert (efforts, count(scored)) == ([None, "none"], 12)
 
 
 def test_an_error_in_a_list_keeps_its_message(scored, cli, server):

@@ -1,5 +1,6 @@
 """A server's reply, and what can be read from it."""
 
+import json
 import math
 import re
 from contextlib import suppress
@@ -8,7 +9,7 @@ from typing import Any
 import msgspec
 
 from spurlens.language.answers import REFUSED, read_answer
-from spurlens.language.reasoning import after_reasoning
+from spurlens.language.marks import spoken
 
 
 class Message(msgspec.Struct):
@@ -41,14 +42,15 @@ class Choice(msgspec.Struct):
     @property
     def p_yes(self) -> float | None:
         """P(yes) given yes or no, if the answer's first word is its verdict."""
-        with suppress(TypeError, LookupError, ArithmeticError):
-            first = _first_token(after_reasoning(self.text), self.logprobs["content"])
-            if first and _letters(first["token"]) == read_answer(self.text):
+        with suppress(TypeError, AttributeError, LookupError, ArithmeticError):
+            first = _first_token(spoken(self.text), self.logprobs["content"])
+            if first and (answer := _letters(first["token"])) == read_answer(self.text):
                 mass = {"yes": 0.0, "no": 0.0}
                 for rival in first["top_logprobs"]:
                     if (word := _letters(rival["token"])) in mass:
                         mass[word] += math.exp(rival["logprob"])
-                return mass["yes"] / (mass["yes"] + mass["no"])
+                if mass[answer] > 0 and math.isfinite(both := mass["yes"] + mass["no"]):
+                    return mass["yes"] / both
         return None
 
 
@@ -64,6 +66,24 @@ class Completion(msgspec.Struct):
         """Those sent and received, as the server states them."""
         usage = self.usage if isinstance(self.usage, dict) else {}
         return usage.get("prompt_tokens"), usage.get("completion_tokens")
+
+
+def decoded(raw: bytes) -> Any:
+    """Leniently, as servers write -Infinity, NaN and halves of characters among logprobs."""
+    text = raw.decode("utf-8-sig", errors="replace")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def completion_in(reply: Any) -> Completion | None:
+    """None if it is malformed, or the server gave up on it."""
+    with suppress(msgspec.ValidationError, UnicodeError):
+        completion = msgspec.convert(reply, Completion)
+        if completion.choices and not completion.choices[0].broken:
+            return completion
+    return None
 
 
 def refusal(reason: str) -> Completion:

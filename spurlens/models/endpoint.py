@@ -2,28 +2,33 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
-import msgspec
 import openai
 
 from spurlens.defaults import DEFAULT_CONCURRENCY
 from spurlens.errors import SpurlensError
-from spurlens.models.completions import Completion, refusal
+from spurlens.models.bounded_replies import TooLarge, bound
+from spurlens.models.completions import Completion, completion_in, decoded, refusal
+from spurlens.models.notes import Notes
+from spurlens.models.parameters import EFFORT, Parameters, without_logprobs
 from spurlens.models.protocols import Failure
-from spurlens.models.providers import Complaint, Meaning
-from spurlens.models.served_names import ServedNames
+from spurlens.models.providers import Complaint, Meaning, words_of
+from spurlens.models.served_names import ServedNames, same_served_name
 from spurlens.models.serving import Serving
 from spurlens.models.throttle import Stopped, Throttle
 
 _TRIES = 3
 _LONGEST_WAIT = 120
-_OTHER_LIMIT_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+# A reply's limits grow with --max-tokens, since each token comes with its logprobs.
+_MOST_BYTES, _BYTES_A_TOKEN = 8_000_000, 2_000
+_MOST_CHARACTERS, _CHARACTERS_A_TOKEN = 100_000, 20
+
+Messages = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -33,22 +38,7 @@ class _Setback:
     problem: str
     busy: bool = False
     wait: float | None = None  # if the server named one
-
-
-class _ByDeadline(httpx2.SyncByteStream):
-    """The library's time-out is for each read, so a server's keep-alive spaces would reset it."""
-
-    def __init__(self, stream: Any, deadline: float) -> None:
-        self._stream, self._deadline = stream, deadline
-
-    def __iter__(self) -> Iterator[bytes]:
-        for chunk in self._stream:
-            if time.monotonic() > self._deadline:
-                raise httpx2.ReadTimeout("The reply took too long.")
-            yield chunk
-
-    def close(self) -> None:
-        self._stream.close()
+    broken: bool = False  # the server itself failed, perhaps on a parameter
 
 
 class Endpoint:
@@ -66,21 +56,24 @@ class Endpoint:
             raise SpurlensError("Set OPENAI_API_KEY, or give --base-url for a server of your own.")
         if not (serving.key.isascii() and serving.key.isprintable()):
             raise SpurlensError("OPENAI_API_KEY holds a character that no key has. Set it again.")
-        self._model, self._serving, self._options = model, serving, dict(options)
-        self._wishes = {name: wish for name, wish in wishes.items() if name not in options}
+        self._model, self._serving = model, serving
+        self._notes = Notes()
         # OpenAI wants the newer name for the limit, and Ollama reads only the older.
-        self._wishes["max_completion_tokens" if serving.is_openai else "max_tokens"] = max_tokens
-        self._renamed_limit = False
+        limit = {"max_completion_tokens" if serving.is_openai else "max_tokens": max_tokens}
+        self._parameters = Parameters({**wishes, **limit}, options, self._notes.add)
+        self._most_bytes = max(_MOST_BYTES, _BYTES_A_TOKEN * max_tokens)
+        self._most_characters = max(_MOST_CHARACTERS, _CHARACTERS_A_TOKEN * max_tokens)
         self._names = ServedNames()
+        self._told_of_name = False
+        self._change_of_model: str | None = None
         self._lock = threading.Lock()
         self._next_start = 0.0
         self._stopping = threading.Event()
         self._sent = threading.local()
         self._ever_answered, self._time_outs = False, 0
-        self.on_note: Callable[[str], None] = lambda message: None
         # The default is only an upper limit. A number of the user's own is where to start.
         first = 1 if serving.concurrency == DEFAULT_CONCURRENCY else serving.concurrency
-        self.throttle = Throttle(first, serving.concurrency, serving.timeout, self._note)
+        self.throttle = Throttle(first, serving.concurrency, serving.timeout, self._notes.add)
         parts = urlsplit(serving.url or "")
         self._client = openai.OpenAI(
             api_key=serving.key or "none",
@@ -88,45 +81,62 @@ class Endpoint:
             default_query=dict(parse_qsl(parts.query)),
             timeout=serving.timeout,
             max_retries=0,
-            http_client=openai.DefaultHttpxClient(event_hooks={"response": [self._set_deadline]}),
+            http_client=openai.DefaultHttpxClient(event_hooks={"response": [self._bound]}),
         )
+
+    @property
+    def on_note(self) -> Callable[[str], None]:
+        return self._notes.add
+
+    @on_note.setter
+    def on_note(self, listener: Callable[[str], None]) -> None:
+        self._notes.listen(listener)
 
     @property
     def served_as(self) -> str | None:
         name = self._names.fullest
-        return name and self._serving.without_secrets(name)
+        return name and self._fit_to_show(name)
 
     @property
     def samples(self) -> bool:
-        return {**self._wishes, **self._options}.get("temperature") != 0
+        return self._parameters.samples
 
     def complete(self, content: Any, system: str | None = None) -> Completion | Failure:
         """The reply to one user message. Raises where asking on would be useless."""
         messages = [{"role": "user", "content": content}]
         if system:
             messages.insert(0, {"role": "system", "content": system})
-        tries = 1
-        while isinstance(result := self._try(messages), _Setback):
+        result, tries = self._try(messages), 1
+        while isinstance(result, _Setback):
             if result.busy:
                 self.throttle.overloaded(f"the server is busy ({result.problem})")
             if tries == _TRIES:
+                wishes = self._parameters.wishes
+                if result.broken and not result.busy and self._parameters.effort_on_trial(wishes):
+                    self._parameters.give_way(EFFORT, wishes)
+                    return self.complete(content, system)
                 return Failure(result.problem)
             self._back_off(result, tries)
             tries += 1
+            suspect = tries == _TRIES and result.broken and "logprobs" in self._parameters.wishes
+            result = self._try_without_logprobs(messages) if suspect else self._try(messages)
         return result
 
     def check(self) -> None:
         """Fail now on a bad key, address or model name. The list of models is free."""
         try:
             self._sent.at = time.monotonic()
-            listed = self._client.get("/models", cast_to=bytes)
-            names = [each["id"] for each in msgspec.json.decode(listed)["data"]]
-            doubtful = bool(names) and self._model not in names
+            listed = decoded(self._client.get("/models", cast_to=bytes))
+            if not (doubtful := Complaint.inside(listed, {}) is not None):
+                names = [each["id"] for each in listed["data"]]
+                doubtful = bool(names) and self._model not in names
+        except TooLarge as error:
+            self._halt(f"{self._serving.host} lists its models in {error}. Check --base-url.")
         except openai.AuthenticationError:
             doubtful = True
         except openai.APIConnectionError:
             raise SpurlensError(f"Cannot reach {self._serving.host}. Check --base-url.") from None
-        except (openai.APIError, ValueError, LookupError, TypeError):
+        except (openai.APIError, LookupError, TypeError):
             doubtful = False
         # Some servers answer to names that they do not list, and some keys may ask but not list.
         if doubtful:
@@ -137,44 +147,99 @@ class Endpoint:
         self._stopping.set()
         self.throttle.stop()
 
-    def _try(self, messages: list[dict[str, Any]]) -> Completion | Failure | _Setback:
+    def _try(self, messages: Messages, *, logprobs: bool = True) -> Completion | Failure | _Setback:
         self._await_start()
-        wishes = dict(self._wishes)
-        body = {"model": self._model, "messages": messages, **wishes, **self._options}
+        wishes = self._parameters.wishes if logprobs else without_logprobs(self._parameters.wishes)
+        body = {"model": self._model, "messages": messages, **wishes, **self._parameters.options}
+        result = self._post(body)
+        if isinstance(result, Complaint):
+            if self._gave_way(result, wishes):
+                return self._try(messages, logprobs=logprobs)
+            return self._heed(result)
+        if isinstance(result, Completion):
+            self._check_name(result.model)
+            self._ever_answered = True
+            self._parameters.accepted(wishes)
+            self.throttle.answered(time.monotonic() - self._sent.at)
+            if len(result.choices[0].text) > self._most_characters:
+                return Failure(f"a reply over the limit of {self._most_characters:,} characters")
+        return result
+
+    def _try_without_logprobs(self, messages: Messages) -> Completion | Failure | _Setback:
+        without = self._try(messages, logprobs=False)
+        if not isinstance(without, Completion):
+            return without
+        # The fault may only have passed, which one more try with them shows.
+        if isinstance(again := self._try(messages), Completion):
+            return again
+        if isinstance(again, _Setback) and again.broken:
+            self._parameters.broken_by_logprobs()
+        return without
+
+    def _post(self, body: dict[str, Any]) -> Completion | Complaint | Failure | _Setback:
         self._sent.at = time.monotonic()
         try:
-            raw = self._client.post("/chat/completions", body=body, cast_to=bytes)
+            response = self._client.post("/chat/completions", body=body, cast_to=httpx2.Response)
+        except TooLarge as error:
+            return Failure(str(error))
         except openai.APIStatusError as error:
-            if self._did_without(Complaint(error), wishes):
-                return self._try(messages)
-            return self._heed(Complaint(error))
+            return Complaint(error.status_code, error.body or error.message, error.response.headers)
         except openai.APITimeoutError:
             return self._timed_out()
         except openai.APIError:
-            return _Setback(f"no connection to {self._serving.host}")
-        with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            completion = msgspec.json.decode(raw, type=Completion)
-            if completion.choices and not completion.choices[0].broken:
-                self._ever_answered = True
-                if isinstance(completion.model, str) and completion.model:
-                    self._names.add(completion.model)
-                self.throttle.answered(time.monotonic() - self._sent.at)
-                return completion
-        return _Setback("a malformed or aborted reply")
+            return _Setback(f"no connection to {self._serving.host}", broken=True)
+        reply = decoded(response.content)
+        if result := completion_in(reply) or Complaint.inside(reply, response.headers):
+            return result
+        problem = self._fit_to_show(f"a malformed or aborted reply: {words_of(reply)}")
+        return _Setback(problem, broken=True)
+
+    def _gave_way(self, complaint: Complaint, sent: dict[str, Any]) -> bool:
+        name = complaint.refused(list(sent))
+        # Servers word this refusal in many ways, as in "Reasoning cannot be disabled".
+        turned_down = complaint.meaning in (Meaning.REJECTED, Meaning.FORBIDDEN, Meaning.NO_MODEL)
+        if name is None and turned_down and self._parameters.effort_on_trial(sent):
+            name = EFFORT
+        if name and not self._parameters.give_way(name, sent):
+            self._halt(f"{complaint.gist} Try another --max-tokens.")
+        return name is not None
 
     def _heed(self, complaint: Complaint) -> Completion | Failure | _Setback:
-        meaning, gist = complaint.meaning, self._serving.without_secrets(complaint.gist)[:200]
-        option = complaint.refused(list(self._options))
+        meaning, gist = complaint.meaning, self._fit_to_show(complaint.gist)
+        option = complaint.refused(list(self._parameters.options))
         if option and meaning in (Meaning.REJECTED, Meaning.FORBIDDEN):
             self._halt(f"The server refuses --option {option}. {gist}")
         if reason := complaint.reason_to_stop(self._model, self._serving.host):
             self._halt(reason)
         if meaning is Meaning.FILTERED:
             return refusal(gist)
+        if meaning is Meaning.REJECTED and complaint.in_a_200:
+            advice = "" if self._ever_answered else " Check --base-url, which mostly ends in /v1."
+            self._halt(f"{self._serving.host} sent an error in place of a reply.{advice} {gist}")
         wait = complaint.seconds_to_wait
         if meaning is Meaning.REJECTED or (wait or 0) > _LONGEST_WAIT:
             return Failure(gist)
-        return _Setback(gist, meaning is Meaning.BUSY, wait)
+        return _Setback(gist, meaning is Meaning.BUSY, wait, broken=complaint.status >= 500)
+
+    def _check_name(self, name: Any) -> None:
+        """Halts at a reply from another model than the run's, and at every reply after it."""
+        with self._lock:
+            if isinstance(name, str) and name.strip() and not self._change_of_model:
+                if earlier := self._names.add(name):
+                    self._change_of_model = (
+                        f"The model at {self._serving.host} changed during the run: its replies "
+                        f"named '{self._fit_to_show(earlier)}', and then "
+                        f"'{self._fit_to_show(name)}'. Only the answers before the change are "
+                        "kept. Serve one model, and give each its own --revision."
+                    )
+                elif not (self._told_of_name or same_served_name(name, self._model)):
+                    self._told_of_name = True
+                    self._notes.add(
+                        f"Warning: you asked for '{self._model}', but the server's replies name "
+                        f"'{self._fit_to_show(name)}'. The answers are that model's."
+                    )
+        if self._change_of_model:
+            self._halt(self._change_of_model)
 
     def _timed_out(self) -> _Setback:
         problem = f"no reply within {self._serving.timeout:g} s (--timeout)"
@@ -182,7 +247,7 @@ class Endpoint:
             self._time_outs += self.throttle.limit == 1
         if self._time_outs > _TRIES and not self._ever_answered:
             self._halt(f"Even one at a time, there was {problem}. Raise it, or lower --max-pixels.")
-        self._note(f"There was {problem}; asking again.")
+        self._notes.add(f"There was {problem}; asking again.")
         return _Setback(problem, busy=True)
 
     def _back_off(self, setback: _Setback, tries: int) -> None:
@@ -190,7 +255,9 @@ class Endpoint:
             self._stopping.wait(0.25 * 4 ** (tries - 1))
             return
         if setback.wait >= 5:
-            self._note("The server limits the rate; waiting as long as it asks. --rpm avoids that.")
+            self._notes.add(
+                "The server limits the rate; waiting as long as it asks. --rpm avoids that."
+            )
         # The limit is the key's, so every thread waits.
         with self._lock:
             self._next_start = max(self._next_start, time.monotonic() + setback.wait)
@@ -203,28 +270,13 @@ class Endpoint:
         if self._stopping.wait(wait):
             raise Stopped
 
-    def _set_deadline(self, response: httpx2.Response) -> None:
-        response.stream = _ByDeadline(response.stream, self._sent.at + self._serving.timeout)
+    def _bound(self, response: httpx2.Response) -> None:
+        bound(response, self._sent.at + self._serving.timeout, self._most_bytes)
 
-    def _did_without(self, complaint: Complaint, sent: dict[str, Any]) -> bool:
-        name = complaint.refused(list(sent))
-        if name is None:
-            return False
-        with self._lock:
-            if name in _OTHER_LIMIT_NAME and name in self._wishes:
-                if self._renamed_limit:
-                    self._halt(f"{complaint.gist} Try another --max-tokens.")
-                self._renamed_limit = True
-                other = _OTHER_LIMIT_NAME[name]
-                self._wishes = {other if n == name else n: v for n, v in self._wishes.items()}
-            else:
-                gone = ("logprobs", "top_logprobs") if "logprobs" in name else (name,)
-                self._wishes = {n: v for n, v in self._wishes.items() if n not in gone}
-        return True
-
-    def _note(self, message: str) -> None:
-        self.on_note(message)
+    def _fit_to_show(self, words: str, most: int = 200) -> str:
+        """A server's words may hold a secret, or half of a character."""
+        return self._serving.without_secrets(words)[:most].encode(errors="replace").decode()
 
     def _halt(self, reason: str) -> NoReturn:
         self.throttle.stop()
-        raise SpurlensError(self._serving.without_secrets(reason)[:600]) from None
+        raise SpurlensError(self._fit_to_show(reason, 600)) from None

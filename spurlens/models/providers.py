@@ -1,10 +1,11 @@
 """What the providers' errors mean. The retry loop knows only these meanings."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-
-import openai
+from functools import cached_property
+from typing import Any
 
 
 class Meaning(Enum):
@@ -64,33 +65,51 @@ _ENDS_THE_RUN = {
     Meaning.FORBIDDEN: "This key may not use {model}. {host} said: {gist}",
 }
 
+# For an error inside a 200 that states no status: the words of one that will pass.
+_PASSING = re.compile(
+    r"overload|rate.?limit|too many requests|try again|retry|temporar|time[d ]*out|unavailable"
+    r"|\bbusy|capacity|loading|resource_exhausted|server.error|internal.error|bad gateway"
+)
+_UNSUPPORTED = re.compile(r"unsupported|not (support|allowed|enabled|implemented)")
+_MOST_CHARACTERS = 20_000  # of an error that are searched
+
 
 @dataclass(frozen=True)
 class Complaint:
-    error: openai.APIStatusError
+    status: int
+    body: Any
+    headers: Mapping[str, str]
+    in_a_200: bool = False
+
+    @classmethod
+    def inside(cls, reply: Any, headers: Mapping[str, str]) -> "Complaint | None":
+        """The error that a reply with status 200 holds in place of choices, if it does."""
+        reply = reply[0] if isinstance(reply, list) and reply else reply
+        if not isinstance(reply, dict) or reply.get("choices"):
+            return None
+        if not any(map(reply.get, ("error", "errors", "detail", "message", "msg"))):
+            return None
+        codes = (str(_error_in(reply).get(key)) for key in ("code", "status", "status_code"))
+        status = next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), None)
+        if status is None:
+            status = 429 if _PASSING.search(str(reply)[:_MOST_CHARACTERS].lower()) else 400
+        return cls(status, reply, headers, in_a_200=True)
 
     @property
     def meaning(self) -> Meaning:
         for statuses, words, meaning in _SAYINGS:
-            if self.error.status_code in statuses and re.search(words, self._said):
+            if self.status in statuses and re.search(words, self._said):
                 return meaning
         return Meaning.REJECTED
 
     @property
     def gist(self) -> str:
-        body = self.error.body
-        if isinstance(body, list) and body:  # Gemini
-            body = body[0]
-        if isinstance(body, dict):
-            body = body.get("error", body)
-        if isinstance(body, dict):
-            body = body.get("message") or body.get("detail")
-        return f"HTTP {self.error.status_code}: {' '.join(str(body or self.error.message).split())}"
+        return f"HTTP {200 if self.in_a_200 else self.status}: {words_of(self.body)}"
 
     @property
     def seconds_to_wait(self) -> float | None:
         """The longest wait that the headers or the words ask for."""
-        headers = self.error.response.headers
+        headers = self.headers
         stated = [
             (re.fullmatch(r"(\d+(?:\.\d+)?)", headers.get("retry-after-ms", "")), 0.001),
             (re.fullmatch(r"(\d+(?:\.\d+)?)", headers.get("retry-after", "")), 1),
@@ -100,16 +119,42 @@ class Complaint:
 
     def reason_to_stop(self, model: str, host: str) -> str | None:
         reason = _ENDS_THE_RUN.get(self.meaning)
-        facts = {"status": self.error.status_code, "gist": self.gist}
+        facts = {"status": self.status, "gist": self.gist}
         return reason and reason.format(model=model, host=host, **facts)
 
     def refused(self, parameters: list[str]) -> str | None:
         """The parameter that the request was turned down for, if the error names one."""
-        if self.error.status_code not in (400, 403, 422):  # 403: logprobs, at OpenAI
+        # A gateway may pass a refusal on as an error of its own.
+        passed_on = self.status in _SERVER and _UNSUPPORTED.search(self._said)
+        if self.status not in (400, 403, 422) and not passed_on:  # 403: logprobs, at OpenAI
             return None
-        named = (name for name in parameters if re.search(rf"\b{re.escape(name)}\b", self._said))
-        return self.error.param if self.error.param in parameters else next(named, None)
+        if (stated := _error_in(self.body).get("param")) in parameters:
+            return str(stated)
+        # The first one named is the subject. Others may be advice, or an echo of the request.
+        names = "|".join(map(re.escape, parameters))
+        named = re.search(rf"\b(?:{names})\b", self._said) if parameters else None
+        return named[0] if named else None
 
-    @property
+    @cached_property
     def _said(self) -> str:
-        return f"{self.error.message} {self.error.body}".lower()
+        # Some servers echo the picture.
+        short = re.sub(r"base64,[\w+/=]+", "", f"{words_of(self.body)} {self.body}")
+        return short[:_MOST_CHARACTERS].lower()
+
+
+def words_of(body: Any) -> str:
+    """An error's message, on one line."""
+    error = _error_in(body)
+    words = next(filter(None, map(error.get, ("message", "detail", "msg"))), error or body or "")
+    return " ".join(str(words)[:_MOST_CHARACTERS].split())
+
+
+def _error_in(body: Any) -> dict[str, Any]:
+    if isinstance(body, list) and body:  # Gemini
+        body = body[0]
+    if not isinstance(body, dict):
+        return {}
+    error = body.get("error")
+    if isinstance(error, dict):
+        return error
+    return {"message": error, **body} if isinstance(error, str) else body

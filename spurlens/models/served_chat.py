@@ -1,5 +1,7 @@
 """A language model behind an OpenAI-compatible API, for proposing cues."""
 
+from collections.abc import Callable
+
 from spurlens.identity import SERVED, Identity
 from spurlens.models.endpoint import Endpoint
 from spurlens.models.protocols import Failure
@@ -13,6 +15,9 @@ class ServedChat:
         name = identity.checkpoint.removeprefix(SERVED)
         limit = serving.max_tokens or _MAX_TOKENS
         self._endpoint = Endpoint(name, serving, limit, {"temperature": 0}, {})
+
+    def tell(self, listener: Callable[[str], None]) -> None:
+        self._endpoint.on_note = listener
 
     def reply(self, prompt: str) -> str | Failure:
         result = self._endpoint.complete(prompt)

@@ -13,7 +13,8 @@ from spurlens.defaults import DEFAULT_MAX_PIXELS, DEFAULT_MAX_TOKENS
 from spurlens.errors import SpurlensError
 from spurlens.identity import SERVED, SYSTEM, Identity
 from spurlens.language.answers import has_answered
-from spurlens.language.reasoning import after_reasoning
+from spurlens.language.degenerate import DEGENERATE, is_degenerate
+from spurlens.language.marks import spoken
 from spurlens.models.completions import Completion
 from spurlens.models.endpoint import Endpoint
 from spurlens.models.protocols import Failure, Pace, Reply, Request
@@ -69,9 +70,11 @@ class ServedJudge:
         named = {}
         for colour in ("red", "blue"):
             result = self._complete(Image.new("RGB", (224, 224), colour), _COLOUR)
-            if isinstance(result, Failure) or not after_reasoning(result.choices[0].text).strip():
+            if isinstance(result, Failure):
                 return None
-            named[colour] = after_reasoning(result.choices[0].text).lower()
+            named[colour] = spoken(result.choices[0].text).lower()
+            if not named[colour] or is_degenerate(named[colour]):
+                return None
         return named["red"] != named["blue"] and any(c in said for c, said in named.items())
 
     def _ask(self, picture: Image.Image, question: str) -> Reply | Failure:
@@ -102,6 +105,9 @@ class ServedJudge:
     def _read(self, completion: Completion, question: str) -> Reply | Failure:
         self._replies += 1
         choice = completion.choices[0]
+        # First, as such a reply runs on to the limit, and a higher one would not help.
+        if is_degenerate(choice.text, question):
+            return Failure(DEGENERATE)
         if choice.finish_reason == "length" and not has_answered(choice.text, question):
             self._cut_off += 1
             cause = f"cut off at {self._max_tokens} tokens before an answer"
@@ -111,7 +117,7 @@ class ServedJudge:
                     "model that reasons may need thousands."
                 )
             return Failure(f"{cause} (--max-tokens)")
-        if not after_reasoning(choice.text).strip():
+        if not spoken(choice.text):
             return Failure("an empty reply, or one that is all reasoning")
         said = self._serving.without_secrets(choice.text, shortest=12)
         return Reply(said, choice.p_yes, *completion.tokens)

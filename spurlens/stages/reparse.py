@@ -1,6 +1,8 @@
 """Reads the stored responses again with today's parser. Nothing is asked."""
 
 from spurlens.language.answers import CUT_OFF, breaks_off, has_answered, read_answer
+from spurlens.language.degenerate import DEGENERATE, is_degenerate
+from spurlens.language.marks import spoken
 from spurlens.store import Store, results
 from spurlens.store.results import Mending, Said
 
@@ -17,9 +19,13 @@ def reparse(store: Store) -> int:
 def _mending(said: Said, things: dict[str, str]) -> Mending:
     response, problem = said.response, None
     unchecked = not (said.vetted or said.imported or response.startswith(CUT_OFF))
-    if unchecked and breaks_off(response) and not has_answered(response, said.question):
+    if said.served and is_degenerate(response, said.question):
+        problem = DEGENERATE
+    elif said.served and not spoken(response):
+        problem = "an empty reply, or one that is all reasoning"
+    elif unchecked and breaks_off(response) and not has_answered(response, said.question):
         if said.served:
-            problem = "an empty reply, or one cut off before an answer (--max-tokens)"
+            problem = "a reply cut off before an answer (--max-tokens)"
         elif response:
             # Asked again, a local model would say the same.
             response = CUT_OFF + response

@@ -1,0 +1,35 @@
+"""Tells the noise of a broken server, such as "@@@@", from a reply that is only unclear."""
+
+import unicodedata
+
+from spurlens.language.answers import REFUSED, read_answer
+from spurlens.language.marks import spoken
+
+DEGENERATE = "a degenerate reply, with no word in it or stuck in a loop"
+
+_LONGEST_UNIT = 20  # characters that a loop repeats
+_LEAST_REPEATS = 4
+_LEAST_LOOP = 32  # characters, where other text comes before it
+
+
+def is_degenerate(response: str, question: str = "") -> bool:
+    said = "".join(spoken(response).split())
+    if not said or response.startswith(REFUSED):
+        return False
+    if not any(map(_means_something, said)):
+        return True
+    return _ends_in_a_loop(said) and read_answer(response, question) == "unclear"
+
+
+def _means_something(character: str) -> bool:
+    is_emoji = unicodedata.category(character) == "So" and character != "\ufffd"
+    return character.isalnum() or is_emoji
+
+
+def _ends_in_a_loop(said: str) -> bool:
+    for unit in range(1, _LONGEST_UNIT + 1):
+        length = max(_LEAST_REPEATS * unit, min(len(said), _LEAST_LOOP))
+        end = said[-length:]
+        if len(end) == length and end[unit:] == end[:-unit]:
+            return True
+    return False
