@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ IMPORTED = "imported"
 FINGERPRINT = "sha256:"
 SERVED = "openai:"
 SYSTEM = "system_message"  # the option that holds it
+CHANGE = "change-"  # with a number, the revision of a checkpoint that was found under an old name
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,12 @@ class Identity:
     def full_name(self) -> str:
         """A name that holds whichever other identities its checkpoint has."""
         return f"{self.checkpoint}@{','.join(self._marks) or 'default'}"
+
+    @property
+    def change(self) -> int:
+        """Which change of a served name's checkpoint this is; 0 if it is none."""
+        number = re.fullmatch(rf"{CHANGE}(\d+)", self.revision)
+        return int(number[1]) if number and self.checkpoint.startswith(SERVED) else 0
 
     def answers_to(self, name: str) -> bool:
         """Whether the name is the checkpoint's with some of what the full name has after it."""

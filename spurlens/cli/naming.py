@@ -23,14 +23,28 @@ def results_of(store: "Store", model: str | None, *, exactly: bool = False) -> s
     return judge.name
 
 
-def judge_to_ask(store: "Store", model: str, **settings: Any) -> "Unloaded[Judge]":
+def judge_to_ask(store: "Store", model: str, **settings: Any) -> "Judge | Unloaded[Judge]":
     from spurlens.running.opening import open_judge
 
     tested = open_judge(store, model, **settings)
     own, serving = tested.identity, settings["serving"]
     if own.checkpoint.startswith(SERVED):
-        if own.revision and settings["revision"] is None and model == own.checkpoint:
+        if own.revision and not (settings["revision"] or own.change) and model == own.checkpoint:
             note(f"'{model}' is taken to mean {own.full_name}. --revision names another.")
         if own.address != serving.address:
             note(f"Using {own.address}, where it was last reached. --base-url names another.")
     return tested
+
+
+def tell_of_check(store: "Store", model: "Judge | Unloaded[Judge]") -> None:
+    """A dry run counts on the stored answers, which a real run does not take on trust."""
+    from spurlens.running.agreement import FIRST_LOOK
+    from spurlens.running.served import opened_as
+    from spurlens.store import identities
+
+    served, known = opened_as(model), identities.known(store, "judge")
+    if served and not served.vouched and model.identity in known:
+        note(
+            f"That is if the server still holds {model.identity.full_name}. A run checks that "
+            f"first, with about {FIRST_LOOK} more requests."
+        )

@@ -230,7 +230,8 @@ def _key_values(
     for each in typed:
         key, equals, text = each.partition("=")
         if not (key and equals):
-            raise click.BadParameter(f"'{each}' is not KEY=VALUE, as in do_image_splitting=false.")
+            # What was typed is not repeated, as it may be a key.
+            raise click.BadParameter("It takes KEY=VALUE, as in do_image_splitting=false.")
         try:
             options[key] = json.loads(text.lower() if text.lower() in ("true", "false") else text)
         except ValueError:
@@ -293,7 +294,8 @@ judge_settings = together(
     ),
     click.option(
         "--revision",
-        help="A Hub revision, or your name for a served checkpoint.  [default: as first used]",
+        help="A Hub revision, or your name for a served checkpoint, which is then not checked.  "
+        "[default: as first used; a served one is recognised by its answers]",
     ),
     click.option("--system", metavar="TEXT", help="A system message; it makes another judge."),
     _max_pixels,

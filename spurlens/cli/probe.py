@@ -6,7 +6,7 @@ import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.findings import show_findings, show_probes
-from spurlens.cli.naming import judge_to_ask
+from spurlens.cli.naming import judge_to_ask, tell_of_check
 from spurlens.cli.outcomes import conclude, forecast, outcome
 from spurlens.cli.terminal import say
 from spurlens.defaults import DEFAULT_PROBED
@@ -54,18 +54,24 @@ def probe(
     """
     from spurlens.results.overview import overview
     from spurlens.running.opening import reopen_detector
+    from spurlens.running.same_model import recognised
     from spurlens.stages.probe import estimate_probe, probe
     from spurlens.store import identities
 
     store.require_writable()
     order = {name: settings.pop(name) for name in ("n", "cues", "limit")}
     tested, serving = judge_to_ask(store, model, **settings), settings["serving"]
+    shown = progress.on_stderr()
+    if not dry_run:
+        # The detector and the findings below are those of the checkpoint that is served now.
+        tested = recognised(store, tested, shown, new_allowed=False)
     ranker = reopen_detector(store, detector, scope, tested.identity, settings["device"])
     if dry_run:
         cost = estimate_probe(store, ranker, tested.identity, scope, serving, **order)
         say(f"At most {forecast(cost, tested.identity.checkpoint)}")
+        tell_of_check(store, tested)
         return
-    summary = probe(store, ranker, tested, scope, progress.on_stderr(), **order)
+    summary = probe(store, ranker, tested, scope, shown, **order)
     say(outcome(summary, "answer") + "\n")
     name = identities.name_of(store, "judge", tested.identity)
     found = overview(store, scope, model=name, detector=detector, findings=True)

@@ -10,7 +10,7 @@ from spurlens.cli import options, progress
 from spurlens.cli.cues import propose_and_report
 from spurlens.cli.gaps import show_overview
 from spurlens.cli.ingest import described
-from spurlens.cli.naming import judge_to_ask
+from spurlens.cli.naming import judge_to_ask, tell_of_check
 from spurlens.cli.outcomes import conclude, forecast, outcome
 from spurlens.cli.terminal import note, say
 from spurlens.identity import SERVED
@@ -107,6 +107,7 @@ def judge(
                 store, tested.identity, scope, settings["serving"], adaptive=adaptive, **order
             )
             say(kind + forecast(cost, tested.identity.checkpoint))
+        tell_of_check(store, tested)
         return
     summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, name=name, **order)
     say(outcome(summary, "answer"))

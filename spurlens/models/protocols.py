@@ -109,6 +109,17 @@ class MayBeBlind(Protocol):
 
 
 @runtime_checkable
+class Hosted(Protocol):
+    @property
+    def served_as(self) -> str | None:
+        """What the server has called the model in its replies so far."""
+
+    @property
+    def samples(self) -> bool:
+        """Whether it is asked at a temperature other than 0."""
+
+
+@runtime_checkable
 class Checkable(Protocol):
     def check(self) -> None:
         """Raise SpurlensError now if asking would fail later, as with a bad key."""

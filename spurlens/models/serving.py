@@ -1,14 +1,15 @@
 """How to reach a served model. Nothing here needs the SDK."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import urlsplit
 
 from spurlens.defaults import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
 from spurlens.errors import SpurlensError
+from spurlens.language.secrets import api_key, blanked, public_address, secrets_in_address
 
 OPENAI = "https://api.openai.com/v1"
-HIDDEN = "?***"  # ends a recorded address whose credentials or query are left out
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Serving:
     requests_per_minute: float | None = None
     max_tokens: int | None = None
     timeout: float = DEFAULT_TIMEOUT
+    # Those among the options of a request. `open_judge` finds them.
+    secrets: Sequence[str] = field(default=(), repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         try:
@@ -36,7 +39,7 @@ class Serving:
 
     @property
     def key(self) -> str:
-        return os.environ.get("OPENAI_API_KEY", "").strip()
+        return api_key()
 
     @property
     def is_openai(self) -> bool:
@@ -45,11 +48,7 @@ class Serving:
     @property
     def address(self) -> str:
         """Where the requests go, without whatever may be secret."""
-        url = self.url or OPENAI
-        parts = urlsplit(url)
-        if "@" not in parts.netloc and not parts.query:
-            return url
-        return f"{parts.scheme}://{self.host}{parts.path}{HIDDEN}"
+        return public_address(self.url or OPENAI)
 
     @property
     def host(self) -> str:
@@ -71,10 +70,5 @@ class Serving:
 
     def without_secrets(self, text: str, shortest: int = 4) -> str:
         """Servers and libraries quote keys and addresses in their errors."""
-        parts = urlsplit(self.url or "")
-        secrets = [self.key, parts.username, parts.password, *dict(parse_qsl(parts.query)).values()]
-        forms = {form for secret in secrets if secret for form in (secret, unquote(secret))}
-        for form in sorted(forms, key=len, reverse=True):
-            if len(form) >= shortest:
-                text = text.replace(form, "***")
-        return text
+        secrets = [self.key, *self.secrets, *secrets_in_address(self.url or "")]
+        return blanked(text, secrets, shortest)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from spurlens.defaults import DEFAULT_PROBED, FRESH_GROUPS
 from spurlens.identity import FINGERPRINT, SERVED
-from spurlens.models.serving import HIDDEN
+from spurlens.language.secrets import HIDDEN
 from spurlens.scope import Scope
 from spurlens.steps import (
     ANY_MODEL,
@@ -138,11 +138,14 @@ class NextSteps:
 def _named(model: Known, others: Iterable[Known]) -> Named:
     """With the pins without which another identity of the same checkpoint would be meant."""
     own = model.identity
-    first = next(each.identity for each in others if each.identity.checkpoint == own.checkpoint)
-    told_apart = own.checkpoint.startswith(SERVED) or own.revision != first.revision
-    pinned = own.revision and told_apart and not own.revision.startswith(FINGERPRINT)
+    namesakes = [each.identity for each in others if each.identity.checkpoint == own.checkpoint]
+    first, name = namesakes[0], own.checkpoint
+    pinned = own.revision not in ("", first.revision) and not own.revision.startswith(FINGERPRINT)
+    if own.checkpoint.startswith(SERVED) and any(each.revision for each in namesakes):
+        # --revision would vouch for what is served when the hint is run. A name has it checked.
+        name, pinned = model.unmistakable_name, False
     return Named(
-        own.checkpoint,
+        name,
         dtype=own.dtype if own.dtype not in ("", first.dtype) else None,
         revision=own.revision if pinned else None,
         options=own.options,

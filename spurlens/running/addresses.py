@@ -1,16 +1,13 @@
 """Sends a served judge's pictures where they went before, unless --base-url says otherwise."""
 
-import hashlib
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-
-from platformdirs import user_state_path
 
 from spurlens.errors import SpurlensError
 from spurlens.identity import Identity
-from spurlens.models.serving import HIDDEN, Serving
+from spurlens.language.secrets import HIDDEN, same_but_for_tokens
+from spurlens.models.serving import Serving
+from spurlens.store import private_files
 
 # What the first release recorded for an address with credentials or a query.
 _UNRECORDED = "URL"
@@ -21,35 +18,32 @@ def serving_for(judge: Identity, serving: Serving, namesakes: Sequence[Identity]
     reached = [each for each in namesakes if each.address]
     own = [each for each in reached if each.digest == judge.digest]
     earlier = own if own or serving.url else reached[-1:]
-    if earlier and not serving.base_url and earlier[0].address != serving.address:
+    if earlier and not serving.base_url and not _leads_to(earlier[0], serving):
         serving = replace(serving, base_url=_whole_address(earlier[0]))
-    if serving.url and serving.address.endswith(HIDDEN):
-        _keep_privately(replace(judge, address=serving.address), serving.url)
+    remember_address(judge, serving)
     return serving
+
+
+def remember_address(judge: Identity, serving: Serving) -> None:
+    if serving.url and serving.address.endswith(HIDDEN):
+        private_files.keep_address(replace(judge, address=serving.address), serving.url)
+
+
+def _leads_to(judge: Identity, serving: Serving) -> bool:
+    """Whether the environment names the judge's own server, if perhaps with a new token."""
+    if judge.address != serving.address:
+        return False
+    kept = private_files.address(judge)
+    return not (kept and serving.url) or same_but_for_tokens(kept, serving.url)
 
 
 def _whole_address(judge: Identity) -> str:
     assert judge.address
     if judge.address != _UNRECORDED and not judge.address.endswith(HIDDEN):
         return judge.address
-    try:
-        return _private_file(judge).read_text("utf-8")
-    except OSError:
-        raise SpurlensError(
-            f"{judge.checkpoint} was reached at an address with a query or credentials, which the "
-            "database does not keep. Give it again with --base-url."
-        ) from None
-
-
-def _keep_privately(judge: Identity, url: str) -> None:
-    # Without the file, the user is asked for the address again.
-    with suppress(OSError):
-        (file := _private_file(judge)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file.touch(mode=0o600)
-        file.write_text(url, "utf-8")
-
-
-def _private_file(judge: Identity) -> Path:
-    """Not beside the database, which is made to be shared."""
-    name = hashlib.sha256(f"{judge.digest} {judge.address}".encode()).hexdigest()[:32]
-    return user_state_path("spurlens") / "addresses" / name
+    if kept := private_files.address(judge):
+        return kept
+    raise SpurlensError(
+        f"{judge.checkpoint} was reached at an address that may hold a secret, which the "
+        "database does not keep. Give it again with --base-url."
+    )

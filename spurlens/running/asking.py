@@ -8,12 +8,14 @@ from typing import Any
 
 from spurlens.identity import Identity
 from spurlens.language.answers import read_answer
-from spurlens.models.protocols import Failure, MayBeBlind, Reply, Talkative
+from spurlens.models.protocols import Failure, Hosted, MayBeBlind, Reply, Talkative
+from spurlens.models.served_names import same_served_name
 from spurlens.progress import Progress
 from spurlens.running.execution import Outcome, asking
 from spurlens.running.recording import recording
 from spurlens.running.runners import Runner
-from spurlens.store import Session, Store, results
+from spurlens.store import Session, Store, identities, results
+from spurlens.store.identities import Known
 from spurlens.store.plans import Job
 from spurlens.summary import Summary
 
@@ -38,7 +40,7 @@ def ask(
         model.tell(progress.note)
     with recording(
         store,
-        partial(_save, judge_id),
+        partial(save_answers, judge_id, model),
         summary,
         progress,
         stage=stage,
@@ -48,6 +50,22 @@ def ask(
         total=total,
     ) as deliver:
         runner.run(asking, capped(jobs, total), deliver)
+    with store.read() as db:
+        judge = identities.find(db, "judge", identity)
+    if judge and (now := other_served_name(judge, model)):
+        progress.note(
+            f"The server calls this model '{now}', and called it '{judge.served_as}' for the "
+            "earlier answers. They are kept together, as --revision says that it is the same."
+        )
+
+
+def other_served_name(judge: Known, model: object) -> str | None:
+    """What the server now calls the model, if that is not what it called the judge."""
+    now = model.served_as if isinstance(model, Hosted) else None
+    # A name that is also a part of the address has been blanked out, and tells nothing.
+    if not (now and judge.served_as) or "***" in now + judge.served_as:
+        return None
+    return None if same_served_name(now, judge.served_as) else now
 
 
 def check_sight(store: Store, runner: Runner, judge_id: int, progress: Progress) -> None:
@@ -76,9 +94,16 @@ def capped(jobs: Iterable[Job], questions: int) -> Iterator[Job]:
         questions -= len(job.texts)
 
 
-def _save(judge_id: int, db: Session, outcomes: list[Outcome]) -> None:
+def save_answers(
+    judge_id: int,
+    model: object,
+    db: Session,
+    outcomes: list[Outcome],
+    things: dict[str, str] | None = None,
+) -> None:
+    """`things` gives the class that each question names, for a judge that has no audit yet."""
     rows: list[tuple[Any, ...]] = []
-    things = results.things_asked_about(db, judge_id)
+    things = things or results.things_asked_about(db, judge_id)
     for outcome in outcomes:
         for question, reply in zip(outcome.job.texts, outcome.results, strict=True):
             key = (outcome.job.image_id, outcome.job.alteration, question)
@@ -90,6 +115,8 @@ def _save(judge_id: int, db: Session, outcomes: list[Outcome]) -> None:
                 answer = read_answer(said, question, things.get(question))
                 rows.append((*key, None, said, answer, *_plausible_figures(reply)))
     results.save_judgments(db, judge_id, rows)
+    if isinstance(model, Hosted):
+        identities.record_serving(db, judge_id, model.served_as, samples=model.samples)
 
 
 def _plausible_figures(reply: Reply) -> list[float | None]:

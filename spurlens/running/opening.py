@@ -9,10 +9,13 @@ from spurlens.defaults import DEFAULT_DETECTOR, DEFAULT_MAX_PIXELS, DEFAULT_QUER
 from spurlens.errors import SpurlensError, some_of
 from spurlens.identity import SERVED, SYSTEM, Identity
 from spurlens.language.prompts import require_slot
+from spurlens.language.secrets import blanked, masked
 from spurlens.models.checkpoints import pin
 from spurlens.models.protocols import Chat, Detector, Judge, Unloaded
 from spurlens.models.serving import Serving
 from spurlens.running.addresses import serving_for
+from spurlens.running.secret_options import whole_options
+from spurlens.running.served import opened
 from spurlens.scope import Scope
 from spurlens.store import Store, identities
 from spurlens.store.chosen import Chosen
@@ -54,7 +57,7 @@ def reopen_detector(
         identity = identities.named(db, "detector", names[0]).identity
 
     def load() -> Detector:
-        opened = open_detector(
+        again = open_detector(
             store,
             identity.checkpoint,
             query=identity.options.get("query", DEFAULT_QUERY),
@@ -62,9 +65,9 @@ def reopen_detector(
             dtype=identity.dtype or None,
             device=device,
         )
-        if opened.identity.digest != identity.digest:
+        if again.identity.digest != identity.digest:
             raise SpurlensError(f"{identity.checkpoint} has changed since it ranked these images.")
-        return opened.load()
+        return again.load()
 
     return Unloaded(identity, load)
 
@@ -81,11 +84,13 @@ def open_judge(
     system: str | None = None,
 ) -> Unloaded[Judge]:
     """The model under test: a Hub id, a folder, `openai:NAME` reached by `serving`, or the name or
-    full name of one that has run here."""
+    full name of one that has run here. Nothing is sent to a server."""
     options, serving = dict(options or {}), serving or Serving()
     if system:
         options[SYSTEM] = system
     known = _known_judges(store)
+    # An empty one, as from a variable that is not set, vouches for nothing.
+    revision, stated = revision or None, bool(revision)
     if meant := _called(model, known):
         model, options = meant.checkpoint, {**meant.options, **options}
         dtype = dtype or meant.dtype or None
@@ -93,14 +98,15 @@ def open_judge(
             revision = meant.revision
     if _is_served(model, serving):
         namesakes = [each for each in known if each.identity.checkpoint == model]
-        return _served_judge(model, options, revision, serving, namesakes)
+        return _served_judge(model, options, revision, serving, namesakes, stated=stated)
     if serving.max_tokens:
         options["max_new_tokens"] = serving.max_tokens
     used = [each.identity for each in known]
-    identity = pin(model, options, used, revision=revision, dtype=dtype, device=device)
+    public = masked(options).options
+    identity = pin(model, public, used, revision=revision, dtype=dtype, device=device)
     if meant and meant.folder_stamp and identity.revision != meant.revision:
         raise SpurlensError(f"{model} no longer holds the weights of {meant.full_name}.")
-    return Unloaded(identity, partial(_local, identity, device))
+    return Unloaded(identity, partial(_local, identity, whole_options(identity, options), device))
 
 
 def open_chat(
@@ -130,12 +136,16 @@ def _called(name: str, known: list[Known]) -> Identity | None:
     return meant[0].identity
 
 
-def _served_revision(namesakes: list[Known]) -> str:
-    """None is guessed, as answers under the wrong one could never be told from the right ones."""
-    revisions = sorted({each.identity.revision for each in namesakes if not each.forgotten})
+def _served_revision(namesakes: list[Known], options: Mapping[str, Any]) -> str:
+    """The likeliest. A stage goes on to recognise the checkpoint by its answers."""
+    kept = [each.identity for each in namesakes if not each.forgotten]
+    if changes := [each for each in kept if each.change]:
+        return next((each.revision for each in changes[::-1] if each.options == options), "")
+    revisions = sorted({each.revision for each in kept})
+    # Whoever names every checkpoint may have some that are too close to tell apart.
     if len(revisions) > 1 and "" not in revisions:
         raise SpurlensError(
-            f"{namesakes[0].identity.checkpoint} has the revisions {some_of(revisions, 12)}. "
+            f"{kept[0].checkpoint} has the revisions {some_of(revisions, 12)}. "
             "Say with --revision which one is served now."
         )
     return revisions[0] if revisions else ""
@@ -155,7 +165,10 @@ def _served_judge(
     revision: str | None,
     serving: Serving,
     namesakes: list[Known],
+    *,
+    stated: bool,
 ) -> Unloaded[Judge]:
+    """`stated` is whether the revision is the user's word on this call."""
     for name in ("max_tokens", "max_completion_tokens", "max_new_tokens", "max_pixels"):
         if not (isinstance(number := options.get(name, 1), int) and number > 0):
             raise SpurlensError(f"The option {name} takes a whole number above 0.")
@@ -169,11 +182,15 @@ def _served_judge(
             f"{min(reserved)} cannot be set with --option. The key goes in OPENAI_API_KEY."
         )
     namesakes = [each for each in namesakes if not each.imported]
-    revision = _served_revision(namesakes) if revision is None else revision
-    identity = Identity(model, revision, options=options, limits=tuple(serving.limits))
+    public, particular = masked(options).options, revision is not None
+    revision = _served_revision(namesakes, public) if revision is None else revision
+    identity = Identity(model, revision, options=public, limits=tuple(serving.limits))
     serving = serving_for(identity, serving, [each.identity for each in namesakes])
     identity = replace(identity, address=serving.address)
-    return Unloaded(identity, partial(_served, identity, serving))
+    options = whole_options(identity, options)
+    serving = replace(serving, secrets=masked(options).secrets)
+    connect, vouched = partial(_served, identity, options, serving), stated and not identity.change
+    return opened(identity, connect, serving, vouched=vouched, particular=particular)
 
 
 def _owl(identity: Identity, device: str | None) -> Detector:
@@ -182,16 +199,25 @@ def _owl(identity: Identity, device: str | None) -> Detector:
     return OwlDetector(identity, device)
 
 
-def _local(identity: Identity, device: str | None) -> Judge:
+def _local(identity: Identity, options: Mapping[str, Any], device: str | None) -> Judge:
     from spurlens.models.local_judge import LocalJudge
 
-    return LocalJudge(identity, device)
+    try:
+        judge = LocalJudge(replace(identity, options=options), device)
+    except SpurlensError as error:
+        if secrets := masked(options).secrets:
+            raise SpurlensError(blanked(str(error), secrets)) from None
+        raise
+    judge.identity = identity
+    return judge
 
 
-def _served(identity: Identity, serving: Serving) -> Judge:
+def _served(identity: Identity, options: Mapping[str, Any], serving: Serving) -> Judge:
     from spurlens.models.served_judge import ServedJudge
 
-    return ServedJudge(identity, serving)
+    judge = ServedJudge(replace(identity, options=options), serving)
+    judge.identity = identity
+    return judge
 
 
 def _local_chat(checkpoint: str, device: str | None) -> Chat:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from spurlens.models.protocols import Unloaded
 from spurlens.running.execution import Outcome, Work, execute, loaded
+from spurlens.running.served import Recognised
 from spurlens.store.plans import Job
 
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ class Runner(Protocol):
 
 
 def runner_for(model: Any, cluster: "Cluster | None") -> AbstractContextManager[Runner]:
+    """The caller holds the model's claim."""
+    if isinstance(model, Recognised):
+        model.confirm()
     return cluster.runner(model) if cluster else nullcontext(_Here(model))
 
 

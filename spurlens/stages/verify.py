@@ -7,6 +7,7 @@ from spurlens.progress import SILENT, Progress
 from spurlens.results.overview import overview
 from spurlens.running.asking import ask, claim_of
 from spurlens.running.runners import runner_for
+from spurlens.running.same_model import recognised
 from spurlens.running.whereabouts import require_pictures
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.store import Store, Table, identities
@@ -39,6 +40,7 @@ def verify_by_judge(
     best = found.best
     if not best:
         raise SpurlensError("There is no finished audit in scope to verify. See `spurlens status`.")
+    model = recognised(store, model, progress)
     identity = model.identity
     with store.claim(claim_of(identity), identity.checkpoint), runner_for(model, None) as runner:
         with store.write() as db:

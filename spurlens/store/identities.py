@@ -21,10 +21,15 @@ class Known:
     digest: str
     identity: Identity
     forgotten: bool
+    served_as: str | None = None  # may be a path on the server, so it is not to be shared
 
     @property
     def imported(self) -> bool:
         return self.identity.revision == IMPORTED
+
+    @property
+    def unmistakable_name(self) -> str:
+        return self.identity.full_name if self.name == self.identity.checkpoint else self.name
 
 
 def every(db: Session, role: Role, *, forgotten: bool = False) -> list[Known]:
@@ -68,7 +73,7 @@ def only(db: Session, role: Role, name: str) -> Known:
 
 
 def ambiguous(name: str, meant: list[Known]) -> SpurlensError:
-    names = some_of([_unmistakable(each) for each in meant], 12)
+    names = some_of([each.unmistakable_name for each in meant], 12)
     return SpurlensError(f"'{name}' fits several models. Name one of: {names}.")
 
 
@@ -78,17 +83,15 @@ def audited_judge(db: Session, name: str, *, exactly: bool) -> tuple[Known, str 
     With `exactly`, that is an error.
     """
     audited = set(db.column("select distinct judge_id from audits"))
-    meant = fitting([each for each in every(db, "judge") if each.id in audited], name)
+    # That its server has changed is reason enough not to take a name for the old checkpoint.
+    judges = [each for each in every(db, "judge") if each.id in audited or each.identity.change]
+    meant = fitting(judges, name)
     if len(meant) < 2:
         return meant[0] if meant else named(db, "judge", name), None
     if exactly:
         raise ambiguous(name, meant)
-    taken, *others = map(_unmistakable, meant)
+    taken, *others = (each.unmistakable_name for each in meant)
     return meant[0], f"'{name}' is taken to mean {taken}. It also fits {some_of(others)}."
-
-
-def _unmistakable(model: Known) -> str:
-    return model.identity.full_name if model.name == model.identity.checkpoint else model.name
 
 
 def find(db: Session, role: Role, identity: Identity) -> Known | None:
@@ -127,6 +130,18 @@ def register(db: Session, role: Role, identity: Identity) -> int:
     return own.id
 
 
+def record_serving(db: Session, judge_id: int, served_as: str | None, *, samples: bool) -> None:
+    """Both describe the stored answers, so the first name stays, and so does having sampled."""
+    db.run(
+        "update judges set served_as = coalesce(served_as, $name), samples = samples or $samples "
+        "where judge_id = $id "
+        "and (served_as is null and $name is not null or $samples and not samples)",
+        name=served_as,
+        samples=samples,
+        id=judge_id,
+    )
+
+
 def rename(db: Session, judge_id: int, name: str) -> None:
     """Give a judge the name under which the views show it."""
     if not name.strip():
@@ -151,13 +166,15 @@ def _inserted(db: Session, role: Role, identity: Identity, others: list[Known]) 
     name = identity.checkpoint
     if name in taken:
         name += "@" + identity.suffix_beside(taken[name])
+    elif identity.change:
+        name = identity.full_name
     if name in taken or any(each.full_name == name for each in taken.values()):
         name += "," + identity.digest[:8]
     [row] = db.rows(
         f"insert into {role}s ({role}_id, name, digest, checkpoint, revision, dtype, options) "
         "values ($id, $name, $digest, $checkpoint, $revision, $dtype, $options) "
         f"returning {role}_id as id, *",
-        id=others[-1].id + 1 if others else 1,
+        id=_next_id(db, role, others),
         name=name,
         digest=identity.digest,
         checkpoint=identity.checkpoint,
@@ -168,9 +185,18 @@ def _inserted(db: Session, role: Role, identity: Identity, others: list[Known]) 
     return _known(row)
 
 
+def _next_id(db: Session, role: Role, others: list[Known]) -> int:
+    used = [each.id for each in others]
+    if role == "judge":
+        # A training set counts the judges up to this one as untrained, even once they are gone.
+        used += db.column("select distinct last_judge_id from training_images")
+    return max(used, default=0) + 1
+
+
 def _known(row: Row) -> Known:
     identity = Identity(
         *(row["checkpoint"], row["revision"], row["dtype"], json.loads(row["options"])),
         *(row["folder_stamp"], row["address"], tuple(row.get("limits") or ())),
     )
-    return Known(row["id"], row["name"], row["digest"], identity, bool(row.get("forgotten")))
+    forgotten, served_as = bool(row.get("forgotten")), row.get("served_as")
+    return Known(row["id"], row["name"], row["digest"], identity, forgotten, served_as)

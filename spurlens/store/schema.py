@@ -13,6 +13,7 @@ import duckdb
 
 from spurlens.errors import SpurlensError
 from spurlens.sql import FOLDER
+from spurlens.store.scrubbing import scrub
 from spurlens.store.session import Session
 
 _LEDGER = """
@@ -61,6 +62,7 @@ def upgrade(db: Session) -> None:
                 version=version,
                 release=metadata.version("spurlens"),
             )
+    scrub(db)
     db.run("begin")
     _define(db)
     db.run(

@@ -12,6 +12,7 @@ from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import ask, claim_of
 from spurlens.running.recording import readmit_images
 from spurlens.running.runners import runner_for
+from spurlens.running.same_model import recognised
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.estimate import Estimate, cost_of
 from spurlens.stages.probe.drafting import draft_edits
@@ -36,6 +37,7 @@ def probe(
 
     `cues` names others. `detector` is the one that ranked the audits; None for imported scores.
     """
+    model = recognised(store, model, progress, new_allowed=False)
     identity, summary = model.identity, Summary()
     store.require_writable()
     with store.claim(claim_of(identity), identity.checkpoint), runner_for(model, None) as runner:

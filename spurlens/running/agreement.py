@@ -1,0 +1,74 @@
+"""Decides from stored and fresh replies whether they are one model's, though it may sample."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+MOST_QUESTIONS = 120
+FIRST_LOOK = 30  # misses a change to a tenth of the answers 4 times in 100; 20 would miss 12
+
+_SUREST, _TOLERANCE = 6.0, 0.5  # in log-odds
+_AT_A_TIME = 12
+# Of three replies of one model, the stored one is the odd one at most a third of the time. With
+# these factors the odds then reach 100 in at most one check of 100, however much it samples.
+_STORED_IS_ODD, _FRESH_DIFFER = 2.25, 0.375
+_ANOTHER, _SAME, _ANOTHER_AT_THE_END = 100, 0.1, 3
+
+
+class Reading(NamedTuple):
+    answer: str
+    p_yes: float | None = None
+
+    def agrees_with(self, other: "Reading") -> bool:
+        if self.p_yes is None or other.p_yes is None:
+            return self.answer == other.answer
+        return abs(_log_odds(self.p_yes) - _log_odds(other.p_yes)) <= _TOLERANCE
+
+
+class Stored(NamedTuple):
+    question: Hashable
+    reading: Reading
+    rare: bool = False  # among the first few with its answer
+    contested: bool = False  # a namesake answered it otherwise
+
+
+# The first so many fresh replies to each question; none where the question could not be asked.
+Ask = Callable[[Sequence[Stored], int], Sequence[Sequence[Reading]]]
+
+
+def first_look(stored: Sequence[Stored], ask: Ask) -> list[bool]:
+    """Whether each of a few questions gets its stored reply. `stored` is in hash order."""
+    chosen = sorted(stored, key=lambda each: not each.rare)[:FIRST_LOOK]
+    chosen += [each for each in stored if each.contested and each not in chosen]
+    return [
+        each.reading.agrees_with(fresh[0])
+        for each, fresh in zip(chosen, ask(chosen, 1), strict=True)
+        if fresh
+    ]
+
+
+def sampling_explains(stored: Sequence[Stored], ask: Ask) -> bool:
+    """Whether the server differs from the stored replies no more than from itself.
+
+    The questions are taken in hash order, since a choice by their answers would bias the odds.
+    """
+    odds, contradicted = 1.0, False
+    for start in range(0, min(len(stored), MOST_QUESTIONS), _AT_A_TIME):
+        some = stored[start : start + _AT_A_TIME]
+        for each, fresh in zip(some, ask(some, 2), strict=True):
+            if len(fresh) < 2:
+                continue
+            if not fresh[0].agrees_with(fresh[1]):
+                odds, contradicted = odds * _FRESH_DIFFER, True
+            elif not any(map(each.reading.agrees_with, fresh)):
+                odds *= _STORED_IS_ODD
+        if not _SAME <= odds <= _ANOTHER:
+            return odds < _SAME
+    return contradicted and odds < _ANOTHER_AT_THE_END
+
+
+def _log_odds(p: float) -> float:
+    edge = 1 / (1 + math.exp(_SUREST))
+    if not edge < p < 1 - edge:
+        return math.copysign(_SUREST, p - 0.5)
+    return math.log(p / (1 - p))
