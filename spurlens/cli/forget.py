@@ -57,6 +57,7 @@ def detector(**given: Any) -> None:
 
 @forget.command()
 @click.argument("name")
+@click.option("--corrections", is_flag=True, help="Also delete your corrections and exclusions.")
 @_shared
 def dataset(name: str, **given: Any) -> None:
     """Remove a dataset, its labels and its audits. No picture file is touched."""
@@ -71,6 +72,8 @@ def _forget(kind: str, store: "Store", yes: bool, **given: Any) -> None:
         "audit": len(doomed.audits),
         "ranking": doomed.rankings,
         "label": doomed.labels,
+        "correction": doomed.corrections,
+        "exclusion": doomed.exclusions,
         "score": doomed.scores,
         "answer": doomed.answers,
     }
@@ -81,6 +84,11 @@ def _forget(kind: str, store: "Store", yes: bool, **given: Any) -> None:
         say(f"  {study.title}: {some_of([each.class_ for each in audits], 8)}")
     if not given["answers"]:
         say("The answers are kept; --answers deletes them too.")
+    if doomed.corrections_kept:
+        say(
+            f"Your corrections and exclusions ({doomed.corrections_kept:,}) are kept, and apply "
+            "again to a dataset of this name; --corrections deletes them too."
+        )
     if not (yes or click.confirm("Go on?", err=True)):
         raise SpurlensError("Nothing was changed.")
     forget(store, kind, **given)

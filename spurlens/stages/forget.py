@@ -1,7 +1,7 @@
-"""Removes audits, a model, a detector or a dataset. Answers stay unless they are named too."""
+"""Removes audits, a model, a detector or a dataset. What was paid for or typed in stays."""
 
 from contextlib import ExitStack
-from dataclasses import astuple, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 
 from spurlens.errors import SpurlensError, unknown
 from spurlens.running import asking, detecting
@@ -17,6 +17,7 @@ class Forgotten(Holdings):
     """How many of each went."""
 
     audits: list[GoneAudit]
+    corrections_kept: int  # with exclusions, of a dataset that went
 
 
 def forget(
@@ -27,9 +28,13 @@ def forget(
     model: str | None = None,
     detector: str | None = None,
     answers: bool = False,
+    corrections: bool = False,
     dry_run: bool = False,
 ) -> Forgotten:
-    """Forget the audits in scope, or the `model`, the `detector` or the scope's dataset."""
+    """Forget the audits in scope, or the `model`, the `detector` or the scope's dataset.
+
+    `answers` deletes those too, and `corrections` a dataset's corrections and exclusions.
+    """
     named = {"model": model, "detector": detector, "dataset": scope.dataset}
     if kind not in KINDS:
         raise unknown("thing to forget", kind, KINDS)
@@ -47,14 +52,27 @@ def forget(
                 claims.enter_context(store.claim(detecting.claim_of(ranker), ranker.checkpoint))
         with store.write() as db:
             before = astuple(forgetting.holdings(db))
-            audits = _delete(db, kind, scope, model, detector, answers)
+            if kind == "dataset":
+                audits = _delete_dataset(db, str(scope.dataset), answers, corrections)
+            else:
+                audits = _delete(db, kind, scope, model, detector, answers)
+            kept = forgetting.corrections_of(db, scope.dataset if kind == "dataset" else None)
             after = astuple(forgetting.holdings(db))
             if dry_run:
                 db.discard()
-    rankings, answered, scores, labels = (was - now for was, now in zip(before, after, strict=True))
-    if kind == "audit" and not (audits or rankings):
+    gone = Holdings(*(was - now for was, now in zip(before, after, strict=True)))
+    if kind == "audit" and not (audits or gone.rankings):
         raise SpurlensError("No audit is in that scope. `spurlens status` lists them.")
-    return Forgotten(rankings, answered, scores, labels, audits)
+    return Forgotten(**asdict(gone), audits=audits, corrections_kept=kept)
+
+
+def _delete_dataset(db: Session, name: str, answers: bool, corrections: bool) -> list[GoneAudit]:
+    # Corrections outlive their dataset, and can be deleted after it.
+    if not (corrections and forgetting.corrections_of(db, name)):
+        datasets.classes_in(db, Scope(dataset=name))
+    audits = forgetting.audits(db, Scope(dataset=name), None, None, answers=answers)
+    forgetting.dataset(db, name, answers=answers, corrections=corrections)
+    return audits
 
 
 def _delete(
@@ -71,6 +89,4 @@ def _delete(
         forgetting.judge(db, judge_id, answers=answers)
     elif kind == "detector" and detector_id is not None:
         forgetting.detector(db, detector_id)
-    elif kind == "dataset" and scope.dataset is not None:
-        forgetting.dataset(db, scope.dataset, answers=answers)
     return audits

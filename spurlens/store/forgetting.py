@@ -18,10 +18,12 @@ class Holdings:
     answers: int
     scores: int
     labels: int
+    corrections: int
+    exclusions: int
 
 
 def holdings(db: Session) -> Holdings:
-    tables = ("rankings", "judgments", "detections", "labels")
+    tables = ("rankings", "judgments", "detections", "labels", "corrections", "exclusions")
     return Holdings(*(db.value(f"select count(*) from {table}") for table in tables))
 
 
@@ -62,5 +64,12 @@ def detector(db: Session, detector_id: int) -> None:
     )
 
 
-def dataset(db: Session, name: str, *, answers: bool) -> None:
-    db.run(statement("writes/forget_dataset"), dataset=name, answers=answers)
+def dataset(db: Session, name: str, *, answers: bool, corrections: bool) -> None:
+    sql = statement("writes/forget_dataset")
+    db.run(sql, dataset=name, answers=answers, corrections=corrections)
+
+
+def corrections_of(db: Session, dataset: str | None) -> int:
+    """The user's own work on a dataset: corrected labels and excluded images."""
+    both = "select dataset from corrections union all select dataset from exclusions"
+    return int(db.value(f"select count(*) from ({both}) where dataset = $name", name=dataset))

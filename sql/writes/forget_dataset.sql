@@ -1,5 +1,5 @@
 -- Delete $dataset and its labels. With $answers, also all that is known of the pictures that are in
--- no other dataset.
+-- no other dataset. With $corrections, also the user's own corrections and exclusions.
 create or replace temp table gone_images as
 select image_id from dataset_images where dataset = $dataset and $answers
 
@@ -13,9 +13,9 @@ delete from failures where image_id in (from gone_images);
 
 delete from detections where image_id in (from gone_images);
 
-delete from exclusions where dataset = $dataset;
+delete from exclusions where dataset = $dataset and $corrections;
 
-delete from corrections where dataset = $dataset;
+delete from corrections where dataset = $dataset and $corrections;
 
 delete from stated_labels where dataset = $dataset;
 
