@@ -17,7 +17,8 @@ from stage_process import PATIENCE, start, wait_for
 from standins import ScriptedJudge, SeededDetector, kitchen_labels, write_manifest
 
 import spurlens
-from spurlens import Scope
+from spurlens import Identity, Scope
+from spurlens.running.asking import claim_of
 
 pytestmark = pytest.mark.slow
 
@@ -45,6 +46,14 @@ def test_a_killed_run_keeps_what_it_saved_and_shows_as_interrupted(scored, cli):
     ended(judge)
     assert saved <= count(scored, "judgments") < 210
     assert "judge slow: interrupted" in cli("status").stdout
+
+
+def test_sigterm_before_any_work_exits_130(judged):
+    with judged.claim(claim_of(Identity("scripted")), "a test"):
+        probe = start("probe", "--model", "scripted")
+        assert any("Waiting for another run" in line for line in probe.stderr)
+        probe.terminate()
+        assert ended(probe)[0] == 130
 
 
 def test_stages_side_by_side_with_readers(scored, tmp_path):

@@ -28,6 +28,7 @@ from spurlens.cli import (
 from spurlens.cli.terminal import leave
 from spurlens.errors import SpurlensError
 from spurlens.names import printable
+from spurlens.running.signals import ending_as_ctrl_c
 
 _BY_STEP = {
     "Try it": [demo.demo, stages.run],
@@ -58,7 +59,8 @@ class _Spurlens(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with ending_as_ctrl_c():
+                return super().invoke(ctx)
         except (SpurlensError, OSError) as error:
             if isinstance(error, BrokenPipeError):
                 raise
