@@ -7,7 +7,7 @@ COCO ?= $(error Set COCO to a folder with instances.json and images/)
 demo: .venv/installed
 	$(BIN)/spurlens demo
 
-test: .venv/installed .venv/duckdb-1.4
+test: .venv/installed .venv/duckdb-1.4.2 .venv/duckdb-1.5.0
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 quick: .venv/installed
@@ -27,6 +27,6 @@ bench: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
-# The oldest client that must be able to read a database.
-.venv/duckdb-1.4: | .venv/installed
-	$(BIN)/pip install --quiet --no-warn-conflicts --target $@ 'duckdb==1.4.*'
+# The oldest client of each series that must be able to read a database.
+.venv/duckdb-%: | .venv/installed
+	$(BIN)/pip install --quiet --no-warn-conflicts --target $@ 'duckdb==$*'

@@ -1,4 +1,4 @@
-"""The oldest DuckDB that the docs name reads the same numbers from the stored views."""
+"""The oldest DuckDB of each series that the docs name reads the same numbers from the stored views."""
 
 import json
 import subprocess
@@ -10,7 +10,6 @@ from conftest import EXAMPLE
 
 pytestmark = pytest.mark.slow
 
-OLD_CLIENT = Path(sys.prefix, "duckdb-1.4")
 MODELS = "'HuggingFaceTB/SmolVLM-256M-Instruct', 'HuggingFaceTB/SmolVLM-500M-Instruct'"
 READER = """
 import duckdb, json, sys
@@ -28,10 +27,12 @@ def read_with(environment):
     return json.loads(text, parse_float=lambda number: round(float(number), 8))
 
 
-@pytest.mark.skipif(not OLD_CLIENT.exists(), reason="`make test` installs DuckDB 1.4 for this")
-def test_duckdb_1_4_reads_every_view():
-    """It cannot read a view that DuckDB 2 stored with `if(...)`, for one: write `case`."""
-    version, rows = read_with({"PYTHONPATH": str(OLD_CLIENT)})
-    assert version.startswith("1.4.")
+@pytest.mark.parametrize("wanted", ["1.4.2", "1.5.0"])
+def test_an_old_client_reads_every_view(wanted):
+    """1.4 cannot read a stored `if(...)`, nor 1.5.0 a field of `list_zip` by its place."""
+    if not (client := Path(sys.prefix, f"duckdb-{wanted}")).exists():
+        pytest.skip(f"`make test` installs DuckDB {wanted} for this")
+    version, rows = read_with({"PYTHONPATH": str(client)})
+    assert version == wanted
     assert len(rows["best_cues"]) == 32
     assert rows == read_with({})[1]

@@ -32,7 +32,9 @@ select
     ranking_id, class, cue_id, adaptive,
     count(salt) as scored,
     count(key) as eligible,
-    list_zip(arg_max(image_id, key, depth), max(key, depth)) as top,
-    list_zip(arg_min(image_id, key, depth), min(key, depth)) as bottom
+    arg_max(image_id, key, depth) as top,
+    max(key, depth) as top_keys,
+    arg_min(image_id, key, depth) as bottom,
+    min(key, depth) as bottom_keys
 from keyed
 group by ranking_id, class, cue_id, adaptive;

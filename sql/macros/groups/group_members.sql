@@ -5,6 +5,7 @@ with cut as (
     select
         wanted.audit_id, wanted.dataset, wanted.class, wanted.task, wanted.cue_id, wanted.removed,
         wanted.prompts, sizes.pool_size, extremes.scored, extremes.top, extremes.bottom,
+        extremes.top_keys, extremes.bottom_keys,
         group_size(wanted.k, case when scored = pool_size then eligible else pool_size end) as k
     from query_table(tested) as wanted
     join pool_sizes(tested) as sizes using (ranking_id, class)
@@ -14,7 +15,8 @@ with cut as (
 members as (
     select
         audit_id, dataset, class, task, cue_id, removed, prompts, pool_size, k,
-        unnest(case when scored = pool_size then top[:k] || bottom[:k] else [null] end) as entry,
+        unnest(case when scored = pool_size then top[:k] || bottom[:k] else [null] end) as image_id,
+        unnest(case when scored = pool_size then top_keys[:k] || bottom_keys[:k] else [null] end) as key,
         unnest(range(case when scored = pool_size then 2 * k else 1 end)) as place
     from cut
     where k > 0
@@ -25,8 +27,8 @@ select
     members.pool_size, members.k,
     case when members.place < members.k then 'top' else 'bottom' end as side,
     members.place % members.k + 1 as rank,
-    members.entry[1] as image_id,
-    members.entry[2]::float as score,
+    members.image_id,
+    members.key::float as score,
     coalesce(stated.alteration, '') as alteration,
     stated.erased_by,
     stated.area
@@ -35,4 +37,4 @@ left join task_labels as stated
     on stated.dataset = members.dataset
     and stated.class = members.class
     and stated.task = members.task
-    and stated.image_id = members.entry[1];
+    and stated.image_id = members.image_id;
