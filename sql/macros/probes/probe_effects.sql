@@ -47,8 +47,7 @@ select
     experiment, images, rate_with, rate_without, effect,
     least(effect, interval_end(effect, smaller_group, standard_error, -1.96)) as ci_low,
     greatest(effect, interval_end(effect, smaller_group, standard_error, 1.96)) as ci_high,
-    case when measured and bool_and(complete) over (partition by audit_id, class) then flips.p end
-        as p,
+    case when measured and bool_and(complete) over (partition by audit_id, class) then flip_p end as p,
     p_yes_effect, standard_error,
     -- P(yes) can show a lean too slight to change an answer, which is no shortcut to act on.
     coalesce(experiment <> 'isolate' and is_significant(p) and effect >= 0.05, false) as confirms,
@@ -62,4 +61,4 @@ select
 from per_experiment
 join audit_scopes as scopes using (audit_id, class)
 join cues using (cue_id)
-left join sign_flip_p('trials_answered') as flips using (audit_id, class, cue_id, experiment);
+left join sign_flip_p('trials_answered') using (audit_id, class, cue_id, experiment);

@@ -45,7 +45,7 @@ luck as (
     group by audit_id, class
 )
 
-select audit_id, class, cue_id, experiment, permutation_p(z, maxima) as p
+select audit_id, class, cue_id, experiment, permutation_p(z, maxima) as flip_p
 from sums
 join luck using (audit_id, class)
 where draw = 0;
