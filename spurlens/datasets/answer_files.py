@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from spurlens.datasets.tables import Source, UserTable, read_table
 from spurlens.errors import SpurlensError
 from spurlens.language.prompts import template_of
-from spurlens.language.sentences import asked_about
+from spurlens.language.questions import asked_about
 from spurlens.names import class_name
 
 _IMAGE = ("image_path", "image_name", "file_name", "filename", "img", "image_id")

@@ -7,7 +7,6 @@ import re
 
 from spurlens.language.doubt import AFTERTHOUGHT, DOUBT, HEDGE, doubts_the_matter
 from spurlens.language.nouns import is_form_of
-from spurlens.language.questions import asked_about as asked_about
 
 ANYTHING = "*"  # as the thing, where there is no question to go by
 _LONGEST_CLAUSE = 600  # characters; a longer one is not plain, and would be slow to read

@@ -9,7 +9,7 @@ from typing import TypeVar
 from spurlens.language.cue_replies import items_in, rejections_in
 from spurlens.language.nouns import same_noun
 from spurlens.language.prompts import filled
-from spurlens.models.protocols import Chat, Failure, Unloaded
+from spurlens.models.protocols import Chat, Failure, Talkative, Unloaded
 from spurlens.names import MAX_CUE_LENGTH, class_name, cue_name
 from spurlens.progress import SILENT, Progress
 from spurlens.running.threads import in_threads
@@ -62,7 +62,7 @@ def propose_cues(
     with store.claim(f"propose-{hashlib.sha256(author.encode()).hexdigest()[:16]}", author):
         with store.read() as db:
             names = sorted({each.class_ for each in datasets.classes_in(db, scope)})
-        memory, proposed = _Memory(store, llm), Proposed()
+        memory, proposed = _Memory(store, llm, progress), Proposed()
 
         def for_class(name: str) -> None:
             try:
@@ -110,9 +110,9 @@ def _cues_for(name: str, memory: "_Memory", review: bool) -> tuple[list[str], di
 class _Memory:
     """The model, behind the replies that it has given. An unusable one is not kept."""
 
-    def __init__(self, store: Store, llm: Unloaded[Chat]) -> None:
+    def __init__(self, store: Store, llm: Unloaded[Chat], progress: Progress) -> None:
         self.asked = 0
-        self._store, self._llm = store, llm
+        self._store, self._llm, self._progress = store, llm, progress
         self._ready: Chat | None = None
         self._loading = threading.Lock()
         with store.read() as db:
@@ -124,6 +124,8 @@ class _Memory:
         with self._loading:
             if self._ready is None:
                 self._ready = self._llm.load()
+                if isinstance(self._ready, Talkative):
+                    self._ready.tell(self._progress.note)
             self.asked += 1
         reply = self._ready.reply(prompt)
         if isinstance(reply, Failure):
