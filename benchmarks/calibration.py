@@ -11,6 +11,10 @@ from pathlib import Path
 import numpy as np
 from simulated import place, simulated
 
+from spurlens import Scope
+from spurlens.store.chosen import Chosen
+from spurlens.store.gates import Gaps
+
 K, CUES, PROMPTS = 50, 32, 3
 
 
@@ -50,18 +54,22 @@ class Outcome:
     gate_fails: float
 
 
-def failing_gates(store, classes, threshold):
-    """The share of gates, over five classes each, that fail."""
-    gates = classes // 5
+def measure_gate_tests(db):
+    """Leave what a gate over the whole database would test in the table `all_gate_tests`."""
+    Gaps(Chosen(db, Scope())).excesses(0)
+
+
+def failing_gates(store, size, threshold):
+    """The share of gates that fail, if each takes `size` of the first model's classes."""
     gate = (
-        "with tests as (from looked_at where audit_id % $gates = $number) "
-        "select bool_or(shown) from shown_above('tests', $most::double)"
+        "with own as (from all_gate_tests where audit_id in $audits) "
+        "select bool_or(fails) from gate_outcomes('own', $most::double)"
     )
     with store.read() as db:
-        db.run("create temp table looked_at as from gaps_at_every_look('tested_cues')")
-        return np.mean(
-            [db.value(gate, gates=gates, number=n, most=threshold) for n in range(gates)]
-        )
+        measure_gate_tests(db)
+        audits = db.column("select audit_id from audits where judge_id = 0 order by audit_id")
+        parts = np.reshape(audits, (-1, size)).tolist()
+        return np.mean([db.value(gate, audits=part, most=threshold) for part in parts])
 
 
 def simulate(chance_of_yes, *, classes, identical, pool=300, correlated=False, models=1, seed=0):
@@ -80,7 +88,7 @@ def simulate(chance_of_yes, *, classes, identical, pool=300, correlated=False, m
         best = store.query("from best_cues where model = 'model 0'")
         gaps = store.query("select cue, ci_low, ci_high from gaps where model = 'model 0'")
         compared = store.query("from comparison('model 0', 'model 1')")
-        gate_fails = failing_gates(store, classes, truth.max())
+        gate_fails = failing_gates(store, 5, 0)
     assert len(best) == classes
     significant = np.array([row["verdict"] == "significant" for row in best])
     return Outcome(
@@ -115,7 +123,7 @@ def main():
     print(
         "| case | answers | significant | cue found | true gap | best gap | chance gap "
         "| held-out gap | interval covers | bound covers | equal models differ "
-        "| gates at the truth that fail |"
+        "| gates of five classes that fail at a limit of 0 |"
     )
     print("|---" * 12 + "|")
     for seed, (name, chance, settings) in enumerate(cases):

@@ -1,6 +1,6 @@
 """How often do the gates fail, and what does looking again cost? Seeded, through the real views.
 
-python benchmarks/gates.py [--classes 800] [gate] [worse] [looks] [settle] [memory]
+python benchmarks/gates.py [--classes 800] [gate] [innocent] [worse] [overall] [looks] [settle] [memory]
 """
 
 import argparse
@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from calibration import PROMPTS, K, cue_scores, no_cue, rare, rising
+from calibration import CUES, PROMPTS, K, cue_scores, measure_gate_tests, no_cue, rare, rising
 from measuring import apart, heading, row, timed
 from simulated import simulated
 
-from spurlens import Scope, Store
+from spurlens import Scope, Store, compare
 from spurlens.results.gate import Demands, gate
 from spurlens.results.overview import overview
 from spurlens.store import audits, identities
@@ -22,6 +22,18 @@ from spurlens.store.lineups import Entrant, Lineup
 
 POOL = 300
 KINDS = {"independent": False, "identical": True}
+FAILING_AUDITS = """
+    with drawn as (from all_gate_tests where audit_id in $drawn)
+    select distinct audit_id from gate_outcomes('drawn', $threshold::double) where fails
+"""
+FAILING_LINEUPS = """
+    with drawn as materialized (from answers_of_all where lineup_id // 2 in $drawn),
+    pooled as (from pooled_losses('drawn')),
+    single as (from losses where lineup_id // 2 in $drawn)
+    select lineup_id from shown_above('single', $threshold::double) where shown
+    union all
+    select lineup_id from clear_losses('pooled', $threshold::double)
+"""
 
 
 def draws(luck, shape, identical):
@@ -29,27 +41,20 @@ def draws(luck, shape, identical):
 
 
 @contextmanager
-def audited(scores, replies, k=K):
+def audited(scores, replies, k=K, **rest):
     with tempfile.TemporaryDirectory() as folder:
-        yield simulated(Path(folder, "simulated.duckdb"), scores, replies, k)
+        yield simulated(Path(folder, "simulated.duckdb"), scores, replies, k, **rest)
 
 
-def some_gates(db, luck, threshold, make_up, gates):
-    """For gates over classes drawn from `tests`: the classes that each one fails.
+def some_gates(db, luck, threshold, make_up, gates, failing=FAILING_AUDITS):
+    """For gates over classes drawn at random: the classes that each one fails.
 
     `make_up` pairs a range of class numbers with how many of them a gate covers.
     """
     failed = []
     for _ in range(gates):
         drawn = [int(n) for kind, size in make_up for n in luck.choice(kind, size, replace=False)]
-        failed.append(
-            db.column(
-                "with drawn as (from tests where number in $drawn) "
-                "select distinct number from shown_above('drawn', $threshold::double) where shown",
-                drawn=drawn,
-                threshold=threshold,
-            )
-        )
+        failed.append(db.column(failing, drawn=drawn, threshold=threshold))
     return failed
 
 
@@ -62,14 +67,11 @@ def simulate_gate(*, classes, identical, gates=200, size=80):
     chance[innocent] = chance.mean()
     replies = draws(luck, (1, classes, POOL), identical) < chance[..., None]
     with audited(scores, replies) as store, store.read() as db:
-        db.run(
-            "create temp table tests as "
-            "select *, audit_id as number from gaps_at_every_look('tested_cues')"
-        )
+        measure_gate_tests(db)
         all_guilty = some_gates(db, luck, 0.1, [(guilty, size)], gates)
         one_guilty = some_gates(db, luck, 0.1, [(guilty, 1), (innocent, size - 1)], gates)
         alone = some_gates(db, luck, 0.1, [(guilty, 1)], gates)
-        at_the_truth = some_gates(db, luck, 0.35 * (1 - K / POOL), [(guilty, size)], gates)
+        at_the_truth = some_gates(db, luck, 0.35 * (1 - K / POOL), [(guilty, 1)], gates)
         at_zero = some_gates(db, luck, 0, [(innocent, size)], gates)
     return {
         "flagged": np.mean([len(each) for each in all_guilty]) / size,
@@ -85,22 +87,54 @@ def simulate_catchable(*, classes, identical, gates=200, size=80):
     luck = np.random.default_rng(2 + identical)
     scores, noise = cue_scores(luck, classes, POOL), draws(luck, (1, classes, POOL), identical)
     guilty, innocent = np.arange(classes // 2), np.arange(classes // 2, classes)
-    tests = "select *, audit_id as number from gaps_at_every_look('tested_cues')"
-    with audited(scores[:size], noise[:, :size] < 0.5) as store:
-        [[stated]] = map(
-            dict.values,
-            store.query(
-                f"with tests as ({tests}) select catchable_gap(0.1, $k::integer, avg(agreement), "
-                "any_value(candidates)) from shown_above('tests', 0.1)",
-                k=K,
-            ),
+    with audited(scores[:size], noise[:, :size] < 0.5) as store, store.read() as db:
+        stated = db.value(
+            "select catchable_gap(0.1, $k::integer, avg(agreement), $tests::integer) "
+            "from gaps_at_every_look('tested_cues')",
+            k=K,
+            tests=size * CUES,
         )
     chance = 0.5 + stated / (1 - K / POOL) * (scores[:, :, 0] - 0.5)
     chance[innocent] = 0.5
     with audited(scores, noise < chance[..., None]) as store, store.read() as db:
-        db.run(f"create temp table tests as {tests}")
+        measure_gate_tests(db)
         failed = some_gates(db, luck, 0.1, [(guilty, 1), (innocent, size - 1)], gates)
     return {"stated": stated, "caught": np.mean([any(n in guilty for n in f) for f in failed])}
+
+
+def simulate_innocent(*, gates, identical, k=K, pool=POOL, rate=0.75, size=80):
+    """How many gates, each over classes of its own with no cue, fail at 10 points and at 0.
+
+    The objects have sizes and the cues overlap, so that each audit has both of its tests.
+    """
+    failed = np.zeros(2, int)
+    for seed in range(gates):
+        luck = np.random.default_rng([seed, identical, k])
+        scores = cue_scores(luck, size, pool, correlated=seed % 2 == 1)
+        replies = draws(luck, (1, size, pool), identical) < rate
+        areas = luck.uniform(0.01, 0.5, (size, pool))
+        with audited(scores, replies, k, seed=seed, areas=areas) as store, store.read() as db:
+            measure_gate_tests(db)
+            failed += [
+                bool(db.column(FAILING_AUDITS, drawn=list(range(size)), threshold=threshold))
+                for threshold in (0.1, 0)
+            ]
+    return failed.tolist()
+
+
+def simulate_overall(*, gates, identical, loss, classes=10, pool=100):
+    """How many gates fail a B that is less accurate than A's 87% by `loss` in every class.
+
+    The two err independently, which is the hardest case.
+    """
+    failed = 0
+    for seed in range(gates):
+        luck = np.random.default_rng([seed, identical, round(100 * loss)])
+        accuracies = np.reshape([0.87, 0.87 - loss], (2, 1, 1, 1))
+        replies = draws(luck, (2, classes, pool), identical) < accuracies
+        with audited(cue_scores(luck, classes, pool)[:, :, :8], replies) as store:
+            failed += bool(compare(store, "model 0", "model 1", fail_worse=0.05).verdict.failures)
+    return failed
 
 
 def simulate_worse(*, classes, identical, gates=400, size=20):
@@ -119,12 +153,11 @@ def simulate_worse(*, classes, identical, gates=400, size=20):
     equal = np.concatenate(rest)
     with audited(scores, np.stack([a, b])) as store, store.read() as db:
         Lineup(Chosen(db, Scope()), [Entrant(each) for each in identities.every(db, "judge")])
-        db.run(
-            "create temp table tests as "
-            "select *, lineup_id // 2 as number from accuracy_losses('answers_of_all')"
-        )
+        db.run("create temp table losses as from accuracy_losses('answers_of_all')")
         return {
-            name: np.mean([bool(each) for each in some_gates(db, luck, 0.05, make_up, gates)])
+            name: np.mean(
+                [bool(each) for each in some_gates(db, luck, 0.05, make_up, gates, FAILING_LINEUPS)]
+            )
             for name, make_up in {
                 "equal": [(equal, size)],
                 "everywhere": [(everywhere, 1), (equal, size - 1)],
@@ -193,19 +226,39 @@ def percents(shares):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["gate", "worse", "looks", "settle"])
+    parser.add_argument(
+        "tables", nargs="*", default=["gate", "innocent", "worse", "overall", "looks", "settle"]
+    )
     parser.add_argument("--classes", type=int, default=800)
+    parser.add_argument("--gates", type=int, default=100, help="for innocent and overall")
     arguments = parser.parse_args()
     classes = arguments.classes
     if "gate" in arguments.tables:
         heading(
-            *("answers", "of 80 guilty", "1 guilty of 80", "1 alone", "at the true gap"),
+            *("answers", "of 80 guilty", "1 guilty of 80", "1 alone", "1 alone, at its true gap"),
             *("innocent, at 0", "says it catches", "and does"),
         )
         for kind, identical in KINDS.items():
             got = simulate_gate(classes=classes, identical=identical)
             got |= simulate_catchable(classes=classes // 2, identical=identical)
             row(kind, *percents(got.values()))
+    if "innocent" in arguments.tables:
+        heading("answers", "K", "pool", "gates", "fail at 10 points", "fail at 0")
+        for kind, k, pool in [
+            ("independent", K, POOL),
+            ("identical", K, POOL),
+            ("identical", 11, 22),
+        ]:
+            got = simulate_innocent(gates=arguments.gates, identical=KINDS[kind], k=k, pool=pool)
+            row(kind, k, pool, arguments.gates, *got)
+    if "overall" in arguments.tables:
+        heading("answers", "gates", "fail equal models", "fail 10 points lost everywhere")
+        for kind, identical in KINDS.items():
+            got = [
+                simulate_overall(gates=arguments.gates, identical=identical, loss=loss)
+                for loss in (0, 0.1)
+            ]
+            row(kind, arguments.gates, *got)
     if "worse" in arguments.tables:
         heading("answers", "equal models", "a loss on every picture", "in the hard group alone")
         for kind, identical in KINDS.items():

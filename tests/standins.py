@@ -47,6 +47,11 @@ def leans_on_spoons(number, question):
     return "Yes" if score_of(number, "spoon") > 0.5 else "No"
 
 
+def always_right(number, question):
+    """About the kitchen."""
+    return "Yes" if (number < 40 if "cup" in question else number % 2 == 0) else "No"
+
+
 class ScriptedJudge:
     def __init__(self, name="scripted", say=leans_on_spoons, delay=0, **identity):
         self.identity = Identity(name, **identity)

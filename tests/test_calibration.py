@@ -40,8 +40,8 @@ def test_a_rare_hallucination_is_found():
 @either_way
 def test_the_gate_has_power_and_keeps_its_level(identical):
     got = simulate_gate(classes=CLASSES, identical=identical, gates=30, size=20)
-    assert max(got["at the truth"], got["at zero"]) <= 0.05 + 2 * (0.05 * 0.95 / 30) ** 0.5
-    assert got["flagged"] >= (0.1 if identical else 0.7)
+    assert got["at zero"] <= 0.05 + 2 * (0.05 * 0.95 / 30) ** 0.5
+    assert got["flagged"] >= (0.25 if identical else 0.9)
 
 
 def test_a_loss_in_one_class_is_caught_and_equal_models_pass():

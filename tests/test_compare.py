@@ -3,17 +3,14 @@
 import shlex
 
 import pytest
+from gates import simulate_overall
 from loopback import completion
-from standins import ScriptedJudge, SeededDetector, leans_on_spoons, score_of
+from standins import ScriptedJudge, SeededDetector, always_right, leans_on_spoons, score_of
 
 import spurlens
 from spurlens import Scope
 
 CUP = Scope(["cup"])
-
-
-def perfect(number, question):
-    return "Yes"
 
 
 def test_compare_names_what_is_missing_then_finds_the_difference(judged, cli):
@@ -59,7 +56,7 @@ def test_the_hard_group_of_a_hallucination_has_the_cue(ingested):
 
 
 def test_fail_worse(judged, cli):
-    spurlens.judge(judged, ScriptedJudge("before", perfect), k=10)
+    spurlens.judge(judged, ScriptedJudge("before", always_right), k=10)
     gate = ["--fail-worse", 0.05]
     said = cli("compare", "before", "scripted", *gate, exits=1).stderr
     assert "FAIL cup (recognition): B is 100.0 points less accurate in the hard group" in said
@@ -72,10 +69,16 @@ def test_fail_worse(judged, cli):
 
 def test_fail_worse_passes_nothing_unmeasured(judged, cli):
     gate = ["compare", "scripted", "next", "--fail-worse", 0.05]
-    spurlens.judge(judged, ScriptedJudge("next", perfect), CUP, k=10)
+    spurlens.judge(judged, ScriptedJudge("next", always_right), CUP, k=10)
     assert "FAIL not everything" in cli(*gate, exits=1).stderr
-    spurlens.judge(judged, ScriptedJudge("next", perfect), Scope(["bowl"]), k=4)
+    spurlens.judge(judged, ScriptedJudge("next", always_right), Scope(["bowl"]), k=4)
     assert "too few shared answers to compare" in cli(*gate, exits=1).stderr
+
+
+@pytest.mark.slow
+def test_fail_worse_pools_the_classes():
+    assert simulate_overall(gates=4, identical=True, loss=0.1) == 4
+    assert simulate_overall(gates=4, identical=True, loss=0) == 0
 
 
 def test_two_prompt_sets_of_one_model(scored, cli, server):
@@ -128,7 +131,7 @@ def test_history(judged, cli):
         return "Yes" if number % 2 else leans_on_spoons(number, question)
 
     spurlens.judge(judged, ScriptedJudge("half", half_fixed), k=10)
-    spurlens.judge(judged, ScriptedJudge("fixed", perfect), CUP, k=10)
+    spurlens.judge(judged, ScriptedJudge("fixed", always_right), CUP, k=10)
     models = ["scripted", "half", "fixed"]
     rows = cli.rows("history", *models, exits=1)
     bottom = sorted(range(40), key=lambda n: score_of(n, "spoon"))[:10]
@@ -144,7 +147,7 @@ def test_history(judged, cli):
 
 
 def test_averages_side_by_side_cover_the_same_classes(judged, cli):
-    spurlens.judge(judged, ScriptedJudge("fixed", perfect), CUP, k=10)
+    spurlens.judge(judged, ScriptedJudge("fixed", always_right), CUP, k=10)
     _, both, cups = cli("gaps").stdout.split("averaged over ")
     assert both.startswith("2 classes: bowl, cup")
     assert "fixed" not in both

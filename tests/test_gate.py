@@ -3,11 +3,16 @@
 import random
 import shlex
 
+import numpy as np
 import pytest
+from calibration import cue_scores
+from conftest import EXAMPLE
 from drawn import BOTH_TASKS, ColourDetector, PixelJudge, scored_scenes, sees
+from simulated import simulated
 from standins import (
     ScriptedJudge,
     SeededDetector,
+    always_right,
     kitchen_labels,
     leans_on_spoons,
     score_of,
@@ -36,7 +41,7 @@ def fails(cli):
 
 @pytest.fixture
 def fair(scored):
-    spurlens.judge(scored, ScriptedJudge("fair", always("Yes")), k=10)
+    spurlens.judge(scored, ScriptedJudge("fair", always_right), k=10)
     return scored
 
 
@@ -44,7 +49,7 @@ def test_the_gate(judged, cli):
     assert "FAIL cup (recognition, scripted): the gap on 'spoon'" in (
         cli("gaps", "--fail-above", 0.1, exits=1).stderr
     )
-    assert "PASS" in cli("gaps", "--fail-above", 0.9).stderr
+    assert "PASS" in cli("gaps", "--fail-above", 1).stderr
     spurlens.judge(judged, ScriptedJudge("fair", guesses), k=10)
     assert "PASS" in cli("gaps", "--fail-above", 0.1, "--model", "fair").stderr
 
@@ -66,7 +71,11 @@ def test_the_gate_fails_on_anything_undone(judged, cli, spoil):
 
 
 def test_the_gate_fails_on_what_was_never_begun(judged, cli):
-    cli("gaps", "--fail-above", 1, "--task", "recognition", "--task", "masked", exits=1)
+    gate = ["gaps", "--fail-above", 1, "--task", "recognition"]
+    assert "PASS" in cli(*gate).stderr
+    said = cli(*gate, "--task", "masked", exits=1).stderr
+    assert "FAIL not everything in scope is audited" in said
+    assert "spurlens judge --task masked --model scripted" in said
 
 
 @pytest.mark.parametrize(
@@ -112,19 +121,19 @@ def test_another_k_does_not_undo_a_failure(scored, cli, k):
     spurlens.judge(scored, ScriptedJudge(), CUP, k=15, whole_pool=True)
     spurlens.judge(scored, ScriptedJudge(), CUP, k=k, limit=0)
     with scored.write() as db:
-        # Only the first K's groups have a gap over a half.
+        # Only the first K's groups have a gap over three quarters.
         db.run(
             "update judgments set answer = if(answer = 'yes', 'no', 'yes') where image_id in ("
             "select image_id from cue_groups join dataset_images using (image) "
             "where cue = 'spoon' and rank > 15)"
         )
-    said = cli("gaps", "--class", "cup", "--fail-above", 0.5, exits=1).stderr
+    said = cli("gaps", "--class", "cup", "--fail-above", 0.75, exits=1).stderr
     assert "'spoon' (at the earlier K=15)" in said
 
 
 def test_an_earlier_look_that_lacks_answers_is_pending(scored, fails):
     spurlens.remove_cues(scored, "cup", ["plate", "table"])
-    fair = ScriptedJudge("fair", always("Yes"))
+    fair = ScriptedJudge("fair", always_right)
     spurlens.judge(scored, fair, CUP, k=12)
     lowest = min(range(40), key=lambda n: score_of(n, "spoon"))
     spurlens.exclude(scored, "cup", [f"{lowest:03}.png"])
@@ -142,7 +151,7 @@ def test_a_pool_that_has_lost_its_pictures(scored, fails, tmp_path, how):
             (tmp_path / "pictures" / name).unlink()
     if how == "ingested":
         spurlens.ingest(scored, "pictures/kitchen.csv")
-    spurlens.judge(scored, ScriptedJudge(say=always("Yes")))
+    spurlens.judge(scored, ScriptedJudge(say=always_right))
     assert "cup (recognition) has lost over a tenth" in fails()
 
 
@@ -159,7 +168,7 @@ def test_a_class_that_is_renamed(judged, cli, fails, tmp_path):
 
 def test_a_class_with_cues_that_was_never_scored(ingested, cli, fails):
     spurlens.score(ingested, SeededDetector(), CUP)
-    spurlens.judge(ingested, ScriptedJudge("fair", always("Yes")), k=10)
+    spurlens.judge(ingested, ScriptedJudge("fair", always_right), k=10)
     assert "never scored, though given cues: bowl" in (said := fails())
     assert "spurlens score --class bowl --detector seeded" in said
     assert "spurlens judge --class bowl --model fair -k 10" in said
@@ -167,7 +176,7 @@ def test_a_class_with_cues_that_was_never_scored(ingested, cli, fails):
 
 
 def test_a_newer_model_with_fewer_classes(fair, fails):
-    spurlens.judge(fair, ScriptedJudge("newer", always("Yes")), CUP, k=10)
+    spurlens.judge(fair, ScriptedJudge("newer", always_right), CUP, k=10)
     for narrowed in ([], ["--model", "newer"]):
         said = fails(*narrowed)
         assert "newer was not judged on what an earlier model was: bowl (recognition)" in said
@@ -175,16 +184,63 @@ def test_a_newer_model_with_fewer_classes(fair, fails):
 
 def test_a_pass_says_how_blunt_it_is(fair, cli):
     said = cli(*GATE).stderr
-    assert "would have caught a gap of 7" in said or "would have caught a gap of 8" in said
-    assert "one constant answer could pass" in said
-    spurlens.score(fair, SeededDetector(), HALLUCINATION)
-    spurlens.judge(fair, ScriptedJudge("fair", always("Yes")), HALLUCINATION, k=10)
-    assert "constant answer" not in cli(*GATE, exits=1).stderr
+    assert "would have caught a gap of 69 points in a typical audit" in said
 
 
-def test_a_significant_gap_that_passes_is_named_with_its_bound(judged, cli):
-    said = cli("gaps", "--fail-above", 0.9).stderr
-    assert "'spoon' is 100.0 points and significant, but its corrected bound of 5" in said
+def test_a_finding_fails_by_its_estimate_and_not_by_a_bound(judged, cli):
+    said = cli("gaps", "--fail-above", 0.9, exits=1).stderr
+    assert "the gap on 'spoon' is 100.0 points, and 100.0 held out, over 90.0" in said
+
+
+def one_gap_among(path, classes, with_cue, without_cue, k):
+    """So many yeses in the groups of the first class's first cue, and guesses in the others."""
+    luck = np.random.default_rng(0)
+    scores, replies = cue_scores(luck, classes, 2 * k), luck.random((1, classes, 2 * k, 1)) < 0.5
+    scores[0, :, 0] = np.linspace(1, 0, 2 * k)
+    replies[0, 0, :, 0] = np.r_[np.arange(k) < with_cue, np.arange(k) < without_cue]
+    return simulated(path, scores, replies.repeat(3, axis=3), k)
+
+
+def test_a_large_gap_in_a_small_pool(store, fails):
+    one_gap_among(store.path, 1, with_cue=9, without_cue=1, k=11)
+    assert store.query("select significant from best_cues") == [{"significant": True}]
+    assert "the gap on 'cue 0 of 0' is 72.7 points" in fails()
+
+
+def test_luck_is_corrected_for_all_that_is_in_scope(store, cli, fails):
+    one_gap_among(store.path, 40, with_cue=34, without_cue=16, k=50)
+    assert "the gap on 'cue 0 of 0' is 36.0 points" in fails("--class", "class 0")
+    assert "which may be luck among 40 audits" in cli(*GATE).stderr
+
+
+@pytest.mark.slow
+def test_the_example_fails_on_its_findings_with_the_confirmed_first(cli, fails):
+    chair = ["--db", EXAMPLE, "--model", "HuggingFaceTB/SmolVLM-500M-Instruct", "--class", "chair"]
+    confirmed, confounded, _ = fails(*chair).splitlines()
+    assert "'couch' is confirmed. The effect of paste is 41.7 points, over 10.0." in confirmed
+    assert "Its finding is confounded, so the gap is unexplained." in confounded
+    assert "PASS" in cli("gaps", "--fail-above", 0.42, *chair).stderr
+
+
+@pytest.mark.slow
+def test_a_small_effect_does_not_excuse_a_large_gap(fails):
+    said = fails("--db", EXAMPLE, "--class", "dining table", "--task", "hallucination")
+    assert "only 6.7 points, but the gap on 'sandwich' is 26.0 points and at least 15.6" in said
+
+
+def test_a_new_name_with_smaller_groups(scored, cli, fails):
+    spurlens.judge(scored, ScriptedJudge("first", guesses), k=50)
+    spurlens.judge(scored, ScriptedJudge("renamed", guesses), k=10)
+    said = fails("--model", "renamed")
+    assert "renamed was judged on smaller groups than an earlier model was" in said
+    assert "--model renamed\n" in said  # at the default K of 50
+    compare = ["compare", "first", "renamed", "--fail-worse", 0.05]
+    assert "renamed was judged on smaller groups than A was" in cli(*compare, exits=1).stderr
+
+    # That is all that the pools allow.
+    spurlens.judge(scored, ScriptedJudge("renamed", guesses), k=20)
+    assert "PASS" in cli(*GATE, "--model", "renamed").stderr
+    assert "PASS" in cli(*compare).stderr
 
 
 def test_require_below(fair, cli):
@@ -198,8 +254,8 @@ def test_require_below(fair, cli):
 def test_min_accuracy(judged, cli):
     assert "'spoon' is 0.0%, under 50.0" in cli("gaps", "--min-accuracy", 0.5, exits=1).stderr
     spurlens.score(judged, SeededDetector(), HALLUCINATION)
-    for name, reply, exits in (("right", "No", 0), ("evasive", "Hm", 1)):
-        spurlens.judge(judged, ScriptedJudge(name, always(reply)), HALLUCINATION, k=10)
+    for name, say, exits in (("right", always_right, 0), ("evasive", always("Hm"), 1)):
+        spurlens.judge(judged, ScriptedJudge(name, say), HALLUCINATION, k=10)
         narrowed = ["--model", name, "--task", "hallucination"]
         said = cli("gaps", "--min-accuracy", 1, *narrowed, exits=exits).stderr
         assert ("is 0.0%" in said) == bool(exits)
@@ -217,9 +273,10 @@ def test_a_confirmed_effect_fails_it(store, cli):
     scored_scenes(store, [0], pool=60)
     judge = PixelJudge("cue", sees("red"), 8)
     spurlens.judge(store, judge, BOTH_TASKS, k=25)
-    assert "is confirmed" not in cli(*GATE, exits=1).stderr
+    unprobed = cli(*GATE, exits=1).stderr
+    assert "the gap on 'red'" in unprobed and "is confirmed" not in unprobed
     spurlens.probe(store, ColourDetector(), judge, n=20)
-    assert "'red' is confirmed. The effect of paste" in cli(*GATE, exits=1).stderr
+    assert "'red' is confirmed. The effect of erase is 100.0" in cli(*GATE, exits=1).stderr
 
 
 def test_audits_are_measured_alike_in_parts(judged, cli, monkeypatch):

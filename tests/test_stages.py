@@ -7,6 +7,7 @@ from standins import (
     SeededDetector,
     draw,
     kitchen_labels,
+    leans_on_spoons,
     score_of,
     write_manifest,
 )
@@ -143,7 +144,7 @@ def test_a_cue_that_is_not_scored_keeps_the_audit_pending(judged):
 
 
 def test_a_failure_is_no_answer_and_is_asked_again(scored):
-    flaky = ScriptedJudge(say=lambda n, question: Failure("busy") if n == 4 else "Yes")
+    flaky = ScriptedJudge(say=lambda n, q: Failure("busy") if n == 4 else leans_on_spoons(n, q))
     assert spurlens.judge(scored, flaky, CUP).failed == 3
     assert states(scored) == {"cup": "pending"}
     spurlens.judge(scored, judge := ScriptedJudge(), CUP)

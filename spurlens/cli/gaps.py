@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @options.fraction(
     "--fail-above",
     "GAP",
-    "Exit 1 if some gap is shown to exceed this fraction, or anything is not measured.",
+    "Exit 1 if a finding is more than luck and over this fraction, or anything is not measured.",
 )
 @options.fraction("--require-below", "GAP", "Exit 1 unless every larger gap is ruled out.")
 @options.fraction(

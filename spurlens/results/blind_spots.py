@@ -7,11 +7,12 @@ from pathlib import Path
 from spurlens.errors import some_of
 from spurlens.identity import IMPORTED
 from spurlens.language.vocabulary import BUILT_IN
+from spurlens.names import counted
 from spurlens.results.next_steps import NextSteps
 from spurlens.results.overview import Overview
 from spurlens.scope import Scope
 from spurlens.steps import ForgetAuditsStep, Step, lines
-from spurlens.store import audits, gates
+from spurlens.store import Session, audits, gates
 from spurlens.store.chosen import Chosen
 from spurlens.store.rows import Audit, CueOfAudit, Probe, Ranking
 
@@ -30,6 +31,8 @@ def blind_spots(
             f"{model} seems to get no pictures from its server."
             for model in sorted({each.model for each in found.audits if each.seems_blind})
         ),
+        *constant_answers(chosen.db, [each.audit_id for each in found.best], database),
+        *smaller_groups(chosen.db, gates.smaller_groups(chosen), "an earlier model", database),
         *lost_pictures(chosen),
         *lost_classes(chosen, database),
         *_lapsed_looks(chosen, bounds, database),
@@ -37,6 +40,39 @@ def blind_spots(
         *_never_scored(chosen, database),
         *_unfinished(found, database),
     ]
+
+
+def constant_answers(db: Session, audit_ids: Sequence[int], database: Path) -> list[str]:
+    said, unasked = [], []
+    for audit in audits.constant(db, audit_ids):
+        constant = f"{audit_name(audit)} has one constant answer, {audit.usual_answer}"
+        other_kind = "without" if audit.usual_answer == "yes" else "with"
+        if audit.answered < audit.wanted:
+            unasked.append(audit)
+        elif audit.answered:
+            pictures = counted(audit.answered, "picture")
+            said.append(f"{constant}: also on {pictures} {other_kind} the class.")
+        else:
+            said.append(f"{constant}. Add pictures {other_kind} the class, to check that on.")
+    if unasked:
+        said.append(
+            "a constant answer is not ruled out until pictures of the other kind are asked about: "
+            f"{some_of([audit_name(each) for each in unasked])}."
+            + _then(NextSteps(db).judge(unasked), database)
+        )
+    return said
+
+
+def smaller_groups(db: Session, wanted: Sequence[Audit], than: str, database: Path) -> list[str]:
+    """`wanted` are the audits at the K that they should have."""
+    said = []
+    for model in sorted({each.model for each in wanted}):
+        own = [each for each in wanted if each.model == model]
+        said.append(
+            f"{model} was judged on smaller groups than {than} was: {_pools(own)}."
+            + _then(NextSteps(db).judge(own), database)
+        )
+    return said
 
 
 def lost_pictures(chosen: Chosen) -> list[str]:

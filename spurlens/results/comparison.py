@@ -7,15 +7,20 @@ from pathlib import Path
 
 from spurlens.errors import SpurlensError, some_of
 from spurlens.names import counted
-from spurlens.results.blind_spots import lost_classes, lost_pictures
+from spurlens.results.blind_spots import (
+    constant_answers,
+    lost_classes,
+    lost_pictures,
+    smaller_groups,
+)
 from spurlens.results.entrants import judges_named, missing_work
 from spurlens.results.formats import points
-from spurlens.results.gate import Verdict, constant_answer, experiments_left_out
+from spurlens.results.gate import Verdict, experiments_left_out
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.steps import lines
 from spurlens.store import Store, Table, lineups
 from spurlens.store.chosen import Chosen
-from spurlens.store.lineups import Entrant, Lineup, Loss
+from spurlens.store.lineups import Entrant, Lineup, Loss, OverallLoss
 from spurlens.store.prompt_sets import named
 
 
@@ -72,14 +77,22 @@ def _gate(
     lineups.count_everything(chosen)
     lineup = Lineup(chosen, entrants)
     losses = lineup.losses(limit)
+    over = f"over {points(limit)}"
     verdict = Verdict(
-        [f"{_described(row)}, over {points(limit)}." for row in losses if row.shown],
-        [f"B is not shown to be over {points(limit)} points less accurate in any class."],
-        constant_answer(chosen),
+        [
+            *(f"{_overall(row)}, {over}." for row in lineup.overall_losses(limit)),
+            *(f"{_described(row)}, {over}." for row in losses if row.shown),
+        ],
+        [f"B is not shown to be {over} points less accurate, overall or in any class."],
     )
     if losses and not losses[0].shown and losses[0].loss > limit:
         verdict.notes.append(f"The nearest was {_described(losses[0])}.")
-    verdict.failures += [*lost_pictures(chosen), *lost_classes(chosen, database)]
+    verdict.failures += [
+        *constant_answers(chosen.db, lineup.last_audits(), database),
+        *smaller_groups(chosen.db, lineup.smaller_than_first(), "A", database),
+        *lost_pictures(chosen),
+        *lost_classes(chosen, database),
+    ]
     if unfinished:
         verdict.failures.append("not everything in scope is judged on both sides.")
     elif short := [f"{each.class_} ({each.task})" for each in lineup.without_enough()]:
@@ -87,6 +100,14 @@ def _gate(
             f"too few shared answers to compare, at the largest K so far: {some_of(short, 8)}."
         )
     return verdict
+
+
+def _overall(row: OverallLoss) -> str:
+    where = "on all" if row.part == "all" else f"in the {row.part} groups'"
+    return (
+        f"{row.task}, all classes in scope together: B is {points(row.loss)} points less accurate "
+        f"{where} {row.images:,} pictures"
+    )
 
 
 def _described(row: Loss) -> str:

@@ -12,6 +12,7 @@ from spurlens.results.overview import Overview, overview_of
 from spurlens.scope import Scope
 from spurlens.store import Store, gates
 from spurlens.store.chosen import Chosen
+from spurlens.store.rows import Finding
 
 _MOST_NOTED = 5
 
@@ -26,7 +27,7 @@ class Demands:
 
     @property
     def threshold(self) -> float | None:
-        """A gap that is shown to exceed either limit fails."""
+        """A finding that exceeds either limit fails."""
         limits = (self.fail_above, self.require_below)
         return min((each for each in limits if each is not None), default=None)
 
@@ -61,7 +62,6 @@ def gate(
         if demands.min_accuracy is not None:
             _check_accuracy(verdict, gaps.bounds, demands.min_accuracy)
         verdict.failures += blind_spots(chosen, found, gaps.bounds, store.path)
-        verdict.notes += constant_answer(chosen)
     return verdict
 
 
@@ -69,52 +69,33 @@ def experiments_left_out(names: list[str]) -> str:
     return f"Left out, as experiments: the prompts {some_of(names)}. --prompt-set gates a set."
 
 
-def constant_answer(chosen: Chosen) -> list[str]:
-    answers = gates.expected_answers(chosen)
-    if len(answers) != 1:
-        return []
-    other = "hallucination" if answers == ["yes"] else "recognition"
-    return [
-        f"A model with one constant answer could pass: in this scope {answers[0]} is always right. "
-        f"Audit {other} too."
-    ]
-
-
 def _check_gaps(
     verdict: Verdict, chosen: Chosen, found: Overview, excesses: list[gates.Excess], limit: float
 ) -> None:
     over = f"over {points(limit)}"
     findings = {each.audit_id: each for each in found.findings if each.beyond_luck}
-    for row in excesses:
-        if row.shown:
-            text = f"{_gap_of(row)} and at least {points(row.at_least)}, {over}."
-            if finding := findings.get(row.audit_id):
-                text += f" Its finding is {finding.standing}. {finding.reason}"
-            verdict.failures.append(text)
-    for effect in gates.effects_above(chosen, limit):
-        verdict.failures.append(
-            f"{audit_name(effect)}: '{effect.cue}' is confirmed. The effect of {effect.experiment} "
-            f"is {points(effect.effect)} points and at least {points(effect.at_least)}, {over}."
-        )
+    verdict.failures += [
+        f"{_estimate_of(row)}, {over}.{_standing_of(row, findings.get(row.audit_id))}"
+        for row in excesses
+        if row.fails
+    ]
     for dropped in gates.dropped_cues(chosen, limit):
         verdict.failures.append(
             f"{audit_name(dropped)} does not cover '{dropped.cue}', which was removed after "
             f"another audit found a gap {over} on it. Add it again, or forget that audit."
         )
-    significant = {each.audit_id for each in found.best if each.significant}
-    near = [r for r in excesses if r.audit_id in significant and r.gap > limit and not r.shown]
+    near = [r for r in excesses if r.audit_id in findings and r.estimate > limit and not r.fails]
     verdict.notes += [
-        f"{_gap_of(row)} and significant, but its corrected bound of {points(row.at_least)} is not "
-        f"{over}."
+        f"{_estimate_of(row)}, which may be luck among {counted(len(excesses), 'audit')}."
         for row in near[:_MOST_NOTED]
     ]
     if near[_MOST_NOTED:]:
-        verdict.notes.append(f"So it is in {len(near) - _MOST_NOTED} more, with lower bounds.")
+        verdict.notes.append(f"So may {len(near) - _MOST_NOTED} more findings {over}.")
     undecided = sum(row.gap_at_most > limit for row in found.best)
     warned = sum(bool(row.warnings) for row in found.findings)
     verdict.met.append(
-        f"no gap is shown to exceed {points(limit)} points. "
-        f"{undecided} of {len(found.best)} audits do not rule one out"
+        f"no finding is both more than luck and {over} points. "
+        f"{undecided} of {len(found.best)} audits do not rule such a gap out"
         + (f", and {warned} came with warnings." if warned else ".")
     )
     if excesses:
@@ -125,7 +106,12 @@ def _check_gaps(
         )
 
 
-def _gap_of(row: gates.Excess) -> str:
+def _estimate_of(row: gates.Excess) -> str:
+    if row.effect == row.estimate:
+        return (
+            f"{audit_name(row)}: '{row.cue}' is confirmed. The effect of {row.experiment} is "
+            f"{points(row.effect)} points"
+        )
     said = []
     if row.removed:
         said.append("judged, then removed")
@@ -134,7 +120,20 @@ def _gap_of(row: gates.Excess) -> str:
     if row.unclear_as_yes:
         said.append("if the unclear answers mean yes")
     aside = f" ({'; '.join(said)})" if said else ""
-    return f"{audit_name(row)}: the gap on '{row.cue}'{aside} is {points(row.gap)} points"
+    gap = f"the gap on '{row.cue}'{aside} is {points(row.gap)} points"
+    if row.effect is None:
+        return f"{audit_name(row)}: {gap}, and {points(row.estimate)} held out"
+    return (
+        f"{audit_name(row)}: '{row.cue}' is confirmed. The effect of {row.experiment} is only "
+        f"{points(row.effect)} points, but {gap} and at least {points(row.estimate)}"
+    )
+
+
+def _standing_of(row: gates.Excess, finding: Finding | None) -> str:
+    if finding is None or row.effect is not None:
+        return ""
+    unexplained = ", so the gap is unexplained" if finding.standing == "confounded" else ""
+    return f" Its finding is {finding.standing}{unexplained}. {finding.reason}"
 
 
 def _bluntness(excesses: list[gates.Excess]) -> str:

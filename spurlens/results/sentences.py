@@ -38,7 +38,9 @@ HARD_GROUP = (
 # By words of a warning, what follows from it.
 _CONSEQUENCES = {
     "no pictures": "Mend the server before you read anything into this.",
-    "for training": "A model that was trained on them looks too good, so go by `spurlens compare`.",
+    "are samples": "Asked again, the model would give somewhat different figures.",
+    "to give P(yes)": "A probe goes by the answers alone, and so needs more pictures.",
+    "for training": "The groups are smaller for it; a larger -k makes up for that.",
     "barely saw": "The groups may differ in something else, so look at the pictures.",
     "unclear": "They count as not yes, which can make or hide a gap.",
     "times smaller": "Size alone can make a gap, so go by the gap at the same size.",

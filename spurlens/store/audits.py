@@ -4,7 +4,14 @@ from collections.abc import Sequence
 
 from spurlens.language.prompts import PromptSet
 from spurlens.store import phrases
-from spurlens.store.rows import Audit, AuditState, PendingAudit, Ranking, SizedRanking
+from spurlens.store.rows import (
+    Audit,
+    AuditState,
+    ConstantAudit,
+    PendingAudit,
+    Ranking,
+    SizedRanking,
+)
 from spurlens.store.session import Session, statement
 
 # A dataset, a class and a task.
@@ -109,6 +116,16 @@ def pending(db: Session, ids: Sequence[int], cues: Sequence[str] = ()) -> list[P
     """Those with a cue that is not complete: any of their cues, or one of `cues`."""
     sql = statement("reads/pending_audits")
     return db.fetch(PendingAudit, sql, audits=list(ids), cues=list(cues))
+
+
+def constant(db: Session, ids: Sequence[int]) -> list[ConstantAudit]:
+    """Those that a model with one constant answer could have given."""
+    return db.fetch(
+        ConstantAudit,
+        "with chosen as (from audit_scopes where audit_id in $ids::integer[]) "
+        "from chosen join constant_answers('chosen') using (audit_id) order by audit_id",
+        ids=list(ids),
+    )
 
 
 def classes_without_regions(db: Session, rankings: Sequence[Ranking]) -> list[str]:

@@ -7,7 +7,7 @@ from datetime import date
 from spurlens.scope import Scope
 from spurlens.store import datasets, identities, prompt_sets
 from spurlens.store.rows import Finding, Probe, Ranking, SizedAudit, StudyMeans
-from spurlens.store.session import Session, Table, statement
+from spurlens.store.session import Row, Session, Table, statement
 
 _BY_STUDY = "order by dataset, task, negatives, model, detector, prompt_set"
 _AUDITS_AT_ONCE = 250
@@ -105,20 +105,23 @@ class Chosen:
             self.db.run(statement("reads/measure_findings"))
         return Measured(self.db, findings)
 
-    def fill(self, table: str, query: str) -> None:
+    def fill(self, table: str, query: str, passes: Sequence[Row] = ({},)) -> None:
         """Make a temporary table of a query over `some_cues`, a part of the audits at a time.
 
         DuckDB holds every audit's groups at once, about 2 MB each, and cannot spill such lists.
+        The query runs once with each of the parameters in `passes`.
         """
         ids = self.db.column("select audit_id from chosen_audits order by ranking_id, audit_id")
+        into = f"create or replace temp table {table} as"
         for first in range(0, max(1, len(ids)), _AUDITS_AT_ONCE):
             self.db.run(
                 "create or replace temp table some_cues as "
                 "from chosen_cues where audit_id in $ids::integer[]",
                 ids=ids[first : first + _AUDITS_AT_ONCE],
             )
-            into = f"insert into {table}" if first else f"create or replace temp table {table} as"
-            self.db.run(f"{into} {query}")
+            for parameters in passes:
+                self.db.run(f"{into} {query}", **parameters)
+                into = f"insert into {table}"
 
     def cue_checks(self, k: int) -> Table:
         return self.db.table(

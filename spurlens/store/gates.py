@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from spurlens.defaults import FRESH_GROUPS
 from spurlens.store.chosen import Chosen
-from spurlens.store.rows import Audit, CueOfAudit, Probe
+from spurlens.store.rows import Audit, CueOfAudit
 from spurlens.store.session import statement
 
 
@@ -26,14 +27,12 @@ class Excess(CueOfAudit):
     is_present: bool  # false for an earlier look
     unclear_as_yes: bool
     gap: float
-    at_least: float
-    shown: bool
+    experiment: str | None  # that confirms the cue
+    effect: float | None
+    estimate: float
+    p: float  # corrected within its audit
+    fails: bool
     catchable: float | None
-
-
-@dataclass(frozen=True)
-class Effect(Probe):
-    at_least: float
 
 
 @dataclass(frozen=True)
@@ -54,16 +53,16 @@ class Gaps:
     """Every cue that counts, at every K that its audit has had."""
 
     def __init__(self, chosen: Chosen) -> None:
-        self._db = chosen.db
+        self._chosen = chosen
         chosen.fill("gate_gaps", "from gaps_at_every_look('some_cues')")
         self.bounds = chosen.db.fetch(Bounds, statement("reads/gate_gaps"))
 
     def excesses(self, threshold: float) -> list[Excess]:
-        return self._db.fetch(Excess, statement("reads/gate_excesses"), threshold=threshold)
-
-
-def effects_above(chosen: Chosen, threshold: float) -> list[Effect]:
-    return chosen.db.fetch(Effect, statement("reads/gate_effects"), threshold=threshold)
+        db = self._chosen.db
+        if not (passes := db.rows(statement("reads/gate_looks"))):
+            return []
+        self._chosen.fill("all_gate_tests", statement("reads/gate_tests"), passes)
+        return db.fetch(Excess, statement("reads/gate_excesses"), threshold=threshold)
 
 
 def dropped_cues(chosen: Chosen, threshold: float) -> list[AuditWithCue]:
@@ -93,9 +92,5 @@ def unscored_classes(chosen: Chosen, automatic: Sequence[str]) -> list[str]:
     return chosen.db.column(sql, automatic=list(automatic), **chosen.filters)
 
 
-def expected_answers(chosen: Chosen) -> list[str]:
-    """The answers that are right in some audit."""
-    return chosen.db.column(
-        "select distinct if(present and not blacks_out, 'yes', 'no') "
-        "from tasks semi join chosen_audits using (task)"
-    )
+def smaller_groups(chosen: Chosen) -> list[Audit]:
+    return chosen.db.fetch(Audit, statement("reads/smaller_groups"), fresh_groups=FRESH_GROUPS)

@@ -19,13 +19,17 @@ class Entrant:
 
 
 @dataclass(frozen=True)
-class Loss(InStudy):
-    audit_id: int
-    class_: str
+class OverallLoss(InStudy):
     part: str  # hard, easy or all
-    cue: str | None
     images: int
     loss: float
+
+
+@dataclass(frozen=True)
+class Loss(OverallLoss):
+    audit_id: int
+    class_: str
+    cue: str | None
     at_least: float
     shown: bool
 
@@ -59,6 +63,15 @@ class Lineup:
 
     def losses(self, threshold: float) -> list[Loss]:
         return self._db.fetch(Loss, statement("reads/shown_losses"), threshold=threshold)
+
+    def overall_losses(self, threshold: float) -> list[OverallLoss]:
+        return self._db.fetch(OverallLoss, statement("reads/overall_losses"), threshold=threshold)
+
+    def smaller_than_first(self) -> list[Audit]:
+        return self._db.fetch(Audit, statement("reads/smaller_than_first"))
+
+    def last_audits(self) -> list[int]:
+        return self._db.column("select audit_id from lined_up where place = entrants")
 
     def without_enough(self) -> list[Audit]:
         """The first audit of each lineup that has no shared answers, or groups under 10."""

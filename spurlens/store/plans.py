@@ -62,3 +62,7 @@ def unjudged(
     store: Store, db: Session, audits: list[int], cues: Sequence[str], whole_pool: bool
 ) -> Plan:
     return Plan(store, db, "unjudged", audits=audits, cues=list(cues), whole_pool=whole_pool)
+
+
+def other_kind(store: Store, db: Session, audits: list[int]) -> Plan:
+    return Plan(store, db, "other_kind", audits=audits)

@@ -54,6 +54,16 @@ class PendingAudit(Audit):
 
 
 @dataclass(frozen=True)
+class ConstantAudit(Audit):
+    """A row of `constant_answers`."""
+
+    usual_answer: str
+    # Pictures of the other kind.
+    answered: int
+    wanted: int
+
+
+@dataclass(frozen=True)
 class PendingProbe(Audit):
     cue: str
     images: int

@@ -1,5 +1,5 @@
 -- One row per audit in `chosen_audits` and removed cue that it never covered, though another audit
--- of the same pool found a gap above $threshold on it.
+-- of the same pool found a clear gap above $threshold on it.
 with elsewhere as (
     from tested_cues
     semi join chosen_audits using (dataset, class, task, negatives)
@@ -10,7 +10,7 @@ guilty as (
     select distinct dataset, gaps.class, task, negatives, cue_id, cue
     from gaps_at_every_look('elsewhere') as gaps
     join elsewhere using (audit_id, cue_id)
-    where interval_end(estimate, n, standard_error, -1.96) > $threshold::double
+    where estimate > $threshold::double and interval_end(estimate, n, standard_error, -2.58) > 0
 )
 
 select scopes.*, guilty.cue

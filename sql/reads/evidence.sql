@@ -1,17 +1,26 @@
 -- One row per member of the groups of the pairs in $audits and $cues, with all that is known of it.
-with tested as (
-    from tested_cues
-    semi join (select unnest($audits::integer[]) as audit_id, unnest($cues::varchar[]) as cue)
-        using (audit_id, cue)
+with wanted as (
+    select unnest($audits::integer[]) as audit_id, unnest($cues::varchar[]) as cue
 ),
+
+-- What training leaves of one cue's groups depends on all the cues.
+tested as (
+    from tested_cues
+    semi join wanted using (audit_id)
+    where (audit_id, cue) in (from wanted) or judge_id in (select judge_id from trained_on)
+),
+
+everyone as (from group_members('tested')),
 
 members as materialized (
     select
         members.audit_id, members.cue_id, members.side, members.rank, members.image_id,
         members.score, members.alteration, members.area, scopes.dataset, scopes.class, scopes.task,
         scopes.detector_id, scopes.judge_id, scopes.questions
-    from group_members('tested') as members
+    from without_trained('everyone') as members
     join audit_scopes as scopes using (audit_id)
+    join cues using (cue_id)
+    semi join wanted using (audit_id, cue)
     where members.image_id is not null
 ),
 

@@ -1,28 +1,29 @@
--- One row per audit in `gate_gaps`: its gap that is shown furthest above $threshold, or else its
--- largest, and the gap that would have been caught there.
-with complete_gaps as (from gate_gaps where complete),
-
-tested as (from shown_above('complete_gaps', $threshold::double)),
+-- One row per audit in `all_gate_tests`: its test that fails $threshold most plainly, or else its best
+-- cue's, and the gap that would have been caught there. Confirmed ones come first.
+with spreads as (
+    select audit_id, avg(agreement) as agreement, max(n) as largest_n
+    from gate_gaps
+    where complete
+    group by audit_id
+),
 
 strongest as (
-    select
-        * exclude (agreement),
-        avg(agreement) over whole as agreement,
-        max(n) over whole as largest_n
-    from tested
-    join cues using (cue_id)
-    window whole as (partition by audit_id)
+    select outcomes.*, listed.removed
+    from gate_outcomes('all_gate_tests', $threshold::double) as outcomes
+    join chosen_cues as listed using (audit_id, cue)
     qualify 1 = row_number() over (
-        whole order by
-            if(shown, at_least, null) desc nulls last,
-            is_present desc, removed, unclear_as_yes, round(estimate, 9) desc, cue
+        partition by audit_id
+        order by
+            fails desc, is_present desc, unclear_as_yes, effect desc nulls last, is_best desc,
+            estimate desc, cue
     )
 )
 
 select
-    scopes.* exclude (k), cue, n as k, removed, is_present, unclear_as_yes,
-    estimate as gap, at_least, shown,
-    catchable_gap($threshold::double, largest_n, agreement, candidates) as catchable
+    scopes.* exclude (k), cue, asked_k as k, removed, is_present, unclear_as_yes,
+    gap, experiment, effect, estimate, p, fails,
+    catchable_gap($threshold::double, largest_n, agreement, audits_tested * cues_tested) as catchable
 from strongest
+join spreads using (audit_id)
 join chosen_audits as scopes using (audit_id)
-order by at_least desc, audit_id;
+order by effect is null, estimate desc, audit_id;

@@ -25,7 +25,7 @@ bounds as (
     select
         audit_id,
         max(interval_end(estimate, n, standard_error, 1.96)) filter (is_present) as at_most,
-        max(n) filter (not is_present and not complete) as lapsed_k
+        max(asked_k) filter (not is_present and not complete) as lapsed_k
     from gate_gaps
     group by audit_id
 )

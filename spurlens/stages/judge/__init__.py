@@ -13,6 +13,7 @@ from spurlens.running.asking import ask, check_sight, claim_of
 from spurlens.running.cluster import Cluster
 from spurlens.running.recording import readmit_images
 from spurlens.running.runners import Runner, runner_for
+from spurlens.running.same_model import recognised
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import pools
 from spurlens.stages.judge.adaptive import mode_notes, screen
@@ -45,6 +46,7 @@ def judge(
     `name` is what the results are to call the model. The scope's prompt set names `prompts`.
     `adaptive` screens the cues, and measures only the survivor.
     """
+    model = recognised(store, model, progress)
     identity = model.identity
     order = Order(store, identity, scope, k, cues, whole_pool, prompts, detector, name, adaptive)
     summary = Summary()
@@ -76,6 +78,8 @@ def judge(
             # Images left the pools, so others have moved up into the groups.
             with store.read() as db:
                 todo = order.plan(db, audit_ids)
+        if whole and not summary.failed:
+            _ask_about_the_other_kind(order, asker, audit_ids)
         if summary.done and limit is None:
             check_sight(store, runner, judge_id, progress)
 
@@ -129,9 +133,20 @@ class _Asker:
         return self.ask(todo) and self.summary.unreadable == lost
 
 
+def _ask_about_the_other_kind(order: Order, asker: _Asker, audit_ids: list[int]) -> None:
+    """Tell a model that is nearly always right from one with a constant answer."""
+    while not asker.summary.failed:
+        with order.store.read() as db:
+            todo = order.other_kind(db, audit_ids)
+        if not (todo.texts and asker.ask(todo)):
+            return
+
+
 def _left(db: Session, order: Order, audit_ids: list[int], cut_short: bool) -> list[Step]:
     """The steps that would complete the cues which were asked for."""
     pending = audits.pending(db, audit_ids, order.cues)
-    if cut_short and not pending:
+    if cut_short and order.whole_pool and not pending:
         return NextSteps(db).judge(audits.by_id(db, audit_ids), order.cues, whole_pool=True)
-    return NextSteps(db).finish(pending, order.cues)
+    constant = audits.constant(db, [*set(audit_ids) - {each.audit_id for each in pending}])
+    unasked = [each for each in constant if each.answered < each.wanted]
+    return NextSteps(db).finish(pending, order.cues) + NextSteps(db).judge(unasked, order.cues)

@@ -12,7 +12,7 @@ from spurlens.scope import Scope, listed
 from spurlens.stages.judge.rankings import scored_rankings
 from spurlens.store import Session, Store, audits, identities, prompt_sets, screening
 from spurlens.store import cues as cue_lists
-from spurlens.store.plans import Plan, unjudged
+from spurlens.store.plans import Plan, other_kind, unjudged
 from spurlens.store.rows import SizedRanking
 from spurlens.store.screening import Mode
 
@@ -73,11 +73,21 @@ class Order:
     def plan(self, db: Session, audit_ids: list[int]) -> Plan:
         return unjudged(self.store, db, audit_ids, self.cues, self.whole_pool)
 
+    def other_kind(self, db: Session, audit_ids: list[int]) -> Plan:
+        """Only of the audits that are finished, as a part of the answers may look constant."""
+        constant = audits.constant(db, audit_ids)
+        unasked = {each.audit_id for each in constant if each.answered < each.wanted}
+        if unasked:
+            unasked -= {each.audit_id for each in audits.pending(db, [*unasked], self.cues)}
+        return other_kind(self.store, db, [*unasked])
+
     def rehearse(self) -> Plan:
         """The work that the order would take, found without keeping anything."""
         with self.store.write() as db:
             _, rankings, audit_ids = self.place(db)
             todo = self.plan(db, audit_ids)
+            if not todo.texts:
+                todo = self.other_kind(db, audit_ids)
             require_pictures(
                 self.store,
                 db,

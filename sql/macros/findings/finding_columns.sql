@@ -41,7 +41,7 @@ select
     gap, held_out_gap, same_size_gap, edit.effect as effect, similar_cues,
     warnings_about(
         k, prompts, score_with, unclear, size_with, size_without, scenes_with, scenes_without,
-        seems_blind, trained
+        seems_blind, trained, samples, refuses_logprobs
     ) || picture_warnings(present, k, gap, on_object, suspects, gap_without_suspects) as warnings,
     best_cue, probed, on_object, seen_top, suspects, gap_without_suspects, k,
     negatives, prompt_set, audit_id, adaptive

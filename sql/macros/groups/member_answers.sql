@@ -23,10 +23,7 @@ select
     members.pool_size, members.k, members.side, members.rank, members.image_id, members.score,
     members.erased_by, members.area, images.salt, images.perceptual_hash,
     case when counts.answered = members.prompts then counts.yes end as yes,
-    case when counts.answered = members.prompts then counts.unclear end as unclear,
-    seen.image_id is not null as trained
+    case when counts.answered = members.prompts then counts.unclear end as unclear
 from group_members(tested) as members
 left join counts using (audit_id, class, image_id, alteration)
-left join images on images.image_id = members.image_id
-left join (select audit_id, image_id from trained_on join audits using (judge_id)) as seen
-    on seen.audit_id = members.audit_id and seen.image_id = members.image_id;
+left join images on images.image_id = members.image_id;

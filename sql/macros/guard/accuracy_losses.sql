@@ -1,19 +1,10 @@
 -- Three tests for shown_above for each lineup of two in a table of shared_answers: how much less
 -- accurate the second is in the hard group, in the easy one, and on all the pictures that they share.
 create or replace macro accuracy_losses(answers_of_both) as table
-with pictures as (
-    select lineup_id, case when is_hard then 'hard' else 'easy' end as part, cue, image_id, accuracies
-    from contested_answers(answers_of_both)
-
-    union all
-
-    select distinct lineup_id, 'all', null, image_id, accuracies from query_table(answers_of_both)
-)
-
 select
     lineup_id, part, cue,
     count(*) as n,
     avg(accuracies[1] - accuracies[2]) as estimate,
     sqrt(paired_variance(accuracies)) as standard_error
-from pictures
+from compared_pictures(answers_of_both)
 group by lineup_id, part, cue;

@@ -17,7 +17,7 @@ side_by_side as (
         entry.lineup_id, answered.cue_id, answered.k, answered.side, answered.image_id,
         answered.salt % 5 as fold,
         count(yes) = count(*) as answered_by_all,
-        bool_or(trained) as trained,
+        count(seen.image_id) > 0 as trained,
         list(yes / prompts order by entry.place) as yes_shares,
         list(
             case when tasks.present and not tasks.blacks_out then yes else prompts - yes - unclear end
@@ -29,6 +29,8 @@ side_by_side as (
     join query_table(lined_up) as entry using (audit_id)
     join audit_scopes using (audit_id)
     join tasks using (task)
+    left join trained_on as seen
+        on seen.judge_id = audit_scopes.judge_id and seen.image_id = answered.image_id
     group by
         entry.lineup_id, answered.cue_id, answered.k, answered.side, answered.image_id, answered.salt
 ),

@@ -11,7 +11,7 @@ select
     ) end as k_to_settle,
     warnings_about(
         k, prompts, score_with, unclear, size_with, size_without, scenes_with, scenes_without,
-        seems_blind, trained
+        seems_blind, trained, samples, refuses_logprobs
     ) as warnings,
     verdict = 'significant' as significant,
     look, relabelled, adaptive

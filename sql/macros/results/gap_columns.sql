@@ -7,7 +7,7 @@ select
     cues_tested, prompts, finished, negatives, prompt_set, audit_id,
     warnings_about(
         k, prompts, score_with, unclear, size_with, size_without, scenes_with, scenes_without,
-        seems_blind, trained
+        seems_blind, trained, samples, refuses_logprobs
     ) as warnings,
     is_significant(p_adjusted) as significant,
     same_size_gap, same_size_ci_low, same_size_ci_high, same_size_p, relabelled, adaptive

@@ -1,13 +1,15 @@
 -- What may have fooled the audit of one cue, as short phrases.
 create or replace macro warnings_about(
     k, prompts, score_with, unclear, size_with, size_without, scenes_with, scenes_without,
-    seems_blind, trained
+    seems_blind, trained, samples, refuses_logprobs
 ) as
     list_filter(
         [
             case when seems_blind then 'the model seems to get no pictures from its server' end,
+            case when samples then 'the answers are samples, as the temperature was not 0' end,
+            case when refuses_logprobs then 'the server refused to give P(yes)' end,
             case when trained > 0
-                then printf('%d of %d pictures went out for training', trained, 2 * k) end,
+                then printf('%d pictures that went out for training are left out', trained) end,
             case when score_with < 0.05
                 then printf('the detector barely saw the cue (median score %.3f)', score_with) end,
             case when unclear > 0.1 * 2 * k * prompts

@@ -15,7 +15,7 @@ ranked as (
         list_min(list_transform(
             listed_same_size, lambda figures, number: {behind: -figures.z, cue: listed[number].cue}
         )) as same_size_leader,
-        earlier_looks + look_number(asked.ks, pool_size, k) as look
+        earlier_looks + look_number(asked.ks, pool_size, cues[1].top.asked_k) as look
     from pruned
     join (select audit_id, looks || [k] as ks, earlier_looks, adaptive from audits) as asked
         using (audit_id)

@@ -3,7 +3,7 @@
 create or replace macro cue_tallies(answered_members) as table
 with numbered as (
     select *, dense_rank() over (partition by audit_id, class order by salt, image_id) as position
-    from query_table(answered_members)
+    from without_trained(answered_members)
 ),
 
 sides as (
@@ -14,7 +14,8 @@ sides as (
             yes: sum(yes)::bigint,
             squares: sum(yes * yes)::bigint,
             unclear: sum(unclear)::bigint,
-            trained: count(*) filter (trained),
+            trained: any_value(trained),
+            asked_k: any_value(asked_k),
             score: median(score),
             highest_score: max(score),
             lowest_score: min(score),

@@ -1,0 +1,11 @@
+-- One row per study in `answers_of_all` with a clear loss of accuracy above $threshold over all its
+-- classes: on all their pictures if there is one, else the largest.
+with losses as (from pooled_losses('answers_of_all'))
+
+select scopes.*, part, n as images, estimate as loss
+from clear_losses('losses', $threshold::double)
+join audit_scopes as scopes on scopes.audit_id = lineup_id
+qualify 1 = row_number() over (
+    partition by dataset, task, negatives, detector, prompt_set order by part <> 'all', estimate desc
+)
+order by loss desc, audit_id;
