@@ -47,6 +47,17 @@ def save_tiny(family, folder, *, question_first=False, **text):
     return folder
 
 
+def save_tiny_chat(folder, **settings):
+    """A text-only model, such as proposes cues."""
+    tokenizer = _tokenizer()
+    tokenizer.chat_template = "<s> user {{ messages[0].content }} assistant"
+    torch.manual_seed(0)
+    config = hf.LlamaConfig(**{**_TEXT, **settings}, initializer_range=0.25)
+    hf.LlamaForCausalLM(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
 def _tokenizer():
     words = Tokenizer(models.WordLevel(IDS, unk_token="<unk>"))
     words.pre_tokenizer = pre_tokenizers.Whitespace()

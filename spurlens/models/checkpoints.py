@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import platform
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from typing import Any
 
 from spurlens.errors import SpurlensError, first_line, unknown
 from spurlens.identity import FINGERPRINT, IMPORTED, Identity
+from spurlens.models.folders import is_adapter, named_base, require_runnable
 
 DTYPES = ("bfloat16", "float16", "float32")
 
@@ -41,6 +41,8 @@ def pin(
     if folder.is_dir():
         if revision:
             raise SpurlensError("A folder is known by its contents; leave out --revision.")
+        # Here and not only on loading, since a run that finds its answers stored loads nothing.
+        require_runnable(folder)
         stamp = _stamp(folder)
         unchanged = (each.revision for each in known if each.folder_stamp == stamp)
         pinned = Identity(checkpoint, next(unchanged, None) or _revision_of(folder, known))
@@ -79,7 +81,7 @@ def base_of(identity: Identity) -> Identity | None:
     _, adapts, revision = identity.revision.partition(_ON_BASE)
     if not (adapts and identity.revision.startswith(FINGERPRINT)):
         return None
-    name, _ = _named_base(location(identity)["pretrained_model_name_or_path"])
+    name, _ = named_base(location(identity)["pretrained_model_name_or_path"])
     return Identity(name, revision)
 
 
@@ -139,7 +141,7 @@ def _gated(checkpoint: str, error: BaseException | None) -> SpurlensError | None
 
 
 def _model_files(folder: Path) -> list[Path]:
-    if not ((folder / "config.json").is_file() or _is_adapter(folder)):
+    if not ((folder / "config.json").is_file() or is_adapter(folder)):
         raise SpurlensError(f"{folder} has no config.json. Give a folder made by save_pretrained.")
     files = {file for pattern in _MODEL_FILES for file in folder.glob(pattern)}
     return sorted(file for file in files if not file.stem.endswith(("_state", "_results")))
@@ -151,7 +153,7 @@ def _stamp(folder: Path) -> str:
         (file.name, (s := file.stat()).st_size, s.st_ctime_ns) for file in _model_files(folder)
     ]
     facts = [str(folder.resolve()), files]
-    if _is_adapter(folder) and (base := Path(_named_base(folder)[0])).is_dir():
+    if is_adapter(folder) and (base := Path(named_base(folder)[0])).is_dir():
         facts.append(_stamp(base))
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
 
@@ -159,25 +161,13 @@ def _stamp(folder: Path) -> str:
 def _revision_of(folder: Path, known: Sequence[Identity]) -> str:
     """An adapter's covers its base too. A base on the Hub stays at the revision first used."""
     own = _fingerprint(folder)
-    if not _is_adapter(folder):
+    if not is_adapter(folder):
         return own
-    name, revision = _named_base(folder)
+    name, revision = named_base(folder)
     earlier = [each.revision for each in known if each.revision.startswith(own + _ON_BASE)]
     if earlier and not Path(name).is_dir():
         return earlier[0]
     return own + _ON_BASE + pin(name, {}, known, revision=revision, dtype=DTYPES[0]).revision
-
-
-def _is_adapter(folder: Path) -> bool:
-    return (folder / "adapter_config.json").is_file()
-
-
-def _named_base(adapter: Path) -> tuple[str, str | None]:
-    try:
-        settings = json.loads((adapter / "adapter_config.json").read_bytes())
-        return os.fspath(settings["base_model_name_or_path"]), settings.get("revision")
-    except (ValueError, LookupError, TypeError) as error:
-        raise SpurlensError(f"{adapter}/adapter_config.json names no base model.") from error
 
 
 def _fingerprint(folder: Path) -> str:

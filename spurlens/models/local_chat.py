@@ -7,7 +7,8 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from spurlens.errors import SpurlensError
-from spurlens.models import checkpoints, hardware
+from spurlens.models import checkpoints, folders, hardware
+from spurlens.models.whole_models import load_whole
 
 MAX_NEW_TOKENS = 512
 # Small models loop on a list without it; much more and they avoid the list's own punctuation.
@@ -25,9 +26,7 @@ class LocalChat:
                 raise SpurlensError(
                     f"{checkpoint} has no chat template. Give its instruction-tuned version."
                 )
-            model: Any = AutoModelForCausalLM.from_pretrained(
-                where, dtype=hardware.best_dtype(self._device)
-            )
+            model = _load(where, hardware.best_dtype(self._device))
             self._model = model.to(self._device).eval()
 
     @torch.inference_mode()
@@ -47,3 +46,18 @@ class LocalChat:
         )
         written = tokens[0, inputs.input_ids.shape[1] :]
         return str(self._tokenizer.decode(written, skip_special_tokens=True)).strip()
+
+
+def _load(where: Path | str, dtype: str) -> Any:
+    if isinstance(where, Path):
+        folders.require_runnable(where)
+        if folders.is_adapter(where):
+            from spurlens.models.adapters import adapted
+
+            return adapted(_load_whole(*folders.named_base(where), dtype), where)
+    return _load_whole(where, None, dtype)
+
+
+def _load_whole(name: Path | str, revision: str | None, dtype: str) -> Any:
+    where = {"pretrained_model_name_or_path": name, "revision": revision}
+    return load_whole(AutoModelForCausalLM, where, dtype=dtype)

@@ -7,6 +7,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from spurlens.identity import Identity
 from spurlens.models import checkpoints, cpu_kernels, memory
+from spurlens.models.whole_models import load_whole
 
 _PROCESSOR_FILES = ("processor_config.json", "preprocessor_config.json")
 
@@ -15,19 +16,18 @@ def load_model(identity: Identity, device: torch.device, *, spread: bool) -> Any
     """With `spread`, accelerate fills one card after the other. Raises DoesNotFit."""
     base = checkpoints.base_of(identity)
     with memory.watched(device):
-        model: Any = AutoModelForImageTextToText.from_pretrained(
-            **checkpoints.location(base or identity),
+        model = load_whole(
+            AutoModelForImageTextToText,
+            checkpoints.location(base or identity),
             dtype=identity.dtype,
             device_map="auto" if spread else None,
         )
         if "disk" in getattr(model, "hf_device_map", {}).values():
             raise memory.DoesNotFit
         if base:
-            from peft import PeftModel
+            from spurlens.models.adapters import adapted
 
-            # Not merged: in bfloat16 that would round small changes away.
-            adapter = checkpoints.location(identity)["pretrained_model_name_or_path"]
-            model = PeftModel.from_pretrained(model, adapter).get_base_model()
+            model = adapted(model, checkpoints.location(identity)["pretrained_model_name_or_path"])
         model = (model if spread else model.to(device)).eval()
     if model.config.model_type == "idefics3" and cpu_kernels.applies(device, identity.dtype):
         tower, language = model.model.vision_model, model.model.text_model
@@ -49,4 +49,4 @@ def load_processor(identity: Identity) -> Any:
 
 
 def _is_adapted(module: torch.nn.Module) -> bool:
-    return any(hasattr(part, "base_layer") for part in module.modules())
+    return any(type(part).__module__.startswith("peft.") for part in module.modules())

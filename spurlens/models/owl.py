@@ -15,6 +15,7 @@ from spurlens.identity import Identity
 from spurlens.language.prompts import filled
 from spurlens.models import checkpoints, cpu_kernels, hardware, memory
 from spurlens.models.protocols import Detection, Request
+from spurlens.models.whole_models import load_whole
 
 _TEXTS_AT_ONCE = 256
 
@@ -32,7 +33,7 @@ class OwlDetector:
                     "OWLv2 or OWL-ViT checkpoint; `spurlens import scores` takes any other's."
                 )
             self._processor: Any = AutoProcessor.from_pretrained(**where)
-            model = AutoModelForZeroShotObjectDetection.from_pretrained(**where, dtype="float32")
+            model = load_whole(AutoModelForZeroShotObjectDetection, where, dtype="float32")
         self._model: Any = model.to(self._device).eval()
         # Only the tower is narrowed: heads in bfloat16 would round scores into ties.
         self._tower = self._model.base_model.vision_model
