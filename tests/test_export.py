@@ -7,7 +7,7 @@ import sys
 
 import pyarrow.parquet
 import pytest
-from standins import CUES, ScriptedJudge, SeededDetector, score_of
+from standins import CUES, ScriptedJudge, SeededDetector, kitchen_labels, score_of, write_manifest
 from test_masked import write as write_boxed_cups
 
 import spurlens
@@ -24,14 +24,74 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
+def probed(store, model="scripted", detector="seeded"):
+    """With rows in every view."""
+    ranker, judge = SeededDetector(detector), ScriptedJudge(model)
+    spurlens.score(store, ranker)
+    spurlens.judge(store, judge, k=10)
+    spurlens.probe(store, ranker, judge, n=2)
+
+
+def text_of(file):
+    if file.suffix == ".parquet":
+        return repr(pyarrow.parquet.read_table(file).to_pylist())
+    return file.read_text("utf-8")
+
+
 def test_parquet_holds_the_views_and_the_database_is_unchanged(judged, cli, tmp_path):
+    probed(judged)
     example = shutil.copy(judged.path, tmp_path / "audit.duckdb.example")
     assert "gaps.parquet: 6 rows" in cli("export", "it's/new", "--db", example).stdout
     for view in VIEWS:
         rows = pyarrow.parquet.read_table(tmp_path / "it's/new" / f"{view}.parquet").to_pylist()
-        assert rows or view == "probes"
+        assert rows, view
         assert sorted(map(repr, rows)) == sorted(map(repr, judged.query(f"from {view}")))
     assert example.read_bytes() == judged.path.read_bytes()
+
+
+@pytest.mark.parametrize("format", ["parquet", "csv"])
+def test_no_file_names_a_folder_of_this_machine(store, cli, tmp_path, format):
+    manifest = write_manifest(tmp_path / "pictures", kitchen_labels())
+    head, *rows = manifest.read_text().splitlines()
+    whole = [f"{manifest.parent}/{row},file://{manifest.parent}/{row[:7]}" for row in rows]
+    manifest.write_text("\n".join([f"{head},url", *whole]))
+    spurlens.ingest(store, manifest)
+    spurlens.add_cues(store, "cup", CUES)
+    probed(store, f"{tmp_path}/run1/final", f"{tmp_path}/owl")
+    others = [
+        ScriptedJudge(f"{tmp_path}/run2/final"),
+        ScriptedJudge(f"{tmp_path}/run2/final", options={"template": f"{tmp_path}/chat.jinja"}),
+        ScriptedJudge(f"openai:{tmp_path}/served"),
+        ScriptedJudge("/elsewhere/model"),
+        ScriptedJudge(f"{tmp_path}/first", revision="sha256:1", folder_stamp="a"),
+        ScriptedJudge(f"{tmp_path}/moved", revision="sha256:1", folder_stamp="b"),
+    ]
+    for judge in others:
+        spurlens.judge(store, judge, k=10)
+
+    exported = spurlens.export_results(store, "out", format)
+    assert all(exported.rows.values())
+    for name in exported.rows:
+        assert tmp_path.name not in text_of(tmp_path / "out" / name), name
+    read = read_csv if format == "csv" else lambda f: pyarrow.parquet.read_table(f).to_pylist()
+    best = read(tmp_path / f"out/best_cues.{format}")
+    assert {row["detector"] for row in best} == {"…/owl"}
+    assert sorted(row["model"] for row in best if row["class"] == "cup") == [
+        *("openai:…/served", "…/first", "…/model", "…/run1/final", "…/run2/final"),
+        "…/run2/final@template=…/chat.jinja",
+    ]
+
+    answered = [{**row, "response": "Yes"} for row in questions(tmp_path / "out")]
+    assert all((manifest.parent / row["image"]).is_file() for row in answered)
+    (tmp_path / "answers.jsonl").write_text("\n".join(map(json.dumps, answered)))
+    cli("import", "answers", "answers.jsonl", "--model", "next", "-k", 10)
+    assert store.query(
+        "select gap from gaps where model = 'next' and class = 'cup' and complete"
+    ) == [{"gap": 0}]
+
+    spurlens.exclude(store, "cup", ["005.png"])
+    spurlens.write_report(store, "report.html")
+    assert tmp_path.name not in text_of(tmp_path / "report.html")
 
 
 def test_csv_keeps_formulas_as_text_and_negative_numbers_as_numbers(scored, cli, tmp_path):

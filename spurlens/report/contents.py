@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import combinations, pairwise
 
 from spurlens.errors import SpurlensError
-from spurlens.report.redaction import Redaction
 from spurlens.results.comparison import compare
 from spurlens.results.overview import Overview, overview_of
+from spurlens.results.redaction import Redaction
 from spurlens.results.sentences import advice
 from spurlens.scope import Scope
 from spurlens.steps import lines

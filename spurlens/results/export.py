@@ -8,6 +8,7 @@ import duckdb
 
 from spurlens.errors import SpurlensError, first_line, unknown
 from spurlens.results.formats import FORMULA
+from spurlens.results.redaction import Redaction
 from spurlens.store import Session, Store, prompt_sets
 from spurlens.store.exports import FORMATS, Exports
 
@@ -42,7 +43,7 @@ def export_results(
     try:
         with TemporaryDirectory(prefix=".spurlens-", dir=nearest) as drafts:
             with store.read() as db:
-                exported = _write_all(db, Path(drafts), format, prompt_set)
+                exported = _write_all(store, db, Path(drafts), format, prompt_set)
             for name in exported.rows:
                 if (target / name).is_dir() or target / name == store.path:
                     raise SpurlensError(f"Cannot export to {folder}: {name} is in the way.")
@@ -56,8 +57,14 @@ def export_results(
     return exported
 
 
-def _write_all(db: Session, folder: Path, format: str, prompt_set: str | None) -> Exported:
-    exports = Exports(db, FORMULA, prompt_set and prompt_sets.named(db, prompt_set).name)
+def _write_all(
+    store: Store, db: Session, folder: Path, format: str, prompt_set: str | None
+) -> Exported:
+    prompt_set, private = (
+        prompt_set and prompt_sets.named(db, prompt_set).name,
+        Redaction(store, db),
+    )
+    exports = Exports(db, FORMULA, prompt_set, private.names, private.image_roots)
     rows = {}
     for view in VIEWS:
         name = f"{view}.{format}"
