@@ -5,10 +5,12 @@ import shutil
 
 import pytest
 from loopback import completion, picture_in, serving
+from served_checkpoints import checkpoint
 from standins import ScriptedJudge, SeededDetector, number_of
 
 import spurlens
 from spurlens import Identity, Scope
+from spurlens.running.agreement import FIRST_LOOK
 
 JUDGE = ["judge", "--class", "cup", "-k", "10", "--model"]
 OURS = [*JUDGE, "openai:ours"]
@@ -24,11 +26,13 @@ def hints(result):
 
 
 @pytest.fixture
-def checkpoints(scored):
+def checkpoints(scored, server):
+    """Two that answer alike, and as the server does."""
+    server.script = checkpoint()
     for revision in ("checkpoint-1000", "checkpoint-1001"):
-        spurlens.judge(
-            scored, ScriptedJudge("openai:ours", revision=revision), Scope(["cup"]), k=10
-        )
+        served = spurlens.open_judge(scored, "openai:ours", revision=revision)
+        spurlens.judge(scored, served, Scope(["cup"]), k=10)
+    server.requests.clear()
     return scored
 
 
@@ -36,7 +40,7 @@ def test_every_identity_answers_to_its_full_name(checkpoints, cli, server):
     first, second = (cli.rows("gaps", "--model", f"openai:ours@checkpoint-100{n}") for n in "01")
     assert (first[0]["model"], second[0]["model"]) == ("openai:ours", "openai:ours@checkpoint-1001")
     cli(*JUDGE, "openai:ours@checkpoint-1000")
-    assert (server.requests, count(checkpoints, "judges")) == ([], 2)
+    assert (len(server.requests), count(checkpoints, "judges")) == (FIRST_LOOK, 2)
 
 
 def test_a_bare_name_says_which_it_took_and_a_gate_refuses_it(checkpoints, cli):
@@ -53,7 +57,7 @@ def test_leaving_out_the_revision_makes_no_third_judge(checkpoints, cli, server)
     assert "Say with --revision" in cli(*OURS, exits=1).stderr
     cli("forget", "model", "openai:ours@checkpoint-1000", "--yes")
     assert "taken to mean openai:ours@checkpoint-1001" in cli(*OURS).stderr
-    assert (server.requests, count(checkpoints, "judges")) == ([], 2)
+    assert (len(server.requests), count(checkpoints, "judges")) == (FIRST_LOOK, 2)
 
 
 def test_a_short_name(checkpoints, cli, server):
@@ -63,7 +67,7 @@ def test_a_short_name(checkpoints, cli, server):
     assert cli.rows("gaps", "--model", "openai:ours@checkpoint-1000")[0]["model"] == "before"
     taken = cli(*OURS, "--revision", "checkpoint-1001", "--as", "before", exits=1)
     assert "already names openai:ours@checkpoint-1000" in taken.stderr
-    assert server.requests == []
+    assert len(server.requests) == FIRST_LOOK  # only the short name had the server checked
 
 
 def test_the_parts_of_a_full_name():

@@ -15,6 +15,7 @@ from stage_process import PATIENCE, wait_for
 
 from spurlens.models import endpoint
 from spurlens.models.serving import Serving
+from spurlens.running.agreement import FIRST_LOOK
 
 # Two images in each group and three prompts: 12 questions.
 JUDGE = ["judge", "--model", "openai:m", "--class", "cup", "--cue", "spoon", "-k", "2"]
@@ -46,6 +47,7 @@ def test_an_audit_and_a_second_run(scored, cli, server):
     assert (picture_in(sent).size, picture_in(sent).mode) == ((16, 12), "RGB")
     assert server.headers["Authorization"] == "Bearer sk-secret-0123456789"
 
+    answers = count(scored)
     cli(
         *JUDGE,
         "--max-pixels",
@@ -57,7 +59,7 @@ def test_an_audit_and_a_second_run(scored, cli, server):
         "--base-url",
         server.url,
     )
-    assert len(server.requests) == 12
+    assert (count(scored), len(server.requests)) == (answers, answers + min(answers, FIRST_LOOK))
 
 
 def test_revision_tells_two_checkpoints_apart(scored, cli, server):
@@ -104,7 +106,7 @@ def test_a_fault_is_tried_again_then_recorded_and_never_an_answer(scored, cli, s
     assert "Failed questions" in cli("status").stdout
     server.requests[4:] = []
     cli(*JUDGE)
-    assert len(server.requests) == 4 + 1
+    assert len(server.requests) == 4 + 11 + 1  # the stored answers are checked
     assert {row["answer"] for row in scored.query("from judgments")} == {"no"}
 
 
@@ -185,7 +187,7 @@ def test_dry_run_sends_and_keeps_nothing_and_limit_caps(scored, cli, server):
 def test_the_command_that_finishes_keeps_the_cue_and_the_limits(scored, cli, server):
     last = cli(*JUDGE, "--limit", 5, "--max-tokens", 2000, exits=1).stderr.splitlines()[-1]
     cli(*shlex.split(last)[1:])
-    assert [request["max_tokens"] for request in server.requests] == [2000] * 12
+    assert [request["max_tokens"] for request in server.requests] == [2000] * (12 + 5)
 
 
 def test_no_secret_is_kept_or_shown(scored, cli, server):

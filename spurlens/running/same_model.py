@@ -48,6 +48,7 @@ class _Check:
 
     def run(self, new_allowed: bool) -> Recognised:
         if candidates := self._candidates():
+            self._progress.note(f"Checking which model is served as {self._identity.checkpoint}.")
             if match := self._match(candidates):
                 self._take_for(match)
             elif new_allowed:
@@ -87,6 +88,8 @@ class _Check:
     def _match(self, candidates: list[Known]) -> Known | None:
         doubtful: list[tuple[float, Known, list[Stored]]] = []
         for each in candidates:
+            if other_served_name(each, self._judge):
+                continue
             stored = self._stored(each)
             # One reply shows what the server calls its model.
             self._fresh.ask(stored[:1], 1)
