@@ -1,6 +1,6 @@
 """How often do the gates fail, and what does looking again cost? Seeded, through the real views.
 
-python benchmarks/gates.py [--classes 800] [gate] [innocent] [worse] [overall] [looks] [settle] [memory]
+python benchmarks/gates.py [gate] [innocent] [worse] [overall] [looks] [settle] [memory]
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The oldest DuckDB of each series that the docs name reads the same numbers from the stored views."""
+"""The oldest DuckDB clients that the docs name read the same numbers from the stored views."""
 
 import json
 import subprocess

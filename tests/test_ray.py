@@ -34,6 +34,10 @@ def local_ray():
         yield
 
 
+def test_ray_leaves_sigterm_to_us():
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+
 def test_a_killed_worker_changes_nothing(ingested, stages_of_a_kitchen, tmp_path):
     def dies_once(number, question):
         (tmp_path / f"worker-{os.getpid()}").touch()

@@ -50,6 +50,11 @@ def test_what_is_given_up_is_said_once(scored, cli, server, flags):
     said = cli(*JUDGE, *flags).stderr
     assert (said.count("are samples"), said.count("no P(yes)")) == (1, 1)
     assert server.requests[-1].keys() == {"model", "messages", "max_tokens"}
+    [finding] = scored.query("from findings")
+    assert finding["warnings"][:2] == [
+        "the answers are samples, as the temperature was not 0",
+        "the server refused to give P(yes)",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,13 @@ def test_a_new_checkpoint_is_a_new_judge_and_the_gate_knows(audited, cli, server
     cli(*GATE, "openai:m@change-1")
 
 
+def test_a_gate_that_names_no_model_knows_of_a_new_checkpoint(audited, cli, server):
+    cli(*GATE[:-1])
+    server.script = checkpoint(changed=0.3)
+    cli("verify", "--model", "openai:m")
+    assert "openai:m@change-1 has been served since" in cli(*GATE[:-1], exits=1).stderr
+
+
 def test_neither_a_rerun_nor_a_rollback_pays_twice(audited, cli, server):
     for seed in "bc":
         server.script = checkpoint(seed)

@@ -152,6 +152,16 @@ def test_a_failure_is_no_answer_and_is_asked_again(scored):
     assert scored.query("from failures") == []
 
 
+def test_an_image_is_named_by_the_end_of_its_path(store, tmp_path):
+    for number, path in enumerate(["all/day/1.png", "all/night/1.png"]):
+        draw(tmp_path / path, number)
+    (tmp_path / "list.csv").write_text("image,class\nall/day/1.png,cup\nall/night/1.png,cup\n")
+    spurlens.ingest(store, "list.csv")
+    assert spurlens.exclude(store, "cup", ["night/1.png"]) == 1
+    with pytest.raises(SpurlensError, match="names several"):
+        spurlens.exclude(store, "cup", ["1.png"])
+
+
 def test_a_lost_image_is_skipped_and_the_groups_refill(scored, tmp_path, cli):
     first, second = sorted(range(40), key=lambda n: score_of(n, "spoon"))[:2]
     (tmp_path / f"pictures/{first:03}.png").unlink()

@@ -101,6 +101,10 @@ class Endpoint:
     def samples(self) -> bool:
         return self._parameters.samples
 
+    @property
+    def refuses_logprobs(self) -> bool:
+        return self._parameters.refuses_logprobs
+
     def complete(self, content: Any, system: str | None = None) -> Completion | Failure:
         """The reply to one user message. Raises where asking on would be useless."""
         messages = [{"role": "user", "content": content}]

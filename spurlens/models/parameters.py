@@ -28,7 +28,7 @@ class Parameters:
             self.wishes = without_logprobs(self.wishes)
         self._may_set_effort = not any("reasoning" in n or "thinking" in n for n in options)
         self._effort_is_for: str | None = None
-        self._effort_works = self._renamed_limit = False
+        self._effort_works = self._renamed_limit = self.refuses_logprobs = False
         self._broken_by_logprobs = 0
         self._lock = threading.Lock()
 
@@ -87,6 +87,7 @@ class Parameters:
         return True
 
     def _give_up(self, wish: str) -> None:
+        self.refuses_logprobs |= wish == "logprobs"
         self._drop(*(_LOGPROBS if wish == "logprobs" else [wish]))
         # Once answers have come without reasoning, the rest of the run's must too.
         if wish == self._effort_is_for and not self._effort_works:

@@ -118,6 +118,10 @@ class Hosted(Protocol):
     def samples(self) -> bool:
         """Whether it is asked at a temperature other than 0."""
 
+    @property
+    def refuses_logprobs(self) -> bool:
+        """Whether its server has made it do without P(yes)."""
+
 
 @runtime_checkable
 class Checkable(Protocol):

@@ -51,6 +51,10 @@ class ServedJudge:
         """Whether it is asked at a temperature other than 0, so that its answers may vary."""
         return self._endpoint.samples
 
+    @property
+    def refuses_logprobs(self) -> bool:
+        return self._endpoint.refuses_logprobs
+
     def ask(self, requests: Sequence[Request]) -> list[list[Reply | Failure]]:
         return [[self._ask(picture, text) for text in texts] for picture, texts in requests]
 

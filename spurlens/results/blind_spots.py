@@ -12,7 +12,7 @@ from spurlens.results.next_steps import NextSteps
 from spurlens.results.overview import Overview
 from spurlens.scope import Scope
 from spurlens.steps import ForgetAuditsStep, Step, lines
-from spurlens.store import Session, audits, gates
+from spurlens.store import Session, audits, gates, identities
 from spurlens.store.chosen import Chosen
 from spurlens.store.rows import Audit, CueOfAudit, Probe, Ranking
 
@@ -36,6 +36,7 @@ def blind_spots(
         *lost_pictures(chosen),
         *lost_classes(chosen, database),
         *_lapsed_looks(chosen, bounds, database),
+        *_replaced_checkpoints(chosen, found),
         *_fewer_classes(chosen, database),
         *_never_scored(chosen, database),
         *_unfinished(found, database),
@@ -100,6 +101,18 @@ def _lapsed_looks(chosen: Chosen, bounds: Sequence[gates.Bounds], database: Path
         + _then(NextSteps(chosen.db).judge([replace(each, k=each.lapsed_k)]), database)
         for each in bounds
         if each.lapsed_k and each.lapsed_k > each.k
+    ]
+
+
+def _replaced_checkpoints(chosen: Chosen, found: Overview) -> list[str]:
+    """Unless a model is named, the gate is also about what its server holds by now."""
+    audited = {audit.judge_id for audit in found.audits}
+    judges = [] if chosen.model else identities.every(chosen.db, "judge")
+    in_scope = {each.identity.checkpoint for each in judges if each.id in audited}
+    return [
+        f"{each.name} has been served since, and has no audit in scope."
+        for each in judges
+        if each.identity.change and each.id not in audited and each.identity.checkpoint in in_scope
     ]
 
 

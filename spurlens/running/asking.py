@@ -116,7 +116,9 @@ def save_answers(
                 rows.append((*key, None, said, answer, *_plausible_figures(reply)))
     results.save_judgments(db, judge_id, rows)
     if isinstance(model, Hosted):
-        identities.record_serving(db, judge_id, model.served_as, samples=model.samples)
+        identities.record_serving(
+            db, judge_id, model.served_as, model.samples, model.refuses_logprobs
+        )
 
 
 def _plausible_figures(reply: Reply) -> list[float | None]:

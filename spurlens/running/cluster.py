@@ -6,6 +6,8 @@ Only jobs and outcomes travel. The driver alone writes the database, so resuming
 import logging
 import math
 import os
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -78,6 +80,7 @@ def _connect(address: str, cleanup: ExitStack) -> None:
 
     if ray.is_initialized():
         return
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     try:
         # Even with the dashboard and usage reports off, a new Ray starts a server that asks the
         # clouds' metadata addresses where it is. Nothing here needs that server.
@@ -91,3 +94,6 @@ def _connect(address: str, cleanup: ExitStack) -> None:
             "it here. A cluster's token must be in ~/.ray/auth_token."
         ) from error
     cleanup.callback(ray.shutdown)
+    # Ray's own handler would exit with 15.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, on_sigterm)

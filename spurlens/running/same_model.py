@@ -125,7 +125,9 @@ class _Check:
         self._identity = replace(self._identity, revision=judge.identity.revision)
         if isinstance(hosted := self._judge, Hosted):
             with self._store.write() as db:
-                identities.record_serving(db, judge.id, hosted.served_as, samples=hosted.samples)
+                identities.record_serving(
+                    db, judge.id, hosted.served_as, hosted.samples, hosted.refuses_logprobs
+                )
         name = judge.unmistakable_name if len(self._namesakes) > 1 else judge.name
         asked = counted(self._fresh.count, "request")
         self._progress.note(f"The server answers as {name} did, by a check of {asked}.")

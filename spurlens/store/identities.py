@@ -130,14 +130,18 @@ def register(db: Session, role: Role, identity: Identity) -> int:
     return own.id
 
 
-def record_serving(db: Session, judge_id: int, served_as: str | None, *, samples: bool) -> None:
-    """Both describe the stored answers, so the first name stays, and so does having sampled."""
+def record_serving(
+    db: Session, judge_id: int, served_as: str | None, samples: bool, refuses_logprobs: bool
+) -> None:
+    """These describe the stored answers, so the first name stays, and so does each loss."""
     db.run(
-        "update judges set served_as = coalesce(served_as, $name), samples = samples or $samples "
-        "where judge_id = $id "
-        "and (served_as is null and $name is not null or $samples and not samples)",
+        "update judges set served_as = coalesce(served_as, $name), samples = samples or $samples, "
+        "refuses_logprobs = refuses_logprobs or $refuses where judge_id = $id and ("
+        "served_as is null and $name is not null or $samples > samples "
+        "or $refuses > refuses_logprobs)",
         name=served_as,
         samples=samples,
+        refuses=refuses_logprobs,
         id=judge_id,
     )
 
