@@ -22,7 +22,7 @@ import spurlens
 from spurlens import Identity, Reply, Request, Scope, Store
 from spurlens.imaging.pictures import load_picture
 from spurlens.language.prompts import PromptSet
-from spurlens.store import screening
+from spurlens.store import adaptive as screening
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "spurlens.duckdb.example"
 

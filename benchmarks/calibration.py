@@ -12,8 +12,8 @@ import numpy as np
 from simulated import place, simulated
 
 from spurlens import Scope
-from spurlens.store.chosen import Chosen
-from spurlens.store.gates import Gaps
+from spurlens.store.findings.chosen import Chosen
+from spurlens.store.gate import Gaps
 
 K, CUES, PROMPTS = 50, 32, 3
 

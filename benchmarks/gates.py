@@ -17,8 +17,8 @@ from spurlens import Scope, Store, compare
 from spurlens.results.gate import Demands, gate
 from spurlens.results.overview import overview
 from spurlens.store import audits, identities
-from spurlens.store.chosen import Chosen
-from spurlens.store.lineups import Entrant, Lineup
+from spurlens.store.compare import Entrant, Lineup
+from spurlens.store.findings.chosen import Chosen
 
 POOL = 300
 KINDS = {"independent": False, "identical": True}

@@ -16,7 +16,7 @@ from stage_process import start
 from standins import CUES, ScriptedJudge, SeededDetector, kitchen_labels, write_manifest
 
 import spurlens
-from spurlens.store.runs import latest_runs
+from spurlens.store.database.runs import latest_runs
 
 STAGES = ("ingest", "score", "judge")
 _CONTENTS = [

@@ -13,8 +13,8 @@ from measuring import apart, heading, machine, median_seconds, row, timed
 
 from spurlens import Identity, Scope, Store
 from spurlens.results.overview import overview
-from spurlens.stages.judge.order import Order
-from spurlens.store.plans import unscored
+from spurlens.stages.audits.order import Order
+from spurlens.store.answers.plans import unscored
 
 # Each image holds 6 of the 80 classes, and each class has 32 of 1,000 cues. Rows lie in the order
 # of the images, as the stages write them, so that no filter on a class can skip blocks.

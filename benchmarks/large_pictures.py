@@ -16,7 +16,7 @@ from plain_loops import PlainDetector
 from transformers import Owlv2ImageProcessor
 
 from spurlens.language.vocabulary import builtin_cues
-from spurlens.models.owl import shrunk
+from spurlens.models.local.owl import shrunk
 
 SIDE, MOSAICS = 768, 6
 

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 # Benchmarks share the tests' stand-in models and loopback server.
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "support"))
 
 
 def machine():

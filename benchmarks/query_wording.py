@@ -11,8 +11,8 @@ import numpy as np
 from spurlens import datasets
 from spurlens.imaging.pictures import load_picture
 from spurlens.language.prompts import filled
-from spurlens.models.checkpoints import pin
-from spurlens.models.owl import OwlDetector
+from spurlens.models.local.checkpoints import pin
+from spurlens.models.local.owl import OwlDetector
 from spurlens.models.protocols import Request
 from spurlens.running.threads import batches, in_threads
 

@@ -9,7 +9,7 @@ import random
 from collections import Counter, defaultdict
 from statistics import fmean
 
-from spurlens.running.agreement import Reading, Stored, first_look, sampling_explains
+from spurlens.running.served.agreement import Reading, Stored, first_look, sampling_explains
 
 QUESTIONS = 300
 # The share of answers that the served model changes, and of replies that sampling flips.

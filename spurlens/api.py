@@ -4,7 +4,7 @@ from spurlens.errors import SpurlensError
 from spurlens.identity import Identity
 from spurlens.language.answers import read_answer
 from spurlens.models.protocols import Detection, Detector, Failure, Judge, Pace, Reply, Request
-from spurlens.models.serving import Serving
+from spurlens.models.served.serving import Serving
 from spurlens.progress import Progress
 from spurlens.report import write_report
 from spurlens.results.comparison import compare
@@ -13,22 +13,22 @@ from spurlens.results.history import history
 from spurlens.running.cluster import Cluster
 from spurlens.running.opening import open_chat, open_detector, open_judge
 from spurlens.scope import Scope
-from spurlens.stages.classes import list_classes, say_class, set_lookalikes
+from spurlens.stages.answers import reparse
+from spurlens.stages.audits import judge
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
+from spurlens.stages.cues.mine import mine_cues
+from spurlens.stages.cues.propose import propose_cues
 from spurlens.stages.estimate import estimate
-from spurlens.stages.forget import forget
+from spurlens.stages.forgetting import forget
 from spurlens.stages.imports.answers import import_answers
 from spurlens.stages.imports.scores import import_scores
 from spurlens.stages.ingest import ingest
-from spurlens.stages.judge import judge
 from spurlens.stages.labels import exclude, relabel
-from spurlens.stages.mine import mine_cues
-from spurlens.stages.probe import estimate_probe, probe
-from spurlens.stages.propose import propose_cues
+from spurlens.stages.labels.classes import list_classes, say_class, set_lookalikes
+from spurlens.stages.probes import estimate_probe, probe
 from spurlens.stages.remedy import remedy
-from spurlens.stages.reparse import reparse
 from spurlens.stages.run import audit
-from spurlens.stages.score import score
+from spurlens.stages.scores import score
 from spurlens.stages.verify import verify_by_judge, verify_by_labels
 from spurlens.store import Store
 from spurlens.summary import Summary

@@ -10,7 +10,7 @@ from textual.widgets import DataTable, Footer, Static
 from spurlens.results.status import Status, status
 from spurlens.steps import lines
 from spurlens.store import Store
-from spurlens.store.runs import RecordedRun, latest_runs
+from spurlens.store.database.runs import RecordedRun, latest_runs
 
 from . import charts
 from .cells import cell, figure, fill, plain

@@ -14,7 +14,8 @@ from textual.widgets import DataTable, Footer, Input, OptionList, Static
 
 from spurlens.names import counted
 from spurlens.results.formats import PUBLIC_VIEWS, shown
-from spurlens.store import Store, Table, adhoc
+from spurlens.store import Store, Table
+from spurlens.store.database import adhoc
 
 from .cells import cell, figure, fill, plain
 from .page import Page, fetch

@@ -16,8 +16,8 @@ from textual.widgets import Footer, Static
 from spurlens.imaging.pictures import load_picture
 from spurlens.language.prompts import filled
 from spurlens.stages.labels import exclude, relabel
-from spurlens.store import Store, members
-from spurlens.store.members import SuspectLabel
+from spurlens.store import Store, groups
+from spurlens.store.groups import SuspectLabel
 
 from .cells import plain
 from .frame import LONGEST_SIDE, OBJECT, Frame
@@ -48,7 +48,7 @@ class ReviewScreen(Page):
     def on_mount(self) -> None:
         def read() -> list[SuspectLabel]:
             with self.store.read() as db:
-                return members.suspect_labels(db)
+                return groups.suspect_labels(db)
 
         def show(labels: list[SuspectLabel]) -> None:
             self._labels = labels

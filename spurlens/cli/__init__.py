@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from spurlens.cli import (
+from spurlens.cli.commands import (
     cues,
     demo,
     forget,

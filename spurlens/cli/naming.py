@@ -38,8 +38,8 @@ def judge_to_ask(store: "Store", model: str, **settings: Any) -> "Judge | Unload
 
 def tell_of_check(store: "Store", model: "Judge | Unloaded[Judge]") -> None:
     """A dry run counts on the stored answers, which a real run does not take on trust."""
-    from spurlens.running.agreement import FIRST_LOOK
-    from spurlens.running.served import opened_as
+    from spurlens.running.served.agreement import FIRST_LOOK
+    from spurlens.running.served.opened import opened_as
     from spurlens.store import identities
 
     served, known = opened_as(model), identities.known(store, "judge")

@@ -178,7 +178,7 @@ def serving(command: Command) -> Command:
     )
     @wraps(command)
     def with_serving(**given: Any) -> Any:
-        from spurlens.models.serving import Serving
+        from spurlens.models.served.serving import Serving
 
         parts = ("base_url", "concurrency", "rpm", "max_tokens", "timeout")
         return command(serving=Serving(*(given.pop(part) for part in parts)), **given)

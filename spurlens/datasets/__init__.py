@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from spurlens.datasets import (
+from spurlens.datasets.formats import (
     class_folders,
     coco,
     cvat,
@@ -18,7 +18,7 @@ from spurlens.datasets import (
     voc,
     yolo,
 )
-from spurlens.datasets.recognition import recognise
+from spurlens.datasets.formats.recognition import recognise
 from spurlens.datasets.records import Listing
 from spurlens.errors import SpurlensError, unknown
 

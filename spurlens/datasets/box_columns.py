@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from spurlens.datasets import shapes
+from spurlens.datasets.files.tables import UserTable
 from spurlens.datasets.records import UNIT_FRAME, Listing
-from spurlens.datasets.tables import UserTable
 from spurlens.imaging.regions import Instance
 
 # Without `_`, spaces, or `box` and `bbox` before them. Corners come first, since `width` and

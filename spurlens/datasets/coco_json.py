@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 
 from spurlens.datasets import shapes
+from spurlens.datasets.files.text_files import read_json
 from spurlens.datasets.records import Label, Listing
-from spurlens.datasets.text_files import read_json
 from spurlens.errors import SpurlensError
 from spurlens.imaging.regions import Instance, RunLengths
 from spurlens.names import class_name

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from spurlens.datasets import layout
+from spurlens.datasets.files import layout
 from spurlens.datasets.splits import covers
 from spurlens.imaging.regions import Instance
 

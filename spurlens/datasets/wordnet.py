@@ -8,7 +8,7 @@ from functools import cache
 from importlib import resources
 from pathlib import Path
 
-from spurlens.datasets.text_files import read_lines
+from spurlens.datasets.files.text_files import read_lines
 from spurlens.names import class_name
 
 WORDNET_ID = re.compile(r"n\d{8}")

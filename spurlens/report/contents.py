@@ -14,7 +14,7 @@ from spurlens.results.sentences import advice
 from spurlens.scope import Scope
 from spurlens.steps import lines
 from spurlens.store import Store
-from spurlens.store.chosen import Chosen, Coverage, LeftOut, UsedModel
+from spurlens.store.findings.chosen import Chosen, Coverage, LeftOut, UsedModel
 from spurlens.store.rows import BestCue, ComparedClass, Finding, Gap, Probe
 
 _LEADING = 4

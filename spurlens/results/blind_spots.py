@@ -12,8 +12,8 @@ from spurlens.results.next_steps import NextSteps
 from spurlens.results.overview import Overview
 from spurlens.scope import Scope
 from spurlens.steps import ForgetAuditsStep, Step, lines
-from spurlens.store import Session, audits, gates, identities
-from spurlens.store.chosen import Chosen
+from spurlens.store import Session, audits, gate, identities
+from spurlens.store.findings.chosen import Chosen
 from spurlens.store.rows import Audit, CueOfAudit, Probe, Ranking
 
 
@@ -22,7 +22,7 @@ def audit_name(row: Audit | CueOfAudit | Probe) -> str:
 
 
 def blind_spots(
-    chosen: Chosen, found: Overview, bounds: Sequence[gates.Bounds], database: Path
+    chosen: Chosen, found: Overview, bounds: Sequence[gate.Bounds], database: Path
 ) -> list[str]:
     unmeasured = [each for each in found.findings if each.standing == "unmeasured"]
     return [
@@ -32,7 +32,7 @@ def blind_spots(
             for model in sorted({each.model for each in found.audits if each.seems_blind})
         ),
         *constant_answers(chosen.db, [each.audit_id for each in found.best], database),
-        *smaller_groups(chosen.db, gates.smaller_groups(chosen), "an earlier model", database),
+        *smaller_groups(chosen.db, gate.smaller_groups(chosen), "an earlier model", database),
         *lost_pictures(chosen),
         *lost_classes(chosen, database),
         *_lapsed_looks(chosen, bounds, database),
@@ -80,7 +80,7 @@ def lost_pictures(chosen: Chosen) -> list[str]:
     return [
         f"{pool.class_} ({pool.task}) has lost over a tenth of its {pool.listed:,} pictures: "
         f"{pool.missing:,} are missing or unreadable, and {pool.excluded:,} are excluded."
-        for pool in gates.thinned_pools(chosen)
+        for pool in gate.thinned_pools(chosen)
     ]
 
 
@@ -91,11 +91,11 @@ def lost_classes(chosen: Chosen, database: Path) -> list[str]:
         + _then(
             [ForgetAuditsStep(Scope([pool.class_], dataset=pool.dataset))], database, "Then run"
         )
-        for pool in gates.orphans(chosen)
+        for pool in gate.orphans(chosen)
     ]
 
 
-def _lapsed_looks(chosen: Chosen, bounds: Sequence[gates.Bounds], database: Path) -> list[str]:
+def _lapsed_looks(chosen: Chosen, bounds: Sequence[gate.Bounds], database: Path) -> list[str]:
     return [
         f"{audit_name(each)} was once finished at K={each.lapsed_k}, and lacks answers there now."
         + _then(NextSteps(chosen.db).judge([replace(each, k=each.lapsed_k)]), database)
@@ -117,7 +117,7 @@ def _replaced_checkpoints(chosen: Chosen, found: Overview) -> list[str]:
 
 
 def _fewer_classes(chosen: Chosen, database: Path) -> list[str]:
-    lacking = gates.uncovered_pools(chosen)
+    lacking = gate.uncovered_pools(chosen)
     said = []
     for model in sorted({each.model for each in lacking}):
         own = [each for each in lacking if each.model == model]
@@ -130,7 +130,7 @@ def _fewer_classes(chosen: Chosen, database: Path) -> list[str]:
 
 def _never_scored(chosen: Chosen, database: Path) -> list[str]:
     # Classes that the scope names are among the unfinished work.
-    names = [] if chosen.scope.classes else gates.unscored_classes(chosen, [BUILT_IN, IMPORTED])
+    names = [] if chosen.scope.classes else gate.unscored_classes(chosen, [BUILT_IN, IMPORTED])
     if not names:
         return []
     like = audits.latest(chosen.db, chosen.model, chosen.prompt_set)

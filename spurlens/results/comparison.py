@@ -18,10 +18,11 @@ from spurlens.results.formats import points
 from spurlens.results.gate import Verdict, experiments_left_out
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.steps import lines
-from spurlens.store import Store, Table, lineups
-from spurlens.store.chosen import Chosen
-from spurlens.store.lineups import Entrant, Lineup, Loss, OverallLoss
-from spurlens.store.prompt_sets import named
+from spurlens.store import Store, Table
+from spurlens.store import compare as lineups
+from spurlens.store.audits.prompt_sets import named
+from spurlens.store.compare import Entrant, Lineup, Loss, OverallLoss
+from spurlens.store.findings.chosen import Chosen
 
 
 @dataclass

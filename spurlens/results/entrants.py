@@ -7,9 +7,9 @@ from dataclasses import replace
 from spurlens.errors import SpurlensError
 from spurlens.results.next_steps import NextSteps
 from spurlens.steps import Step
-from spurlens.store import Session, audits, identities, screening
+from spurlens.store import Session, adaptive, audits, identities
+from spurlens.store.compare import Entrant
 from spurlens.store.identities import Known
-from spurlens.store.lineups import Entrant
 from spurlens.store.rows import SizedAudit
 
 
@@ -37,7 +37,7 @@ def missing_work(
         if not audit.skipped and any(_as_of(each, audit) == audit for each in entrants)
     ]
     by_key = {(each.ranking_id, each.prompt_set, each.judge_id): each for each in theirs}
-    lacking, survivors = [], screening.survivors(db)
+    lacking, survivors = [], adaptive.survivors(db)
     unshared: dict[str, list[SizedAudit]] = defaultdict(list)
     for audit in theirs:
         for wanted in (_as_of(entrant, audit) for entrant in entrants):

@@ -7,7 +7,7 @@ from statistics import fmean, median
 from typing import TYPE_CHECKING, NamedTuple
 
 from spurlens.store import Store
-from spurlens.store.members import members
+from spurlens.store.groups import members
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -9,8 +9,9 @@ import duckdb
 from spurlens.errors import SpurlensError, first_line, unknown
 from spurlens.results.formats import FORMULA
 from spurlens.results.redaction import Redaction
-from spurlens.store import Session, Store, prompt_sets
-from spurlens.store.exports import FORMATS, Exports
+from spurlens.store import Session, Store
+from spurlens.store.audits import prompt_sets
+from spurlens.store.sharing import FORMATS, Exports
 
 VIEWS = (
     "cue_scores",

@@ -10,8 +10,9 @@ from spurlens.results.blind_spots import audit_name, blind_spots
 from spurlens.results.formats import points
 from spurlens.results.overview import Overview, overview_of
 from spurlens.scope import Scope
-from spurlens.store import Store, gates
-from spurlens.store.chosen import Chosen
+from spurlens.store import Store
+from spurlens.store import gate as gates
+from spurlens.store.findings.chosen import Chosen
 from spurlens.store.rows import Finding
 
 _MOST_NOTED = 5

@@ -8,8 +8,8 @@ from spurlens.results.entrants import judges_named, missing_work
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.steps import lines
 from spurlens.store import Store, Table
-from spurlens.store.chosen import Chosen
-from spurlens.store.lineups import Entrant, Lineup
+from spurlens.store.compare import Entrant, Lineup
+from spurlens.store.findings.chosen import Chosen
 
 
 @dataclass

@@ -19,8 +19,10 @@ from spurlens.steps import (
     ScoreStep,
     Step,
 )
-from spurlens.store import Session, audits, datasets, identities, prompt_sets
+from spurlens.store import Session, audits, identities
+from spurlens.store.audits import prompt_sets
 from spurlens.store.identities import Known
+from spurlens.store.ingest import datasets
 from spurlens.store.rows import Audit, PendingAudit, PendingProbe, Ranking
 
 Ranked = TypeVar("Ranked", bound=Ranking)

@@ -7,7 +7,7 @@ from spurlens.results.next_steps import NextSteps
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.steps import AddCuesStep, Step
 from spurlens.store import Session, Store, Table, audits, cues, probes
-from spurlens.store.chosen import Chosen
+from spurlens.store.findings.chosen import Chosen
 from spurlens.store.rows import (
     Audit,
     BestCue,

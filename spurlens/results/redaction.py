@@ -8,8 +8,9 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from spurlens.identity import SERVED, SYSTEM
-from spurlens.store import Session, Store, datasets, exports, identities
+from spurlens.store import Session, Store, identities, sharing
 from spurlens.store.identities import Known
+from spurlens.store.ingest import datasets
 
 
 class Redaction:
@@ -72,7 +73,7 @@ def _shortened(paths: set[str]) -> dict[str, str]:
 def _image_roots(store: Store, db: Session) -> dict[str, str]:
     """The dataset's folder if it holds them all, else the deepest folder that does."""
     roots, folders = {}, datasets.folders(db)
-    for dataset, first, last in exports.absolute_images(db):
+    for dataset, first, last in sharing.absolute_images(db):
         shared = os.path.commonprefix([first, last]).rpartition("/")[0] + "/"  # noqa: RUF071
         folder = Path(store.located(folders[dataset])).as_posix().rstrip("/") + "/"
         roots[dataset] = folder if shared.startswith(folder) else shared

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from spurlens.results.next_steps import NextSteps
 from spurlens.results.overview import Overview, overview
 from spurlens.steps import GapsStep, IngestStep, JudgeStep, ScoreStep, Step
-from spurlens.store import Session, Store, datasets, identities, totals
-from spurlens.store.datasets import Counts
+from spurlens.store import Session, Store, identities
+from spurlens.store.database.runs import RecordedRun, latest_runs
+from spurlens.store.findings import totals
+from spurlens.store.ingest import datasets
+from spurlens.store.ingest.datasets import Counts
 from spurlens.store.rows import Probe, StudyMeans
-from spurlens.store.runs import RecordedRun, latest_runs
 
 
 @dataclass

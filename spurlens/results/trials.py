@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from spurlens.results.evidence import Exchange, Member
 from spurlens.store import Store
-from spurlens.store.members import arms
+from spurlens.store.groups import arms
 
 # For each experiment, its arms in the order to show them: the treatment, then the control.
 _CAPTIONS = {

@@ -9,14 +9,14 @@ from typing import Any
 from spurlens.identity import Identity
 from spurlens.language.answers import read_answer
 from spurlens.models.protocols import Failure, Hosted, MayBeBlind, Reply, Talkative
-from spurlens.models.served_names import same_served_name
+from spurlens.models.served.names import same_served_name
 from spurlens.progress import Progress
 from spurlens.running.execution import Outcome, asking
 from spurlens.running.recording import recording
 from spurlens.running.runners import Runner
-from spurlens.store import Session, Store, identities, results
+from spurlens.store import Session, Store, answers, identities
+from spurlens.store.answers.plans import Job
 from spurlens.store.identities import Known
-from spurlens.store.plans import Job
 from spurlens.summary import Summary
 
 
@@ -73,11 +73,11 @@ def check_sight(store: Store, runner: Runner, judge_id: int, progress: Progress)
     if not isinstance(model := runner.local_model, MayBeBlind):
         return
     with store.read() as db:
-        sign = results.signs_of_blindness(db).get(judge_id)
+        sign = answers.signs_of_blindness(db).get(judge_id)
     if sign is None or (sees := model.sees_pictures()) is None:
         return
     with store.write() as db:
-        results.set_sight(db, judge_id, sees=sees)
+        answers.set_sight(db, judge_id, sees=sees)
     if not sees:
         progress.note(
             f"Warning: the pictures can hardly have arrived: {sign}, and it cannot tell a red "
@@ -103,7 +103,7 @@ def save_answers(
 ) -> None:
     """`things` gives the class that each question names, for a judge that has no audit yet."""
     rows: list[tuple[Any, ...]] = []
-    things = things or results.things_asked_about(db, judge_id)
+    things = things or answers.things_asked_about(db, judge_id)
     for outcome in outcomes:
         for question, reply in zip(outcome.job.texts, outcome.results, strict=True):
             key = (outcome.job.image_id, outcome.job.alteration, question)
@@ -114,7 +114,7 @@ def save_answers(
                 said = reply.response.encode(errors="replace").decode()
                 answer = read_answer(said, question, things.get(question))
                 rows.append((*key, None, said, answer, *_plausible_figures(reply)))
-    results.save_judgments(db, judge_id, rows)
+    answers.save_judgments(db, judge_id, rows)
     if isinstance(model, Hosted):
         identities.record_serving(
             db, judge_id, model.served_as, model.samples, model.refuses_logprobs

@@ -21,7 +21,7 @@ from spurlens.models.protocols import (
     Unloaded,
 )
 from spurlens.running.threads import Allowance, batches_within, in_threads
-from spurlens.store.plans import Job
+from spurlens.store.answers.plans import Job
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -10,7 +10,7 @@ from pathlib import Path
 from spurlens.identity import Identity
 from spurlens.models.protocols import KeepsFeatures
 from spurlens.running.execution import Loader, Outcome, requests_for
-from spurlens.store.plans import Job
+from spurlens.store.answers.plans import Job
 
 _CHECKSUM_BYTES = 4
 _ROOM = threading.Lock()

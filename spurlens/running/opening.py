@@ -10,15 +10,15 @@ from spurlens.errors import SpurlensError, some_of
 from spurlens.identity import SERVED, SYSTEM, Identity
 from spurlens.language.prompts import require_slot
 from spurlens.language.secrets import blanked, masked
-from spurlens.models.checkpoints import pin
+from spurlens.models.local.checkpoints import pin
 from spurlens.models.protocols import Chat, Detector, Judge, Unloaded
-from spurlens.models.serving import Serving
-from spurlens.running.addresses import serving_for
-from spurlens.running.secret_options import whole_options
-from spurlens.running.served import opened
+from spurlens.models.served.serving import Serving
+from spurlens.running.served.addresses import serving_for
+from spurlens.running.served.opened import opened
+from spurlens.running.served.secret_options import whole_options
 from spurlens.scope import Scope
 from spurlens.store import Store, identities
-from spurlens.store.chosen import Chosen
+from spurlens.store.findings.chosen import Chosen
 from spurlens.store.identities import Known
 
 
@@ -194,13 +194,13 @@ def _served_judge(
 
 
 def _owl(identity: Identity, device: str | None) -> Detector:
-    from spurlens.models.owl import OwlDetector
+    from spurlens.models.local.owl import OwlDetector
 
     return OwlDetector(identity, device)
 
 
 def _local(identity: Identity, options: Mapping[str, Any], device: str | None) -> Judge:
-    from spurlens.models.local_judge import LocalJudge
+    from spurlens.models.local.judge import LocalJudge
 
     try:
         judge = LocalJudge(replace(identity, options=options), device)
@@ -213,7 +213,7 @@ def _local(identity: Identity, options: Mapping[str, Any], device: str | None) -
 
 
 def _served(identity: Identity, options: Mapping[str, Any], serving: Serving) -> Judge:
-    from spurlens.models.served_judge import ServedJudge
+    from spurlens.models.served.judge import ServedJudge
 
     judge = ServedJudge(replace(identity, options=options), serving)
     judge.identity = identity
@@ -221,12 +221,12 @@ def _served(identity: Identity, options: Mapping[str, Any], serving: Serving) ->
 
 
 def _local_chat(checkpoint: str, device: str | None) -> Chat:
-    from spurlens.models.local_chat import LocalChat
+    from spurlens.models.local.chat import LocalChat
 
     return LocalChat(checkpoint, device)
 
 
 def _served_chat(identity: Identity, serving: Serving) -> Chat:
-    from spurlens.models.served_chat import ServedChat
+    from spurlens.models.served.chat import ServedChat
 
     return ServedChat(identity, serving)

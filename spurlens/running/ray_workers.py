@@ -12,7 +12,7 @@ from typing import Any
 from spurlens.errors import SpurlensError
 from spurlens.models.protocols import Pace, Paced
 from spurlens.running.execution import Outcome, Work, execute, loaded
-from spurlens.store.plans import Job
+from spurlens.store.answers.plans import Job
 
 # A task's outcomes reach the driver together, so this bounds what an interruption loses.
 _JOBS_A_TASK = range(8, 129)

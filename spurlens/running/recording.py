@@ -12,8 +12,9 @@ from spurlens.progress import Progress
 from spurlens.running.execution import Outcome
 from spurlens.running.signals import ending_as_ctrl_c
 from spurlens.running.whereabouts import FolderWatch
-from spurlens.store import Session, Store, files
-from spurlens.store.runs import Run
+from spurlens.store import Session, Store
+from spurlens.store.database.runs import Run
+from spurlens.store.ingest import files
 from spurlens.summary import Summary
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from spurlens.models.protocols import Unloaded
 from spurlens.running.execution import Outcome, Work, execute, loaded
-from spurlens.running.served import Recognised
-from spurlens.store.plans import Job
+from spurlens.running.served.opened import Recognised
+from spurlens.store.answers.plans import Job
 
 if TYPE_CHECKING:
     from spurlens.running.cluster import Cluster

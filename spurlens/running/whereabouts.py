@@ -6,7 +6,8 @@ from pathlib import Path
 
 from spurlens.errors import SpurlensError
 from spurlens.scope import Scope
-from spurlens.store import Session, Store, datasets
+from spurlens.store import Session, Store
+from spurlens.store.ingest import datasets
 
 
 def require_pictures(store: Store, db: Session, names: Iterable[str], needed: bool = True) -> None:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from spurlens.defaults import DEFAULT_K, DEFAULT_MAX_PIXELS, FRESH_GROUPS
 from spurlens.identity import SERVED, Identity
-from spurlens.models.serving import Serving
+from spurlens.models.served.serving import Serving
 from spurlens.running.asking import capped, claim_of
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.stages.judge.adaptive import screening_pictures
-from spurlens.stages.judge.order import Order
-from spurlens.store import Store, results
-from spurlens.store.plans import Plan
-from spurlens.store.runs import latest_runs
+from spurlens.stages.adaptive import screening_pictures
+from spurlens.stages.audits.order import Order
+from spurlens.store import Store, answers
+from spurlens.store.answers.plans import Plan
+from spurlens.store.database.runs import latest_runs
 
 # Rules of thumb, for a judge that has not yet shown its own figures.
 _PIXELS_A_TOKEN = 28 * 28
@@ -80,7 +80,7 @@ def cost_of(
         picture = min(job.width * job.height, most_pixels) / _PIXELS_A_TOKEN
         sent += sum(picture + len(text) / _LETTERS_A_TOKEN for text in job.texts)
     with store.read() as db:
-        usual_input, usual_output = results.usual_tokens(db, identity.digest)
+        usual_input, usual_output = answers.usual_tokens(db, identity.digest)
     runs = [run for run in latest_runs(store) if run.claim == claim_of(identity) and run.done]
     rate = measured = runs[0].rate if runs else None
     if identity.checkpoint.startswith(SERVED):

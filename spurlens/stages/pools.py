@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from spurlens.errors import some_of
 from spurlens.scope import MIN_POOL
-from spurlens.store import Session, audits, cues, datasets
+from spurlens.store import Session, audits, cues
+from spurlens.store.ingest import datasets
 from spurlens.store.rows import SizedRanking
 
 

@@ -9,9 +9,10 @@ from spurlens.language.prompts import PromptSet
 from spurlens.models.protocols import Checkable, Detector, Judge, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.stages.judge import judge
-from spurlens.stages.score import score
-from spurlens.store import Store, datasets, identities
+from spurlens.stages.audits import judge
+from spurlens.stages.scores import score
+from spurlens.store import Store, identities
+from spurlens.store.ingest import datasets
 from spurlens.summary import Summary
 
 

@@ -7,12 +7,12 @@ from spurlens.progress import SILENT, Progress
 from spurlens.results.overview import overview
 from spurlens.running.asking import ask, claim_of
 from spurlens.running.runners import runner_for
-from spurlens.running.same_model import recognised
+from spurlens.running.served.same_model import recognised
 from spurlens.running.whereabouts import require_pictures
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.store import Store, Table, identities
-from spurlens.store.chosen import Chosen
-from spurlens.store.sightings import Sightings
+from spurlens.store.findings.chosen import Chosen
+from spurlens.store.verify import Sightings
 from spurlens.summary import Summary
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from spurlens.scope import Scope
+from spurlens.store.database.session import Session, statement
 from spurlens.store.rows import InStudy
-from spurlens.store.session import Session, statement
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def audits(
 ) -> list[GoneAudit]:
     gone = db.fetch(
         GoneAudit,
-        statement("reads/gone_audits"),
+        statement("forgetting/gone_audits"),
         classes=list(scope.classes),
         tasks=list(scope.tasks),
         dataset=scope.dataset,
@@ -41,7 +41,7 @@ def audits(
         judge=judge,
         detector=detector,
     )
-    db.run(statement("writes/forget_audits"), answers=answers)
+    db.run(statement("forgetting/forget_audits"), answers=answers)
     return gone
 
 
@@ -65,7 +65,7 @@ def detector(db: Session, detector_id: int) -> None:
 
 
 def dataset(db: Session, name: str, *, answers: bool, corrections: bool) -> None:
-    sql = statement("writes/forget_dataset")
+    sql = statement("forgetting/forget_dataset")
     db.run(sql, dataset=name, answers=answers, corrections=corrections)
 
 

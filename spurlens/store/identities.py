@@ -7,7 +7,7 @@ from typing import Literal
 from spurlens.errors import SpurlensError, some_of, unknown
 from spurlens.identity import IMPORTED, Identity
 from spurlens.store.database import Store
-from spurlens.store.session import Row, Session
+from spurlens.store.database.session import Row, Session
 
 Role = Literal["detector", "judge"]
 

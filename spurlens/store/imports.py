@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from spurlens.store.session import Session, statement
+from spurlens.store.database.session import Session, statement
 
 _SCORE = {"row": "int32", "image_id": "int32", "cue": "string", "score": "float32"}
 _ANSWER = {
@@ -50,13 +50,13 @@ class CueCoverage:
 def match_scores(db: Session, detector: int, rows: Iterable[Sequence[Any]]) -> list[Match]:
     """Offer rows of number, image_id, cue and score."""
     db.offer("offered", _SCORE, rows)
-    db.run(statement("reads/matched_scores"), detector=detector)
+    db.run(statement("imports/matched_scores"), detector=detector)
     return _matches(db)
 
 
 def keep_scores(db: Session, detector: int) -> list[ScoreCoverage]:
-    db.run(statement("writes/import_scores"), detector=detector)
-    return db.fetch(ScoreCoverage, statement("reads/score_coverage"), detector=detector)
+    db.run(statement("imports/import_scores"), detector=detector)
+    return db.fetch(ScoreCoverage, statement("imports/score_coverage"), detector=detector)
 
 
 def place_answers(
@@ -64,21 +64,23 @@ def place_answers(
 ) -> list[AnsweredPool]:
     """Offer rows of number, image_id, class, question, response and answer."""
     db.offer("offered", _ANSWER, rows)
-    return db.fetch(AnsweredPool, statement("reads/answered_pools"), dataset=dataset)
+    return db.fetch(AnsweredPool, statement("imports/answered_pools"), dataset=dataset)
 
 
 def match_answers(db: Session, judge: int, kept: Iterable[int]) -> list[Match]:
     db.offer("kept", {"row": "int32"}, ([row] for row in kept))
-    db.run(statement("reads/matched_answers"), judge=judge)
+    db.run(statement("imports/matched_answers"), judge=judge)
     return _matches(db)
 
 
 def keep_answers(db: Session, judge: int) -> None:
-    db.run(statement("writes/import_answers"), judge=judge)
+    db.run(statement("imports/import_answers"), judge=judge)
 
 
 def cue_coverage(db: Session, rankings: list[int], detector: int) -> list[CueCoverage]:
-    return db.fetch(CueCoverage, statement("reads/coverage"), rankings=rankings, detector=detector)
+    return db.fetch(
+        CueCoverage, statement("imports/coverage"), rankings=rankings, detector=detector
+    )
 
 
 def _matches(db: Session) -> list[Match]:

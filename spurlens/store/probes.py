@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from spurlens.imaging.alterations import Alteration
+from spurlens.store.answers.plans import Plan
 from spurlens.store.database import Store
-from spurlens.store.plans import Plan
+from spurlens.store.database.session import Session, statement
 from spurlens.store.rows import PendingProbe, Probe
-from spurlens.store.session import Session, statement
 
 NO_DONOR = "no picture without the class offers a cut-out"
 
@@ -71,21 +71,21 @@ Draft = Arms | str
 def open_probes(db: Session, wanted: Sequence[tuple[int, str]], images: int) -> None:
     """Ask for each (audit_id, cue) to be probed."""
     audits, cues = [pair[0] for pair in wanted], [pair[1] for pair in wanted]
-    db.run(statement("writes/open_probes"), audits=audits, cues=cues, images=images)
+    db.run(statement("probes/open_probes"), audits=audits, cues=cues, images=images)
 
 
 def drop_stale_edits(db: Session, audits: list[int]) -> None:
-    db.run(statement("writes/drop_stale_edits"), audits=audits, no_donor=NO_DONOR)
+    db.run(statement("probes/drop_stale_edits"), audits=audits, no_donor=NO_DONOR)
 
 
 def undrafted(db: Session, audits: list[int]) -> list[Trial]:
-    return db.fetch(Trial, statement("reads/undrafted_trials"), audits=audits)
+    return db.fetch(Trial, statement("probes/undrafted_trials"), audits=audits)
 
 
 def donors(db: Session, trial: Trial, most: int, among: list[int] | None = None) -> list[Donor]:
     return db.fetch(
         Donor,
-        statement("reads/donors"),
+        statement("probes/donors"),
         ranking=trial.ranking_id,
         cue=trial.cue_id,
         gone_below=trial.gone_below,
@@ -104,15 +104,15 @@ def save_drafts(db: Session, drafts: Iterable[tuple[Trial, Draft]]) -> None:
         else:
             rows.append((*key, draft, [], None, None, None, None))
     db.offer("new_edits", _EDIT, rows)
-    db.run(statement("writes/save_edits"))
+    db.run(statement("probes/save_edits"))
 
 
 def unscored_donors(store: Store, db: Session, audits: list[int], detector: int, most: int) -> Plan:
-    return Plan(store, db, "unscored_donors", audits=audits, detector=detector, most=most)
+    return Plan(store, db, "probes/unscored_donors", audits=audits, detector=detector, most=most)
 
 
 def unprobed(store: Store, db: Session, audits: list[int], *, undrafted: bool = False) -> Plan:
-    return Plan(store, db, "unprobed", audits=audits, undrafted=undrafted)
+    return Plan(store, db, "probes/unprobed", audits=audits, undrafted=undrafted)
 
 
 def of_audits(db: Session, audits: list[int]) -> list[Probe]:

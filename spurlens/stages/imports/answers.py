@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from spurlens.datasets.answer_files import read_answers
-from spurlens.datasets.tables import Source, UserTable
+from spurlens.datasets.files.answer_files import read_answers
+from spurlens.datasets.files.tables import Source, UserTable
 from spurlens.defaults import DEFAULT_K
 from spurlens.identity import IMPORTED, Identity
 from spurlens.language.answers import read_answer
@@ -12,21 +12,13 @@ from spurlens.names import class_name, counted
 from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import claim_of
 from spurlens.scope import Scope
+from spurlens.stages.audits.rankings import rankings_on_demand
 from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
-from spurlens.stages.judge.rankings import rankings_on_demand
 from spurlens.steps import lines
-from spurlens.store import (
-    Session,
-    Store,
-    audits,
-    cues,
-    datasets,
-    identities,
-    imports,
-    phrases,
-    prompt_sets,
-)
+from spurlens.store import Session, Store, audits, cues, identities, imports, labels
+from spurlens.store.audits import prompt_sets
 from spurlens.store.imports import AnsweredPool
+from spurlens.store.ingest import datasets
 
 
 def import_answers(
@@ -48,7 +40,7 @@ def import_answers(
     """
     store.require_writable()
     with store.read() as db:
-        said = phrases.every(db)
+        said = labels.every(db)
         nouns = {name: name for name in datasets.class_names(db)}
     table = read_answers(file, questions, {class_name(p): name for name, p in said.items()} | nouns)
     faults: dict[int, str] = {}

@@ -4,13 +4,14 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from spurlens.datasets.tables import UserTable
+from spurlens.datasets.files.tables import UserTable
 from spurlens.errors import SpurlensError
 from spurlens.names import counted
 from spurlens.scope import Scope
-from spurlens.store import Session, Store, datasets
-from spurlens.store.image_names import ImageNames
+from spurlens.store import Session, Store
 from spurlens.store.imports import Match
+from spurlens.store.ingest import datasets
+from spurlens.store.ingest.image_names import ImageNames
 
 _ROWS_NAMED = 8
 

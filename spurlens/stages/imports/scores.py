@@ -2,7 +2,7 @@
 
 import re
 
-from spurlens.datasets.tables import Source, UserTable, read_table
+from spurlens.datasets.files.tables import Source, UserTable, read_table
 from spurlens.errors import SpurlensError
 from spurlens.identity import IMPORTED, Identity
 from spurlens.names import counted, cue_name

@@ -16,8 +16,10 @@ from spurlens.names import counted
 from spurlens.progress import SILENT, Progress
 from spurlens.stages.ingest.image_files import INGEST_CLAIM, check_files
 from spurlens.stages.ingest.label_rows import Stated, label_rows, take_labels
-from spurlens.store import Session, Store, datasets, phrases
-from spurlens.store.files import KnownFile
+from spurlens.store import Session, Store
+from spurlens.store import labels as phrases
+from spurlens.store.ingest import datasets
+from spurlens.store.ingest.files import KnownFile
 
 # File names that say nothing of the dataset, which then takes its folder's name.
 _GENERIC_NAMES = {

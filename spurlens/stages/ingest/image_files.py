@@ -6,14 +6,15 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from spurlens.datasets.layout import is_utf8
+from spurlens.datasets.files.layout import is_utf8
 from spurlens.errors import SpurlensError, UnreadableImage
 from spurlens.imaging import pictures
 from spurlens.progress import Progress
 from spurlens.running.threads import in_threads
-from spurlens.store import Store, files
-from spurlens.store.files import KnownFile, ReadFile
-from spurlens.store.runs import Run
+from spurlens.store import Store
+from spurlens.store.database.runs import Run
+from spurlens.store.ingest import files
+from spurlens.store.ingest.files import KnownFile, ReadFile
 
 INGEST_CLAIM = "ingest"
 

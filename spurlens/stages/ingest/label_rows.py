@@ -9,7 +9,7 @@ import msgspec
 from spurlens.datasets.records import UNIT_FRAME, Listing, Record
 from spurlens.imaging.pictures import SIDEWAYS
 from spurlens.imaging.regions import Packed
-from spurlens.store.files import KnownFile
+from spurlens.store.ingest.files import KnownFile
 
 _MISFIT = "The labels state another shape than the picture has, so boxes and masks are not used"
 

@@ -13,7 +13,9 @@ from spurlens.scope import EVERYTHING, MIN_POOL, Scope
 from spurlens.stages.remedy.cells import LEAST_A_CELL, Cells, Example
 from spurlens.stages.remedy.folder import write_folder
 from spurlens.steps import lines
-from spurlens.store import Session, Store, phrases, probes, training
+from spurlens.store import Session, Store, probes
+from spurlens.store import labels as phrases
+from spurlens.store import remedy as training
 from spurlens.store.rows import Audit, Finding
 
 _STANDINGS = {"confirmed": ["confirmed"], "associated": ["confirmed", "associated"]}

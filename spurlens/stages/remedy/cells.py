@@ -6,7 +6,7 @@ from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
-from spurlens.stages.probe import experiments
+from spurlens.stages.probes import experiments
 from spurlens.store.probes import Arms, Donor, Trial
 
 LEAST_A_CELL = 10

@@ -1,0 +1,95 @@
+"""`spurlens forget`."""
+
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spurlens.cli import options
+from spurlens.cli.terminal import say
+from spurlens.errors import SpurlensError, some_of
+from spurlens.names import counted
+from spurlens.scope import Scope
+
+if TYPE_CHECKING:
+    from spurlens.store import Store
+
+_shared = options.together(
+    click.option("--answers", is_flag=True, help="Also delete the answers, which were paid for."),
+    click.option("--yes", "-y", is_flag=True, help="Do not ask."),
+    options.database,
+)
+
+
+@click.group()
+def forget() -> None:
+    """Remove an audit, a model, a detector or a dataset.
+
+    It shows what would go, and asks. Answers are kept, so the same audit again costs nothing.
+    """
+
+
+@forget.command()
+@options.scope(prompts=True)
+@click.option("--model", help="Only this model's. Without it, the pools count as not scored.")
+@click.option("--detector", metavar="NAME", help="Only this detector's.")
+@_shared
+def audit(**given: Any) -> None:
+    """Remove the audits in a scope, with their probes and their record of looks."""
+    _forget("audit", **given)
+
+
+@forget.command()
+@click.argument("model")
+@_shared
+def model(**given: Any) -> None:
+    """Remove a model and its audits."""
+    _forget("model", **given)
+
+
+@forget.command()
+@click.argument("detector")
+@_shared
+def detector(**given: Any) -> None:
+    """Remove a detector, its scores, and the audits that it ranked."""
+    _forget("detector", **given)
+
+
+@forget.command()
+@click.argument("name")
+@click.option("--corrections", is_flag=True, help="Also delete your corrections and exclusions.")
+@_shared
+def dataset(name: str, **given: Any) -> None:
+    """Remove a dataset, its labels and its audits. No picture file is touched."""
+    _forget("dataset", scope=Scope(dataset=name), **given)
+
+
+def _forget(kind: str, store: "Store", yes: bool, **given: Any) -> None:
+    from spurlens.stages.forgetting import forget
+
+    doomed = forget(store, kind, dry_run=True, **given)
+    counts = {
+        "audit": len(doomed.audits),
+        "ranking": doomed.rankings,
+        "label": doomed.labels,
+        "correction": doomed.corrections,
+        "exclusion": doomed.exclusions,
+        "score": doomed.scores,
+        "answer": doomed.answers,
+    }
+    parts = [] if kind == "audit" else [f"the {kind}"]
+    parts += [counted(count, noun) for noun, count in counts.items() if count]
+    say(f"This removes {', '.join(parts)}.")
+    for study, audits in groupby(doomed.audits, lambda audit: audit.study):
+        say(f"  {study.title}: {some_of([each.class_ for each in audits], 8)}")
+    if not given["answers"]:
+        say("The answers are kept; --answers deletes them too.")
+    if doomed.corrections_kept:
+        say(
+            f"Your corrections and exclusions ({doomed.corrections_kept:,}) are kept, and apply "
+            "again to a dataset of this name; --corrections deletes them too."
+        )
+    if not (yes or click.confirm("Go on?", err=True)):
+        raise SpurlensError("Nothing was changed.")
+    forget(store, kind, **given)
+    say("Done.")

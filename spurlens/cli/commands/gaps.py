@@ -1,0 +1,161 @@
+"""`spurlens gaps`."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import click
+
+from spurlens.cli import options
+from spurlens.cli.commands.guard import announce
+from spurlens.cli.findings import show_findings, show_probes
+from spurlens.cli.naming import results_of
+from spurlens.cli.terminal import note, say, show_grid, show_table
+from spurlens.errors import some_of
+from spurlens.scope import Scope
+from spurlens.steps import lines
+
+if TYPE_CHECKING:
+    from spurlens.results.overview import Overview
+    from spurlens.store import Store
+    from spurlens.store.rows import BestCue, Gap, Ranking
+
+
+@click.command()
+@options.scope(prompts=True)
+@click.option("--model", help="Only this model, named as in the results.")
+@click.option("--detector", metavar="NAME", help="Only this detector.")
+@options.fraction(
+    "--fail-above",
+    "GAP",
+    "Exit 1 if a finding is more than luck and over this fraction, or anything is not measured.",
+)
+@options.fraction("--require-below", "GAP", "Exit 1 unless every larger gap is ruled out.")
+@options.fraction(
+    "--min-accuracy", "SHARE", "Exit 1 if either group of a best cue is answered less accurately."
+)
+@options.output_format
+@options.database
+def gaps(
+    store: "Store",
+    scope: Scope,
+    model: str | None,
+    detector: str | None,
+    style: str,
+    **limits: float | None,
+) -> None:
+    """Show the findings and each class's best cue, or with --class every cue.
+
+    With a limit it is a release gate, which passes nothing that it has not measured.
+    """
+    from spurlens.results.gate import Demands, gate
+    from spurlens.results.overview import overview
+
+    gated = any(limit is not None for limit in limits.values())
+    model = results_of(store, model, exactly=gated)
+    found = overview(
+        store, scope, model=model, detector=detector, every_cue=bool(scope.classes), findings=True
+    )
+    if style == "table":
+        show_overview(found, store)
+    else:
+        show_table(found.gap_table or found.best_table, style)
+        _show_unfinished(found, store, note)
+    if gated:
+        announce(gate(store, found, Demands(**limits), scope, model, detector))
+
+
+def show_overview(found: "Overview", store: "Store") -> None:
+    from spurlens.results.averages import side_by_side
+    from spurlens.results.formats import points
+
+    show_findings(found.findings, found, store)
+    show_probes(found.probes)
+    for _, group in groupby(found.gaps, lambda gap: gap.audit_id):
+        _show_cues(list(group))
+    adaptive = [best for best in found.best if best.adaptive]
+    for kind, rows_of_kind in (("", found.published), (" (adaptive)", adaptive)):
+        for study, best_cues in groupby(rows_of_kind, lambda best: best.study):
+            say(study.title + kind, bold=True)
+            _show_best(list(best_cues))
+    for block in side_by_side(found):
+        say(block.title[0].upper() + block.title[1:], bold=True)
+        rows = [
+            [
+                each.title_in_setting(block.rows),
+                *map(points, (each.rate_with, each.rate_without, each.gap)),
+                *map(points, (each.chance_gap, each.held_out_gap)),
+            ]
+            for each in block.rows
+        ]
+        show_grid(["model", "Acc_s", "Acc_c", "Gap", "chance", "held-out"], rows, range(1, 6))
+        say()
+    _show_unfinished(found, store, say)
+
+
+def _show_best(rows: "list[BestCue]") -> None:
+    from spurlens.results.formats import flagged, interval, points, remarks
+
+    show_grid(
+        ["class", "cue", "K", "Acc_s", "Acc_c", "Gap", "95% CI", "chance", "held-out", "verdict"],
+        (
+            [
+                *(row.class_, row.cue, row.k),
+                *map(points, (row.rate_with, row.rate_without, row.gap)),
+                interval(row),
+                *map(points, (row.chance_gap, row.held_out_gap)),
+                flagged(row.verdict, row.warnings),
+            ]
+            for row in rows
+        ),
+        numeric=range(2, 9),
+    )
+    for row in rows:
+        if said := remarks(row):
+            say(f"  {row.class_}: {'; '.join(said)}")
+        if row.warnings:
+            say(f"! {row.class_}: {'; '.join(row.warnings)}")
+    say()
+
+
+def _show_cues(rows: "list[Gap]") -> None:
+    from spurlens.results.formats import interval, points
+
+    say(f"{rows[0].class_}, K={rows[0].k} - {rows[0].title}", bold=True)
+    show_grid(
+        ["cue", "Acc_s", "Acc_c", "Gap", "95% CI", "p adjusted", "same size", "p", "warnings"],
+        (
+            [
+                row.cue,
+                *map(points, (row.rate_with, row.rate_without, row.gap)),
+                interval(row),
+                "pending" if row.p_adjusted is None else f"{row.p_adjusted:.3f}",
+                points(row.same_size_gap),
+                "" if row.same_size_p is None else f"{row.same_size_p:.3f}",
+                "; ".join(row.warnings),
+            ]
+            for row in rows
+        ),
+        numeric=range(1, 8),
+    )
+    say()
+
+
+def _show_unfinished(found: "Overview", store: "Store", emit: Callable[[str], None]) -> None:
+    def named(rows: "Sequence[Ranking]") -> str:
+        return some_of(list(dict.fromkeys(f"{row.class_} ({row.task})" for row in rows)), 8)
+
+    if not found.best:
+        hint = "" if found.steps else " See `spurlens status`."
+        emit(f"No finished audit in scope yet.{hint}")
+    for reason in ("too small", "no cues"):
+        if skipped := [audit for audit in found.skipped if audit.skipped == reason]:
+            emit(f"Skipped, {reason}: {named(skipped)}")
+    if waiting := [*found.pending, *found.unjudged]:
+        emit(f"Pending: {named(waiting)}")
+    if found.uncovered:
+        emit(f"With listed cues that are not judged: {named(found.uncovered)}")
+    if found.steps:
+        emit("To finish, run:")
+    for line in lines(found.steps, store.path):
+        emit(f"  {line}")

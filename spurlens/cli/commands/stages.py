@@ -1,0 +1,191 @@
+"""`spurlens score`, `judge` and `run`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spurlens.cli import options, progress
+from spurlens.cli.commands.cues import propose_and_report
+from spurlens.cli.commands.gaps import show_overview
+from spurlens.cli.commands.ingest import described
+from spurlens.cli.naming import judge_to_ask, tell_of_check
+from spurlens.cli.outcomes import conclude, forecast, outcome
+from spurlens.cli.terminal import note, say
+from spurlens.identity import SERVED
+from spurlens.names import counted
+from spurlens.scope import Scope
+
+if TYPE_CHECKING:
+    from spurlens.running.cluster import Cluster
+    from spurlens.store import Store
+
+_QUESTIONS = ("k", "whole_pool", "prompts", "limit", "adaptive")
+
+
+@click.command()
+@options.scope()
+@options.detector
+@options.query
+@click.option(
+    "--revision", help="The detector's revision.  [default: as first used, else the latest]"
+)
+@click.option("--keep-features", is_flag=True, help="Cache what makes a later cue take seconds.")
+@click.option(
+    "--features-limit",
+    type=click.FloatRange(0, min_open=True),
+    default=20,
+    show_default=True,
+    metavar="GB",
+    help="The most that the cache may hold.",
+)
+@options.hardware
+@options.cluster
+@options.database
+@options.moved_pictures
+def score(
+    store: "Store",
+    scope: Scope,
+    detector: str,
+    keep_features: bool,
+    features_limit: float,
+    cluster: "Cluster | None",
+    **settings: Any,
+) -> None:
+    """Rank the images of each class by each of its cues."""
+    from spurlens.running.opening import open_detector
+    from spurlens.stages.scores import score
+
+    store.require_writable()
+    ranker = open_detector(store, detector, **settings)
+    room = round(features_limit * 1e9) if keep_features else 0
+    summary = score(store, ranker, scope, progress.on_stderr(), keep_features=room, cluster=cluster)
+    say(outcome(summary, "score"))
+    conclude(summary)
+
+
+@click.command()
+@options.model
+@click.option(
+    "--as", "name", metavar="NAME", help="A short name for it, here and in later commands."
+)
+@options.scope(prompts=True)
+@click.option("--cue", "cues", multiple=True, metavar="CUE", help="Only this cue; repeat for more.")
+@options.questions
+@options.ranked_by
+@options.dry_run
+@options.judge_settings
+@options.hardware
+@options.cluster
+@options.database
+@options.moved_pictures
+def judge(
+    store: "Store",
+    scope: Scope,
+    model: str,
+    name: str | None,
+    dry_run: bool,
+    cluster: "Cluster | None",
+    **settings: Any,
+) -> None:
+    """Ask a model about the top and bottom K images of each cue."""
+    from spurlens.stages.audits import judge
+    from spurlens.stages.estimate import estimate
+
+    store.require_writable()
+    order = {name: settings.pop(name) for name in (*_QUESTIONS, "cues", "detector")}
+    tested = judge_to_ask(store, model, **settings)
+    if dry_run:
+        kinds = (
+            {"Adaptive, at most: ": True, "In full: ": False}
+            if order.pop("adaptive")
+            else {"": False}
+        )
+        for kind, adaptive in kinds.items():
+            cost = estimate(
+                store, tested.identity, scope, settings["serving"], adaptive=adaptive, **order
+            )
+            say(kind + forecast(cost, tested.identity.checkpoint))
+        tell_of_check(store, tested)
+        return
+    summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, name=name, **order)
+    say(outcome(summary, "answer"))
+    conclude(summary)
+
+
+@click.command()
+@options.source
+@options.model
+@click.option("--llm", metavar="MODEL", help="Have this language model propose cues first.")
+@click.option(
+    "--probe", "probes", is_flag=True, help="Then probe the cue of each significant audit."
+)
+@options.scope(prompts=True)
+@options.detector
+@options.query
+@options.questions
+@options.judge_settings
+@options.hardware
+@options.database
+def run(
+    store: "Store",
+    source: Path,
+    scope: Scope,
+    model: str,
+    llm: str | None,
+    probes: bool,
+    detector: str,
+    **settings: Any,
+) -> None:
+    """Ingest, score, judge and with --probe probe, then show the findings."""
+    from spurlens.models.served.serving import Serving
+    from spurlens.results.overview import overview
+    from spurlens.running.opening import open_chat, open_detector
+    from spurlens.stages.ingest import ingest
+    from spurlens.stages.probes import probe
+    from spurlens.stages.run import audit, tried
+
+    reading = {
+        name: settings.pop(name) for name in ("images", "name", "format", "split", "exhaustive")
+    }
+    reading["name"] = reading["name"] or scope.dataset
+    order = {name: settings.pop(name) for name in _QUESTIONS}
+    hardware = {name: settings[name] for name in ("device", "dtype")}
+    ranker = open_detector(store, detector, query=settings.pop("query"), **hardware)
+    serving = settings.pop("serving")
+    # --base-url is for whichever of the two models is served.
+    served_llm = (llm or "").startswith(SERVED)
+    for_judge = Serving() if served_llm and not model.startswith(SERVED) else serving
+    tested = tried(store, judge_to_ask(store, model, serving=for_judge, **settings))
+    shown = progress.on_stderr()
+    dataset = ingest(store, source, progress=shown, **reading)
+    for line in described(dataset):
+        note(line)
+    scope = replace(scope, dataset=dataset.dataset, tasks=scope.stage_tasks)
+    if llm:
+        for_llm = replace(serving, max_tokens=None) if served_llm else None
+        propose_and_report(
+            store, open_chat(llm, device=settings["device"], serving=for_llm), scope, serving, note
+        )
+    scored, judged = audit(store, ranker, tested, scope, shown, **order)
+    note(outcome(scored, "score"))
+    note(outcome(judged, "answer"))
+    left = None if order["limit"] is None else order["limit"] - judged.done
+    if probes and judged.finished and overview(store, scope).best:
+        judged = probe(store, ranker, tested, scope, shown, limit=left)
+        note(outcome(judged, "probe answer"))
+    show_overview(overview(store, scope, findings=True), store)
+    conclude(judged)
+
+
+@click.command()
+@options.database
+def reparse(store: "Store") -> None:
+    """Read the stored responses again with this release's parser."""
+    from spurlens.stages.answers import reparse
+
+    changed = reparse(store)
+    say(f"Changed {counted(changed, 'answer')}.")
+    if changed:
+        note("A served reply that held no answer is to be asked again. See `spurlens status`.")

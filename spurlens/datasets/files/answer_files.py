@@ -1,0 +1,79 @@
+"""Files of a model's answers: ours, and those that POPE's and LLaVA's scripts write."""
+
+import re
+from collections.abc import Mapping
+
+from spurlens.datasets.files.tables import Source, UserTable, read_table
+from spurlens.errors import SpurlensError
+from spurlens.language.prompts import template_of
+from spurlens.language.questions import asked_about
+from spurlens.names import class_name
+
+_IMAGE = ("image_path", "image_name", "file_name", "filename", "img", "image_id")
+# `text` is the question in a file of questions, and the answer in a file of answers.
+_IN_ANSWERS = {"image": _IMAGE, "prompt": ("question",), "response": ("answer", "text", "output")}
+_IN_QUESTIONS = {"image": _IMAGE, "prompt": ("text", "question")}
+
+
+def read_answers(source: Source, questions: Source | None, nouns: Mapping[str, str]) -> UserTable:
+    """Rows with `image`, `prompt`, `response` and `class`, which is empty if it is not known.
+
+    `nouns` gives the class for each way in which a prompt may name one.
+    """
+    optional = ("image", "prompt", "class", "question_id")
+    table = read_table(source, ["response"], optional, aliases=_IN_ANSWERS)
+    if questions is not None:
+        asked = read_table(questions, optional[:2], optional[2:], aliases=_IN_QUESTIONS)
+        _add_questions(table, asked)
+    elif lacking := [name for name in optional[:2] if name not in table.columns]:
+        raise SpurlensError(
+            f"{table.name} has no column '{lacking[0]}'. Add it, or name the file that was asked "
+            "with --questions."
+        )
+    found: dict[str, str] = {}
+    for row in table.rows:
+        if not row.get("class") and row["prompt"] not in found:
+            found[row["prompt"]] = _class_in(row["prompt"], nouns)
+        row["class"] = class_name(row.get("class") or found[row["prompt"]])
+    return table
+
+
+def _add_questions(answers: UserTable, questions: UserTable) -> None:
+    """By `question_id` if both have one, and else line by line."""
+    if "question_id" in answers.columns and "question_id" in questions.columns:
+        by_id: dict[str, dict[str, str]] = {}
+        for index, row in enumerate(questions.rows):
+            if by_id.setdefault(row["question_id"], row) != row:
+                raise questions.error(index, f"the question_id {row['question_id']} comes twice.")
+        matched = [by_id.get(row["question_id"]) for row in answers.rows]
+    elif len(answers.rows) == len(questions.rows):
+        matched = list(questions.rows)
+    else:
+        raise SpurlensError(
+            f"{answers.name} has {len(answers.rows):,} answers and {questions.name} "
+            f"{len(questions.rows):,} questions, and no question_id tells which belong together."
+        )
+    for index, (row, question) in enumerate(zip(answers.rows, matched, strict=True)):
+        if question is None:
+            raise answers.error(index, f"{questions.name} has no question {row['question_id']}.")
+        row["prompt"] = row.get("prompt") or question["prompt"]
+        # Scripts add an instruction to the question, and some write it in lower case.
+        if _words(question["prompt"]) not in _words(row["prompt"]):
+            raise answers.error(index, f"it does not answer '{question['prompt'][:80]}'.")
+        row["image"], row["class"] = (
+            question["image"],
+            row.get("class") or question.get("class", ""),
+        )
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def _class_in(prompt: str, nouns: Mapping[str, str]) -> str:
+    """What the prompt asks about. A "dog" in a question about a hot dog is not it."""
+    if thing := class_name(asked_about(prompt)):
+        fitting = [noun for noun in nouns if thing in (noun, f"{noun}s", f"{noun}es")]
+        return nouns[fitting[0]] if fitting else thing
+    named = [noun for noun in nouns if template_of(prompt, noun)]
+    return nouns[max(named, key=len)] if named else ""

@@ -1,0 +1,26 @@
+"""Opens users' XML, safely."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from spurlens.datasets.files.text_files import read_bytes, require_utf8
+from spurlens.errors import SpurlensError
+
+
+def read_xml(path: Path, root: str, format: str, limit: int) -> Element:
+    data = read_bytes(path, limit)
+    try:
+        content: Element = ElementTree.fromstring(data)
+    except DefusedXmlException as error:
+        raise SpurlensError(f"{path} declares XML entities, which are not expanded.") from error
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        require_utf8(path, data)
+        raise SpurlensError(f"{path} is not valid XML: {error}.") from error
+    # An <Object>, or one in a namespace, must not be overlooked and so become an absence.
+    for element in content.iter():
+        element.tag = element.tag.rpartition("}")[2].lower()
+    if content.tag != root:
+        raise SpurlensError(f"{path} is not {format}: it holds <{content.tag}>.")
+    return content

@@ -1,0 +1,101 @@
+"""A folder per class, as ImageNet has. A picture's other classes are unknown."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from spurlens.datasets.files import layout
+from spurlens.datasets.records import FORMATS, Label, Listing, Record
+from spurlens.datasets.splits import usual_split
+from spurlens.datasets.wordnet import WORDNET_ID, wordnet_names
+from spurlens.errors import SpurlensError
+from spurlens.names import class_name
+from spurlens.scope import MIN_POOL
+
+# Folders that belong to some other layout. Taken for classes, they would pass unnoticed.
+_NO_CLASS = ("images", "jpegimages", "annotations", "labels", "masks", "unlabeled", "unlabelled")
+# These are classes only if they hold enough pictures to audit.
+_BY_PRODUCTS = ("plots", "figures", "results", "output", "outputs", "logs", "notes", "docs")
+_ID_BEFORE_NAME = re.compile(r"^n\d{8}[-_ ]")
+
+
+def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
+    if images and images.resolve() != source.resolve():
+        raise SpurlensError(
+            f"{source} has no annotation file, so it is read as a folder per class, which holds "
+            "its own images. Leave out --images, or name the annotation file."
+        )
+    listing.folder = source
+    folders = [
+        (split, folder)
+        for split, home in _splits(_unwrapped(source), listing)
+        for folder in layout.folders_in(home)
+    ]
+    ids = {folder.name for _, folder in folders if WORDNET_ID.fullmatch(folder.name)}
+    names = wordnet_names(ids, [source, *source.resolve().parents[:4]])
+    skipped = False
+    for split, folder in folders:
+        if not listing.wants(split):
+            skipped = True
+            continue
+        if layout.folders_named(folder, "annotations", "labels"):
+            raise SpurlensError(f"{folder} looks like a dataset, not a class. Ingest it by itself.")
+        name = names.get(folder.name) or class_name(_ID_BEFORE_NAME.sub("", folder.name))
+        for picture in layout.files_under(folder, layout.PICTURES):
+            if not name or _is_no_class(folder):
+                listing.remark("Not the name of a class, so left out", folder)
+                break
+            if not layout.is_utf8(name):
+                raise SpurlensError(f"The name of the folder {folder} is not UTF-8. Rename it.")
+            if WORDNET_ID.fullmatch(name):
+                listing.remark("No name is known; list it in a words.txt beside the folders", name)
+            listing.classes[name] = None
+            yield Record(layout.relative(picture, source), [Label(name)], split=split)
+    if not listing.classes and not skipped:
+        raise SpurlensError(
+            f"{source} is not a dataset in a known format: it has no annotation file that "
+            f"spurlens reads, and no folder per class. It reads {FORMATS}."
+        )
+
+
+def has_class_folders(root: Path) -> bool:
+    homes = [root, *layout.split_folders(root)]
+    inner = (each for home in homes for each in layout.folders_in(home) if each not in homes)
+    return sum(_holds_pictures(each) and not _is_no_class(each) for each in inner) > 1
+
+
+def _is_no_class(folder: Path) -> bool:
+    name = class_name(folder.name)
+    few = name in _BY_PRODUCTS and len(list(layout.files_under(folder, layout.PICTURES))) < MIN_POOL
+    return name in _NO_CLASS or few
+
+
+def _unwrapped(source: Path) -> Path:
+    """An archive often unpacks into one more folder, which is no class."""
+    inner = [
+        each for each in layout.folders_in(source) if class_name(each.name) not in _BY_PRODUCTS
+    ]
+    if len(inner) != 1 or usual_split(inner[0].name) or WORDNET_ID.match(inner[0].name):
+        return source
+    return source if _holds_pictures(inner[0]) else _unwrapped(inner[0])
+
+
+def _splits(source: Path, listing: Listing) -> list[tuple[str | None, Path]]:
+    """The folders that hold class folders. `train` is a class when it stands among classes."""
+    splits = layout.split_folders(source)
+    others = [each for each in layout.folders_in(source) if each not in splits]
+    among_classes = any(map(_holds_pictures, others)) and all(map(_holds_pictures, splits))
+    homes: list[tuple[str | None, Path]] = [(usual_split(each.name), each) for each in splits]
+    if among_classes or not splits:
+        homes = [(usual_split(source.resolve().name), source)]
+    else:
+        for other in others:
+            listing.remark("Beside the splits and not one of them, so left out", other)
+    for split, home in homes:
+        if _holds_pictures(home) and listing.wants(split):
+            listing.remark("Pictures outside any class's folder are left out", home)
+    return homes
+
+
+def _holds_pictures(folder: Path) -> bool:
+    return bool(layout.files_in(folder, layout.PICTURES))

@@ -1,0 +1,63 @@
+"""COCO JSON. A listed class with no annotation on an image is absent from it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from spurlens.datasets.coco_json import CocoFile
+from spurlens.datasets.files import layout
+from spurlens.datasets.formats.recognition import json_files
+from spurlens.datasets.records import Label, Listing, Record
+from spurlens.datasets.splits import split_of_file
+from spurlens.errors import SpurlensError
+from spurlens.names import class_name
+
+
+def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
+    paths = json_files(source, "coco")
+    files = [CocoFile(path) for path in paths if listing.wants(split_of_file(path))]
+    listing.classes = _classes(files)
+    for file in files:
+        if any(image.neg_category_ids is not None for image in file.images):
+            raise SpurlensError(
+                f"{file.path} has neg_category_ids, so a class with no annotation is not known "
+                "to be absent. Use --format lvis."
+            )
+        folder, names = _pictures(file, images)
+        if len(paths) == 1:
+            listing.folder = folder
+        # A file says nothing of a class that only another split's file lists.
+        own = {file.name_of(each.id) for each in file.categories} & listing.classes.keys()
+        if not file.used:
+            own.clear()
+            listing.remark("No annotation at all, so every class is unknown", file.path)
+        exhaustive = len(own) == len(listing.classes)
+        split, prefix = split_of_file(file.path), layout.relative(folder, listing.folder)
+        for image, name in zip(file.images, names, strict=True):
+            path = name if prefix == "." else Path(prefix, name).as_posix()
+            labels = file.labels(image, path, listing)
+            if not exhaustive:
+                labels += [Label(each, False) for each in own - {label.name for label in labels}]
+            yield Record(path, labels, exhaustive, image.frame, image.coco_url or None, split)
+
+
+def _pictures(file: CocoFile, images: Path | None) -> tuple[Path, list[str]]:
+    """The folder of a file's pictures, and their paths in it."""
+    names = [
+        layout.listed_path(image.file_name or (image.coco_url or "").rpartition("/")[2])
+        for image in file.images
+    ]
+    return layout.located(file.path, images, names)
+
+
+def _classes(files: list[CocoFile]) -> dict[str, str | None]:
+    """Every category but those that only head others, as Roboflow's first one does."""
+    classes: dict[str, str | None] = {}
+    for file in files:
+        for category in file.categories:
+            name, parent = file.name_of(category.id), (category.supercategory or "").strip()
+            classes[name] = classes.get(name) or (
+                None if parent.lower() in ("", "none") else parent
+            )
+    parents = {class_name(up) for name, up in classes.items() if up and class_name(up) != name}
+    parents.difference_update(*(file.used for file in files))
+    return {name: parent for name, parent in classes.items() if name not in parents}

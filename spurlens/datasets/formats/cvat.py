@@ -1,0 +1,66 @@
+"""CVAT's XML for images. A listed label with no shape or tag on an image is absent from it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from spurlens.datasets import shapes
+from spurlens.datasets.files import layout
+from spurlens.datasets.files.text_files import MAX_BYTES
+from spurlens.datasets.files.xml_files import read_xml
+from spurlens.datasets.formats.recognition import files_of
+from spurlens.datasets.records import Label, Listing, Record
+from spurlens.datasets.splits import split_of_file, usual_split
+from spurlens.errors import SpurlensError
+from spurlens.imaging.regions import Instance
+from spurlens.names import class_name
+
+
+def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
+    paths = files_of(source, "cvat")
+    for path in paths:
+        content = read_xml(path, "annotations", "CVAT's XML", MAX_BYTES)
+        if content.find("track") is not None:
+            raise SpurlensError(f"{path} is for a video. Export it as 'CVAT for images'.")
+        for label in content.iterfind("meta//labels/label"):
+            if label.find("parent") is None:  # the others are a skeleton's points
+                listing.classes[class_name(label.findtext("name", ""))] = None
+        listing.classes.pop("", None)
+        records = [_record(path, image, listing) for image in content.iterfind("image")]
+        yield from listing.locate(path, images, records, alone=len(paths) == 1)
+
+
+def _record(path: Path, image: Element, listing: Listing) -> Record:
+    name = layout.listed_path(image.get("name", ""))
+    marks = [(class_name(mark.get("label", "")), mark) for mark in image if mark.get("label")]
+    try:
+        width, height = _numbers(image, "width", "height")
+        objects = [(label, _instance(mark)) for label, mark in marks if mark.tag != "tag"]
+    except ValueError as error:
+        raise SpurlensError(
+            f"{path}: {name} has a shape or size that is not in numbers."
+        ) from error
+    labels = listing.labels_of(name, objects)
+    labels += map(Label, {label for label, _ in marks} - {each.name for each in labels})
+    split = usual_split(image.get("subset", "")) or split_of_file(path)
+    return Record(name, labels, True, (width, height) if width and height else None, split=split)
+
+
+def _instance(mark: Element) -> Instance | None:
+    [degrees] = _numbers(mark, "rotation")
+    if mark.tag == "box":
+        left, top, right, bottom = _numbers(mark, "xtl", "ytl", "xbr", "ybr")
+        return shapes.turned((left, top, right - left, bottom - top), degrees)
+    if mark.tag == "ellipse":
+        x, y, across, down = _numbers(mark, "cx", "cy", "rx", "ry")
+        return shapes.turned((x - across, y - down, 2 * across, 2 * down), degrees)
+    if mark.tag == "mask":
+        return shapes.instance(_numbers(mark, "left", "top", "width", "height"))
+    if mark.tag == "polygon":
+        return shapes.polygon(list(map(float, re.split("[,;]", mark.get("points", "")))))
+    return None
+
+
+def _numbers(element: Element, *names: str) -> list[float]:
+    return [float(element.get(name) or 0) for name in names]

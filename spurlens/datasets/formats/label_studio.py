@@ -1,0 +1,110 @@
+"""Label Studio's JSON. Only annotations count: not predictions, drafts or skipped tasks."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import msgspec
+
+from spurlens.datasets import shapes
+from spurlens.datasets.files import layout
+from spurlens.datasets.files.text_files import read_json
+from spurlens.datasets.formats.recognition import json_files
+from spurlens.datasets.records import Label, Listing, Record
+from spurlens.datasets.splits import split_of_file
+from spurlens.errors import SpurlensError
+from spurlens.imaging.regions import Instance
+from spurlens.names import class_name
+
+_UPLOAD_PREFIX = re.compile(r"(?<=/)[0-9a-f]{8}-(?=[^/]+$)")
+_KINDS = (
+    "rectanglelabels",
+    "polygonlabels",
+    "ellipselabels",
+    "brushlabels",
+    "keypointlabels",
+    "labels",
+)
+
+
+class _Result(msgspec.Struct):
+    value: dict[str, Any] = {}
+    original_width: float | None = None
+    original_height: float | None = None
+
+
+class _Annotation(msgspec.Struct):
+    result: list[_Result] = []
+    was_cancelled: bool = False
+
+
+class _Task(msgspec.Struct):
+    data: dict[str, Any]
+    annotations: list[_Annotation] = []
+
+
+def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
+    paths = json_files(source, "label-studio")
+    for path in paths:
+        tasks = read_json(path, list[_Task], "Label Studio's JSON")
+        drawn = any(
+            result.value.keys() & _KINDS
+            for task in tasks
+            for annotation in task.annotations
+            for result in annotation.result
+        )
+        records = []
+        for task, image in zip(tasks, _images(path, images, tasks), strict=True):
+            done = [each for each in task.annotations if not each.was_cancelled]
+            try:
+                records += [_record(image, each, drawn, listing) for each in done] or [
+                    Record(image, [])
+                ]
+            except (LookupError, TypeError, ValueError) as error:
+                raise SpurlensError(f"{path}: a shape of {image} is damaged.") from error
+        for record in records:
+            record.split = split_of_file(path)
+        yield from listing.locate(path, images, records, alone=len(paths) == 1)
+
+
+def _images(path: Path, images: Path | None, tasks: list[_Task]) -> list[str]:
+    """Uploads get a prefix, which the user's own copies lack."""
+    names = []
+    for task in tasks:
+        texts = [str(each) for each in (task.data.get("image"), *task.data.values()) if each]
+        paths = [unquote(text.rpartition("?d=")[2].partition("?")[0]) for text in texts]
+        pictures = [each for each in paths if Path(each).suffix.lower() in layout.PICTURES]
+        names.append(layout.listed_path(next(iter(pictures or paths), "")))
+    spellings = [names, [_UPLOAD_PREFIX.sub("", name) for name in names]]
+    return max(spellings, key=lambda each: layout.held(*layout.located(path, images, each)))
+
+
+def _record(image: str, annotation: _Annotation, drawn: bool, listing: Listing) -> Record:
+    """Where objects are `drawn`, a class with none is absent. A choice denies no other."""
+    record, objects, chosen = Record(image, [], exhaustive=drawn), [], set()
+    for result in annotation.result:
+        size = (result.original_width or 100, result.original_height or 100)
+        for name in (name for kind in _KINDS for name in result.value.get(kind, ())):
+            record.frame = size if result.original_width else None
+            located = result.original_width and _instance(result.value, *size)
+            objects.append((class_name(str(name)), located or None))
+        chosen |= {class_name(str(name)) for name in result.value.get("choices", ())}
+    record.labels = listing.labels_of(image, objects)
+    record.labels += map(Label, chosen - {each.name for each in record.labels})
+    return record
+
+
+def _instance(value: dict[str, Any], width: float, height: float) -> Instance | None:
+    """Coordinates are in percent, and a shape turns about the point that it states."""
+    across, down = width / 100, height / 100
+    if "points" in value:
+        return shapes.polygon([n for x, y in value["points"] for n in (x * across, y * down)])
+    if "height" not in value and "radiusY" not in value:
+        return None
+    x, y, degrees = value["x"] * across, value["y"] * down, value.get("rotation") or 0
+    if "radiusY" in value:
+        reach, rise = value["radiusX"] * across, value["radiusY"] * down
+        return shapes.turned((x - reach, y - rise, 2 * reach, 2 * rise), degrees)
+    return shapes.turned((x, y, value["width"] * across, value["height"] * down), degrees, (x, y))

@@ -1,0 +1,72 @@
+"""LabelMe: a JSON file per image. A class with no shape in it is absent."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from spurlens.datasets import shapes
+from spurlens.datasets.files import layout
+from spurlens.datasets.files.text_files import read_json
+from spurlens.datasets.formats.recognition import files_of
+from spurlens.datasets.records import Label, Listing, Record
+from spurlens.datasets.splits import split_of_path
+from spurlens.imaging.regions import Instance
+from spurlens.names import class_name
+
+# LabelMe's own examples mark with these what is to be ignored.
+_NO_CLASS = ("ignore", "background", "")
+
+
+class _Shape(msgspec.Struct):
+    label: str | int
+    points: list[tuple[float, float]]
+    shape_type: str | None = None
+
+
+class _Content(msgspec.Struct, rename="camel"):
+    shapes: list[_Shape]
+    flags: dict[str, bool] | None = None
+    image_path: str | None = None
+    image_width: float | None = None
+    image_height: float | None = None
+
+
+def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
+    pictures = {}
+    for picture in layout.files_under(listing.folder, layout.PICTURES):
+        pictures[picture.with_suffix("")] = picture
+    records = []
+    for path in files_of(source, "labelme"):
+        content = read_json(path, _Content, "LabelMe's JSON")
+        # Files get renamed in pairs, which leaves the name inside stale.
+        stated = path.parent / layout.listed_path(content.image_path or path.stem)
+        picture = pictures.get(path.with_suffix("")) or stated
+        image = layout.listed_path(
+            layout.relative(picture, source if source.is_dir() else source.parent)
+        )
+        objects = [(class_name(str(each.label)), _instance(each)) for each in content.shapes]
+        labels = listing.labels_of(image, (each for each in objects if each[0] not in _NO_CLASS))
+        flags = {class_name(name) for name, on in (content.flags or {}).items() if on}
+        labels += map(Label, flags - {each.name for each in labels} - set(_NO_CLASS))
+        width, height = content.image_width, content.image_height
+        frame = (width, height) if width and height else None
+        records.append(Record(image, labels, True, frame, split=split_of_path(Path(image))))
+    yield from listing.locate(
+        source / "labelme" if source.is_dir() else source, images, records, alone=True
+    )
+
+
+def _instance(shape: _Shape) -> Instance | None:
+    if len(shape.points) < 2:
+        return None
+    if shape.shape_type == "circle":
+        (x, y), radius = shape.points[0], math.dist(*shape.points[:2])
+        return shapes.instance((x - radius, y - radius, 2 * radius, 2 * radius))
+    if shape.shape_type in ("rectangle", "mask"):
+        across, down = zip(*shape.points, strict=True)
+        return shapes.instance(shapes.between(min(across), min(down), max(across), max(down)))
+    if shape.shape_type in ("polygon", "rotation", "oriented_rectangle", None):
+        return shapes.polygon([number for point in shape.points for number in point])
+    return None

@@ -1,0 +1,167 @@
+"""YOLO. An empty label file says that every class is absent; a missing one says nothing."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from spurlens.datasets.files import layout
+from spurlens.datasets.files.text_files import read_lines
+from spurlens.datasets.formats.recognition import YOLO_SETTINGS, yolo_file
+from spurlens.datasets.formats.yolo_labels import read_objects
+from spurlens.datasets.formats.yolo_settings import Settings, read_settings
+from spurlens.datasets.records import UNIT_FRAME, Label, Listing, Record
+from spurlens.datasets.splits import split_of_path, usual_split
+from spurlens.errors import SpurlensError
+
+# A picture's split, where the export has it, and where it is: with --images the two differ.
+_Placed = tuple[str | None, Path, Path]
+
+
+def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
+    file = yolo_file(source) if source.is_dir() else source
+    if file is None:
+        raise SpurlensError(f"{source} has no data.yaml, obj.data or classes.txt to name classes.")
+    settings = read_settings(file)
+    root = source if source.is_dir() else file.parent
+    if file == source and root.name == "labels":
+        root = root.parent
+    listing.folder = images or root
+    lists = _name_lists(root, file)
+    listing.classes = {
+        name: None for each in (settings, *lists.values()) for name in each.names.values()
+    }
+
+    @cache
+    def names_for(folder: Path) -> Settings:
+        return next((lists[each] for each in (folder, *folder.parents) if each in lists), settings)
+
+    placed = _listed(root, images, settings, listing) if settings.entries else _found(root, images)
+    labelled: set[Path] = set()
+    tried = None
+    for split, nominal, picture in placed:
+        if not listing.wants(split):
+            continue
+        image = layout.relative(picture, listing.folder)
+        places = [each.with_suffix(".txt") for each in _label_places(nominal)]
+        if label_file := next(filter(os.path.lexists, places), None):
+            labelled.add(label_file)
+            own = names_for(label_file.parent)
+            labels = listing.labels_of(image, read_objects(label_file, own))
+            # A list says nothing of a class that only another list has.
+            if not (exhaustive := set(own.names.values()) == listing.classes.keys()):
+                lacking = set(own.names.values()) - {label.name for label in labels}
+                labels += [Label(name, False) for name in lacking]
+            yield Record(image, labels, exhaustive, UNIT_FRAME, split=split)
+        else:
+            tried = tried or places[0]
+            listing.remark("No label file, so every class is unknown", image)
+            yield Record(image, [], split=split)
+    if tried and not labelled:
+        raise SpurlensError(f"No image of {source} has a label file. One would be {tried}.")
+    if not labelled and (listing.chosen_split is None or not listing.splits):
+        wanted = settings.entries[0][1] if settings.entries else "images"
+        raise SpurlensError(
+            f"Found no image of {source}, for example in {listing.folder / wanted}. Give the "
+            "folder that holds them with --images."
+        )
+    if listing.chosen_split is None:
+        for folder in sorted({each.parent for each in labelled if "labels" in each.parts}):
+            for other in layout.files_in(folder, (".txt",)):
+                if other not in labelled and other.name != file.name:
+                    listing.remark("A label file with no image, so left out", other)
+
+
+def _name_lists(root: Path, file: Path) -> dict[Path, Settings]:
+    """LabelImg numbers the classes anew in each folder. Settings outrank such lists."""
+    if file.suffix.lower() in YOLO_SETTINGS:
+        return {}
+    paths = layout.files_under(root, (file.suffix.lower(),))
+    return {path.parent: read_settings(path) for path in paths if path.name == file.name}
+
+
+def _found(root: Path, images: Path | None) -> Iterator[_Placed]:
+    """With only a list of names to go by, every picture is in."""
+    base = images or root
+    for picture in layout.files_under(base, layout.PICTURES):
+        within = picture.relative_to(base)
+        nominal = root / ("images" if images and (root / "labels").is_dir() else "") / within
+        yield split_of_path(within) or usual_split(root.resolve().name), nominal, picture
+
+
+def _listed(
+    root: Path, images: Path | None, settings: Settings, listing: Listing
+) -> Iterator[_Placed]:
+    # A copy of an export still names the original's place, so its own files come first.
+    elsewhere = Path(settings.base).is_absolute() or settings.base.startswith("..")
+    parts = [part for part in Path(settings.base).parts if part not in ("..", "/")]
+    tails = [root.joinpath(*parts[start:]) for start in range(len(parts))]
+    bases = (
+        (root, *tails, root / settings.base) if elsewhere else (root / settings.base, root, *tails)
+    )
+    # Where `..` means the export itself, as Roboflow's does, it must not lead to a neighbour.
+    climbing = [entry[3:] for _, entry in settings.entries if entry.startswith("../")]
+    climbs_nowhere = any(map(os.path.exists, (root / entry for entry in climbing)))
+    for split, written in settings.entries:
+        if not listing.wants(split):
+            continue
+        entry = written.removeprefix("../") if climbs_nowhere else written
+        if (place := _located(bases, Path(entry))) is None:
+            listing.remark("Not found, so left out", entry)
+        elif place.is_file():
+            yield from _from_list(split, place, bases, images)
+        else:
+            folder = _moved(images, Path(entry)) if images else place
+            for picture in layout.files_under(folder, layout.PICTURES):
+                nominal = place / picture.relative_to(folder)
+                # Where splits share one folder of images, the label files tell them apart.
+                labels = (each.with_suffix(".txt") for each in _label_places(nominal))
+                if folder != images or any(map(os.path.lexists, labels)):
+                    yield split, nominal, picture
+
+
+def _from_list(
+    split: str, file: Path, bases: tuple[Path, ...], images: Path | None
+) -> Iterator[_Placed]:
+    @cache
+    def folders(stated: Path) -> tuple[Path, Path]:
+        place = _located((file.parent, *bases), stated) or file.parent / stated
+        return place, _moved(images, stated) if images else place
+
+    for line in filter(None, read_lines(file)):
+        path = Path(layout.listed_path(line))
+        if path.name:
+            place, folder = folders(path.parent)
+            yield split, place / path.name, folder / path.name
+
+
+def _located(bases: tuple[Path, ...], stated: Path) -> Path | None:
+    """Exports state paths from wherever training was to run: `../valid/images`, `data/obj`.
+
+    So leading folders are dropped until the rest, or its labels, is found in the export. One that
+    names a split is never dropped, as the rest could be another split's.
+    """
+    parts = [part for part in stated.parts if part not in ("..", stated.anchor)]
+    last = next((at for at, part in enumerate(parts) if usual_split(part)), len(parts) - 1)
+    tails = [Path(*parts[start:]) for start in range(max(last, 0) + 1)]
+    for tail in (*tails, stated) if stated.is_absolute() else (tails[0], stated, *tails):
+        for base in bases:
+            if any(map(os.path.exists, _label_places(base / tail))):
+                return base / tail
+    return None
+
+
+def _moved(images: Path, stated: Path) -> Path:
+    """A stated folder's place under --images."""
+    parts = [part for part in stated.parts if part not in ("..", stated.anchor)]
+    tails = (images.joinpath(*parts[start:]) for start in range(len(parts)))
+    return next(filter(os.path.isdir, tails), images)
+
+
+def _label_places(path: Path) -> list[Path]:
+    """Labels lie in `labels` where the pictures lie in `images`, or else beside the pictures."""
+    parts = path.parts
+    for at in reversed(range(len(parts))):
+        if parts[at].lower() in ("images", "jpegimages"):
+            return [Path(*parts[:at], "labels", *parts[at + 1 :]), path]
+    return [path]

@@ -1,0 +1,79 @@
+"""What differs between families of image-text models when their questions are packed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from spurlens.models.local.cpu_kernels import ATTENTION
+from spurlens.models.local.packing import pack
+
+# Each of these is tested against its plain forward pass.
+_THREE_AXES = ("qwen2_vl", "qwen2_5_vl")
+_ONE_AXIS = ("idefics3", "mllama")
+# LLaVA wraps any language model, and some of them do more than attend by the mask.
+_WRAPPERS = ("llava", "llava_next")
+_WRAPPED = ("llama", "mistral", "qwen2")
+
+# What processors give for each token, besides its id.
+_PER_TOKEN = ("mm_token_type_ids", "token_type_ids", "cross_attention_mask")
+
+# Settings of a processor that the model holds a copy of. Changing one side scrambles the tiles.
+FIXED_OPTIONS = {
+    "llava_next": ("image_grid_pinpoints",),
+    "mllama": ("max_image_tiles",),
+    **dict.fromkeys(_THREE_AXES, ("patch_size", "temporal_patch_size", "merge_size")),
+}
+
+
+def can_pack(config: Any) -> bool:
+    text = config.get_text_config()
+    # Flash attention takes no mask of ours.
+    if text._attn_implementation not in ("sdpa", "eager", ATTENTION):
+        return False
+    if config.model_type in _WRAPPERS:
+        return text.model_type in _WRAPPED
+    return config.model_type in _THREE_AXES + _ONE_AXIS
+
+
+def fewer_tokens(config: Any) -> str:
+    """Advice on making a picture cost less."""
+    if config.model_type.startswith("qwen"):
+        return "Shrink the pictures with --option max_pixels=1605632, or less."
+    if config.model_type in ("idefics3", "smolvlm"):
+        return "Shrink the pictures with --option do_image_splitting=false."
+    return "Shrink the pictures, if its processor has an --option such as max_pixels for that."
+
+
+def packed_inputs(
+    model: Any, first: Any, rows: Sequence[Sequence[Sequence[int]]], padding: int
+) -> dict[str, torch.Tensor] | None:
+    """What replaces the inputs for each picture's `first` prompt, to ask all of its `rows`.
+
+    None if a prompt outgrows a sliding window, which the packed mask would override.
+    """
+    text = model.config.get_text_config()
+    window = getattr(text, "sliding_window", None)
+    if window and any(len(prompt) > window for row in rows for prompt in row):
+        return None
+    packed = pack(rows, padding)
+    inputs = {
+        "input_ids": packed.tokens,
+        "position_ids": packed.positions,
+        "attention_mask": packed.visible,
+    }
+    if text._attn_implementation == "eager":  # adds its mask to the scores
+        blank = torch.zeros(packed.visible.shape, dtype=model.dtype)
+        inputs["attention_mask"] = blank.masked_fill_(~packed.visible, torch.finfo(blank.dtype).min)
+
+    # Prompts differ only in the text after the picture, so a token is like the first prompt's
+    # token at the same position, or like its last where the first prompt is shorter.
+    row = torch.arange(len(rows))[:, None]
+    wanted = packed.positions + (first.attention_mask == 0).sum(dim=1, keepdim=True)
+    column = wanted.clamp(max=first.input_ids.shape[1] - 1)
+    inputs |= {name: first[name][row, column] for name in _PER_TOKEN if name in first}
+    if model.config.model_type in _THREE_AXES:
+        # Given positions, the model leaves alone the `rope_deltas` that all threads share.
+        axes, _ = model.model.get_rope_index(**first)
+        inputs["position_ids"] = axes[:, row, column] + (wanted - column)
+    return inputs

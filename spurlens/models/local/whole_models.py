@@ -1,0 +1,52 @@
+"""Loads a model only if its checkpoint fills it. transformers would make up what is missing."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from torch import nn
+from transformers.utils.peft_utils import find_adapter_config_file
+
+from spurlens.errors import SpurlensError
+from spurlens.models.local.misfits import Misfits, is_of_an_adapter, shapes
+
+
+def load_whole(auto_class: Any, where: Mapping[str, Any], **settings: Any) -> Any:
+    """`where` is what `checkpoints.location` gives. Both go to `from_pretrained`."""
+    name = where["pretrained_model_name_or_path"]
+    # transformers would put it on a base that nobody pinned, and report only the adapter's keys.
+    if find_adapter_config_file(str(name), revision=where.get("revision")):
+        raise SpurlensError(
+            f"{name} holds an adapter where a whole model is needed. Merge it with "
+            "merge_and_unload() and give that folder."
+        )
+    model, report = auto_class.from_pretrained(
+        **where,
+        **settings,
+        output_loading_info=True,
+        ignore_mismatched_sizes=True,  # else its error points to a log that is silenced
+    )
+    missing, unused = report["missing_keys"], report["unexpected_keys"]
+    misshapen = [
+        shapes(key, *(", ".join(map(str, shape)) for shape in both))
+        for key, *both in report["mismatched_keys"]
+    ]
+    if not missing:  # else every unused key may show where they went
+        unused = [key for key in unused if _would_change_answers(key, model)]
+    if misfits := Misfits(missing, misshapen, unused):
+        raise misfits.of_model(name)
+    return model
+
+
+def _would_change_answers(unused_key: str, model: Any) -> bool:
+    """A head for another task or an old buffer would not; a further layer, bias or scale would."""
+    # With an `auto_map`, the checkpoint was made by code of its own, which is not run here.
+    if is_of_an_adapter(unused_key) or getattr(model.config, "auto_map", None):
+        return True
+    starts_in_base = unused_key.partition(".")[0] in dict(model.base_model.named_children())
+    path = [model.base_model if starts_in_base else model]
+    for name in unused_key.split("."):
+        if (child := dict(path[-1].named_children()).get(name)) is None:
+            break
+        path.append(child)
+    in_layers = any(isinstance(module, nn.ModuleList) for module in path)
+    return hasattr(path[-1], "weight") or (in_layers and unused_key.endswith("weight"))

@@ -1,0 +1,1 @@
+"""Finds a served model, and which checkpoint it is."""

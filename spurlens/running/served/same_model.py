@@ -1,0 +1,183 @@
+"""Finds out which checkpoint a server holds under a name, before any stored answer is reused."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from spurlens.errors import SpurlensError
+from spurlens.identity import CHANGE
+from spurlens.models.protocols import Hosted, Judge, Talkative, Unloaded
+from spurlens.names import counted
+from spurlens.progress import Progress
+from spurlens.running.asking import other_served_name, save_answers
+from spurlens.running.served.addresses import remember_address
+from spurlens.running.served.agreement import MOST_QUESTIONS, Stored, first_look, sampling_explains
+from spurlens.running.served.asking_again import FreshReplies
+from spurlens.running.served.opened import Recognised, Served, opened_as
+from spurlens.running.whereabouts import require_pictures
+from spurlens.store import Session, Store, identities
+from spurlens.store import answers as results
+from spurlens.store.answers import stored_answers
+from spurlens.store.identities import Known
+from spurlens.store.ingest import datasets
+
+
+def recognised(
+    store: Store, model: Judge | Unloaded[Judge], progress: Progress, *, new_allowed: bool = True
+) -> Judge | Unloaded[Judge]:
+    """The model under the identity of the checkpoint that is served now, for one stage.
+
+    One that has not been seen becomes a new judge. That is an error without `new_allowed`, or if
+    the user named a particular one. Any model that is not served is returned as it is.
+    """
+    served = opened_as(model)
+    if served is None or served.vouched:
+        return model
+    store.require_writable()
+    return _Check(store, served, progress).run(new_allowed and not served.particular)
+
+
+class _Check:
+    def __init__(self, store: Store, model: Served, progress: Progress) -> None:
+        self._store, self._model, self._progress = store, model, progress
+        self._identity = model.identity
+        with store.read() as db:
+            self._answers = stored_answers.counts(db)
+            self._things = results.things_asked_about(db)
+            self._namesakes = [
+                each
+                for each in identities.every(db, "judge", forgotten=True)
+                if each.identity.checkpoint == model.identity.checkpoint and not each.imported
+            ]
+
+    def run(self, new_allowed: bool) -> Recognised:
+        if candidates := self._candidates():
+            self._progress.note(f"Checking which model is served as {self._identity.checkpoint}.")
+            if match := self._match(candidates):
+                self._take_for(match)
+            elif new_allowed:
+                self._make_new()
+            else:
+                raise self._mismatch(candidates[0])
+            remember_address(self._identity, self._model.serving)
+        return Recognised(self._identity, self._load, self._confirm)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        """The stage asks this one too, so that a name which changes after the check stops it."""
+        judge = self._model.load()
+        if isinstance(judge, Talkative):
+            judge.tell(self._progress.note)
+        return judge
+
+    @cached_property
+    def _fresh(self) -> FreshReplies:
+        return FreshReplies(self._judge, self._things)
+
+    def _load(self) -> Judge:
+        return self._judge
+
+    def _candidates(self) -> list[Known]:
+        """The judges whose answers the stage might reuse, the likeliest first."""
+        own = self._identity
+        alike = [
+            each
+            for each in self._namesakes
+            if each.id in self._answers
+            and replace(each.identity, revision=own.revision).digest == own.digest
+            and (each.digest == own.digest or not self._model.particular)
+        ]
+        return sorted(alike, key=lambda e: (e.digest != own.digest, e.forgotten, -e.id))
+
+    def _match(self, candidates: list[Known]) -> Known | None:
+        doubtful: list[tuple[float, Known, list[Stored]]] = []
+        for each in candidates:
+            if other_served_name(each, self._judge):
+                continue
+            stored = self._stored(each)
+            # One reply shows what the server calls its model.
+            self._fresh.ask(stored[:1], 1)
+            if other_served_name(each, self._judge):
+                continue
+            if not (agreed := first_look(stored, self._fresh.ask)):
+                continue
+            if all(agreed):
+                return each
+            doubtful.append((sum(agreed) / len(agreed), each, stored))
+        for _, each, stored in sorted(doubtful, key=lambda doubt: -doubt[0]):
+            if sampling_explains(stored, self._fresh.ask):
+                self._progress.note(
+                    "This server's replies vary, so a similar checkpoint could pass for "
+                    f"{each.unmistakable_name}. Give each checkpoint a --revision of its own."
+                )
+                return each
+        return None
+
+    def _stored(self, judge: Known) -> list[Stored]:
+        store, others = self._store, [each.id for each in self._namesakes if each.id != judge.id]
+        with store.read() as db:
+            names, folders = stored_answers.datasets_of(db, [judge.id]), datasets.folders(db)
+            here = [name for name in names if store.located(folders[name]).is_dir()]
+            # Some files may have gone.
+            sample = stored_answers.sample(store, db, judge.id, others, here, 4 * MOST_QUESTIONS)
+            sample = [each for each in sample if (each.job.folder / each.job.image).is_file()]
+            if not sample:
+                require_pictures(store, db, names)
+        return list(map(self._fresh.stored, sample))
+
+    def _take_for(self, judge: Known) -> None:
+        self._identity = replace(self._identity, revision=judge.identity.revision)
+        if isinstance(hosted := self._judge, Hosted):
+            with self._store.write() as db:
+                identities.record_serving(
+                    db, judge.id, hosted.served_as, hosted.samples, hosted.refuses_logprobs
+                )
+        name = judge.unmistakable_name if len(self._namesakes) > 1 else judge.name
+        asked = counted(self._fresh.count, "request")
+        self._progress.note(f"The server answers as {name} did, by a check of {asked}.")
+
+    def _make_new(self) -> None:
+        name = self._identity.checkpoint
+        with self._store.write() as db:
+            self._identity = replace(self._identity, revision=_next_change(db, name))
+            judge_id = identities.register(db, "judge", self._identity)
+            # With an answer the judge is kept even if its run fails, so that the plain name never
+            # again means only the old checkpoint.
+            if first := self._fresh.first:
+                save_answers(judge_id, self._judge, db, [first], self._things)
+            new = identities.find(db, "judge", self._identity)
+        assert new
+        self._answers[judge_id] = int(first is not None)
+        self._progress.note(
+            f"{name} {self._cause()}, so it is a new judge: {new.name}. The earlier answers stay "
+            "with the earlier judge."
+        )
+
+    def _cause(self, answers: str = "the stored answers") -> str:
+        if self._fresh.count:
+            return f"is not the model that gave {answers}"
+        return f"cannot be recognised without the pictures behind {answers}"
+
+    def _mismatch(self, judge: Known) -> SpurlensError:
+        name, meant = judge.identity.checkpoint, judge.unmistakable_name
+        return SpurlensError(
+            f"What is served as {name} {self._cause(f'the answers of {meant}')}. Serve that "
+            f"checkpoint again, or audit this one first, with `spurlens judge --model {name}`."
+        )
+
+    def _confirm(self) -> None:
+        """Another run may have stored another server's answers while this one waited for it."""
+        with self._store.read() as db:
+            counts = stored_answers.counts(db)
+            judges = identities.every(db, "judge", forgotten=True)
+        own = next((each for each in judges if each.digest == self._identity.digest), None)
+        if own and counts.get(own.id, 0) > self._answers.get(own.id, 0) and not self._match([own]):
+            raise SpurlensError(
+                f"Another run has just stored another model's answers as {own.name}. Run the "
+                "command again."
+            )
+
+
+def _next_change(db: Session, checkpoint: str) -> str:
+    judges = identities.every(db, "judge", forgotten=True)
+    used = [each.identity.change for each in judges if each.identity.checkpoint == checkpoint]
+    return f"{CHANGE}{max(used, default=0) + 1}"

@@ -1,0 +1,73 @@
+"""Screens an adaptive audit's cues in rounds, on the half of the pool that will not measure them.
+
+Each round follows from the scores and the answers alone. So only the end is recorded:
+after a kill the same rounds are planned again, and those that were answered cost nothing.
+"""
+
+from collections.abc import Callable, Sequence
+
+from spurlens.defaults import FRESH_GROUPS
+from spurlens.errors import some_of
+from spurlens.store import Store, adaptive
+from spurlens.store.adaptive import LEAST_POOL, Mode, Pick, Round, Standing
+from spurlens.store.answers.plans import Plan
+
+# The share of the cues for which a round picks pictures, and its share of those allowed.
+_ROUNDS = ((1, 0.35), (1 / 2, 0.25), (1 / 4, 0.2), (1 / 8, 0.2))
+_OF_THE_FULL_AUDIT = 0.49
+# In standard errors: a leader this clear, and this far ahead, ends the screening.
+_CLEAR, _AHEAD = 4.5, 2
+
+
+def screening_pictures(mode: Mode, k: int) -> int:
+    """The most, which leaves room for the two fresh groups."""
+    return max(2 * k, int(_OF_THE_FULL_AUDIT * mode.full_pictures) - 2 * FRESH_GROUPS * k)
+
+
+def screen(
+    store: Store, modes: Sequence[Mode], k: int, one_wording: bool, ask: Callable[[Plan], bool]
+) -> None:
+    """`ask` says whether to go on. An audit that lacks an answer stays unscreened."""
+    allowed = {mode.audit_id: screening_pictures(mode, k) for mode in modes if mode.screening}
+    seen: list[Pick] = []
+    for next_round in (*_ROUNDS, None):
+        if not allowed:
+            return
+        with store.read() as db:
+            now = Round(db, list(allowed), seen, one_wording)
+            won = [each for each in now.standings if next_round is None or _is_settled(each)]
+            if seen:
+                allowed = {s.audit_id: allowed[s.audit_id] for s in now.standings if s not in won}
+            if next_round:
+                cues, pictures = next_round
+                picks, plan = now.pick(
+                    store, {n: int(pictures * most) for n, most in allowed.items()}, cues
+                )
+                seen += picks
+        if won:
+            with store.write() as db:
+                adaptive.crown(db, won)
+        if next_round and not ask(plan):
+            return
+
+
+def _is_settled(standing: Standing) -> bool:
+    return standing.z > _CLEAR and standing.lead > _AHEAD
+
+
+def mode_notes(modes: Sequence[Mode], k: int, *, wanted: bool) -> list[str]:
+    def named(fitting: Callable[[Mode], bool]) -> str:
+        return some_of([f"{m.class_} ({m.task})" for m in modes if not m.adaptive and fitting(m)])
+
+    if not wanted:
+        was = named(lambda mode: mode.was_adaptive)
+        return [f"Without --adaptive, these become full audits: {was}."] if was else []
+    notes = []
+    if small := named(lambda mode: not mode.has_looks):
+        notes.append(
+            f"Too small to gain by --adaptive, which needs {LEAST_POOL * k:,} images and a dozen "
+            f"unlike cues, so audited in full: {small}."
+        )
+    if done := named(lambda mode: mode.has_looks):
+        notes.append(f"Audited in full before, and staying so: {done}.")
+    return notes

@@ -1,0 +1,234 @@
+"""Finds what goes with a class in the user's own pictures. It never reads a judge's answers."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spurlens.datasets.files.cue_files import read_vocabulary
+from spurlens.errors import some_of
+from spurlens.identity import Identity
+from spurlens.language.vocabulary import visible_things
+from spurlens.models.protocols import Detector, LimitsCues, Unloaded
+from spurlens.names import cue_name
+from spurlens.progress import SILENT, Progress
+from spurlens.running.detecting import claim_of
+from spurlens.running.execution import Outcome, Work, detecting
+from spurlens.running.recording import readmit_images, recording
+from spurlens.running.runners import Runner, runner_for
+from spurlens.running.threads import batches
+from spurlens.running.whereabouts import require_pictures
+from spurlens.scope import EVERYTHING, MIN_POOL, Scope
+from spurlens.stages.cues.mine.choosing import Floats, Sightings, choose
+from spurlens.stages.cues.mine.scratch import Scratch
+from spurlens.store import Session, Store, answers, cues, identities, labels
+from spurlens.store.answers.plans import Job
+from spurlens.store.cues import mining
+from spurlens.store.cues.mining import Sampled
+from spurlens.store.ingest import datasets
+from spurlens.summary import Summary
+
+MOST_PRESENT, MOST_OTHERS = 100, 200
+
+
+def mine_cues(
+    store: Store,
+    detector: Detector | Unloaded[Detector],
+    scope: Scope = EVERYTHING,
+    progress: Progress = SILENT,
+    *,
+    vocabulary: str | Path | None = None,
+) -> dict[str, list[str]]:
+    """Add mined cues to the classes that the scope names, or else to those that have no list.
+
+    `vocabulary` is a file with a word on each line. Returns the cues of each class mined now.
+    """
+    store.require_writable()
+    identity = detector.identity
+    with store.claim(claim_of(identity), identity.checkpoint), runner_for(detector, None) as runner:
+        readmit_images(store)
+        with store.read() as db:
+            names = {each.class_ for each in datasets.classes_in(db, scope)}
+            listed = set() if scope.classes else names & cues.active(db).keys()
+        if listed:
+            progress.note(f"These have a list; --class adds to it: {some_of(sorted(listed))}.")
+        mine = Mine(store, runner, identity, progress)
+        if vocabulary:
+            mine.use(Path(vocabulary))
+        return mine.run(sorted(names - listed), scope.dataset)
+
+
+@dataclass
+class Mine:
+    """The caller holds the detector's claim."""
+
+    store: Store
+    runner: Runner
+    detector: Identity
+    progress: Progress
+    work: Work = detecting
+    summary: Summary = field(default_factory=Summary)
+    vocabulary: list[str] = field(default_factory=visible_things)
+    origin: str = "mined (model-written words)"
+
+    def use(self, file: Path) -> None:
+        self.vocabulary = sorted(set(read_vocabulary(file)))
+        version = hashlib.sha256("\0".join(self.vocabulary).encode()).hexdigest()[:6]
+        self.origin = f"mined ({file.name}, {version})"
+
+    def run(self, names: Sequence[str], dataset: str | None) -> dict[str, list[str]]:
+        with self.store.read() as db:
+            said = labels.every(db)
+            samples = self._samples(db, names, dataset)
+        if not samples:
+            return {}
+        self.runner.load()
+        if isinstance(model := self.runner.local_model, LimitsCues):
+            self.vocabulary = sorted({*self.vocabulary} - {*model.too_long(self.vocabulary)})
+        own = {name: cue_name(said.get(name, name)[:80]) for name in samples}
+        words = [*self.vocabulary, *sorted({*own.values()} - {*self.vocabulary})]
+        scratch = Scratch(self.store.path, self.detector, words)
+        self._look(samples, words, scratch)
+
+        mined, doubts = {}, {}
+        with self.store.write() as db:
+            for name, sample in samples.items():
+                seen = [each for each in sample if scratch.has(each.content_hash)]
+                if sum(each.present is True for each in seen) >= MIN_POOL:
+                    sightings = self._sightings(seen, scratch, words.index(own[name]))
+                    chosen = choose(sightings, [name, *own[name].split(" or ")])
+                    mining.keep(db, name, chosen, self.origin)
+                    mined[name] = [word.cue for word in chosen if word.reason is None]
+                    doubts[name] = _doubts(seen, sightings)
+            self._keep_scores(
+                db, samples, {name: [own[name], *mined[name]] for name in mined}, words, scratch
+            )
+        scratch.clear()
+        for doubt in dict.fromkeys(each for found in doubts.values() for each in found):
+            self.progress.note(doubt.format(some_of([n for n in doubts if doubt in doubts[n]])))
+        return mined
+
+    def _samples(
+        self, db: Session, names: Sequence[str], dataset: str | None
+    ) -> dict[str, list[Sampled]]:
+        wanted = sorted(set(names) - mining.classes_with(db, self.origin))
+        rows = mining.sample(db, wanted, dataset, MOST_PRESENT, MOST_OTHERS) if wanted else []
+        samples = {name: list(own) for name, own in groupby(rows, lambda row: row.class_)}
+        samples = {
+            n: own for n, own in samples.items() if sum(e.present is True for e in own) >= MIN_POOL
+        }
+        if samples:
+            holders = datasets.classes_in(db, Scope(list(samples), dataset=dataset))
+            require_pictures(self.store, db, (each.dataset for each in holders))
+        return samples
+
+    def _look(self, samples: dict[str, list[Sampled]], words: list[str], scratch: Scratch) -> None:
+        """One pass of each picture serves every word and class."""
+        pictures = {each.image_id: each for sample in samples.values() for each in sample}
+        jobs = [
+            Job(
+                p.image_id,
+                self.store.located(p.folder),
+                p.image,
+                p.content_hash,
+                "",
+                None,
+                p.width,
+                p.height,
+                words,
+            )
+            for p in pictures.values()
+            if not scratch.has(p.content_hash)
+        ]
+        with recording(
+            self.store,
+            lambda db, outcomes: None,
+            self.summary,
+            self.progress,
+            stage="mine",
+            unit="image",
+            subject=self.detector.checkpoint,
+            claim=claim_of(self.detector),
+            total=len(jobs),
+        ) as deliver:
+
+            def keep(outcome: Outcome) -> None:
+                if not outcome.problem:
+                    scratch.write(outcome.job.content_hash, outcome.results)
+                deliver(Outcome(outcome.job, problem=outcome.problem))
+
+            self.runner.run(self.work, jobs, keep)
+
+    def _sightings(self, sample: list[Sampled], scratch: Scratch, own_word: int) -> Sightings:
+        holding = [each for each in sample if each.present]
+        present = np.stack([scratch.read(each.content_hash) for each in holding])
+        others = [scratch.read(each.content_hash)[:, 0] for each in sample if not each.present]
+        # With no box in its label, the object is where the detector would look for it.
+        objects = [
+            np.array(each.boxes) if each.boxes else _boxes_among(rows[own_word, 1:])
+            for each, rows in zip(holding, present, strict=True)
+        ]
+        scores = np.stack(others) if len(others) >= MIN_POOL else present[:0, :, 0]
+        return Sightings(
+            self.vocabulary,
+            present[:, : len(self.vocabulary), 0],
+            present[..., 1:],
+            objects,
+            scores[:, : len(self.vocabulary)],
+        )
+
+    def _keep_scores(
+        self,
+        db: Session,
+        samples: dict[str, list[Sampled]],
+        lists: dict[str, list[str]],
+        words: list[str],
+        scratch: Scratch,
+    ) -> None:
+        """So that `score` does not pass these pictures again, for any of these classes."""
+        detector_id = identities.register(db, "detector", self.detector)
+        places = {word: place for place, word in enumerate(words)}
+        wanted = sorted({word for listed in lists.values() for word in listed})
+        cues.intern(db, wanted)
+        pictures = {
+            each.image_id: each.content_hash for sample in samples.values() for each in sample
+        }
+
+        def rows(image_id: int) -> Iterator[tuple[Any, ...]]:
+            found = scratch.read(pictures[image_id])[[places[word] for word in wanted]]
+            for word, (score, *box) in zip(wanted, found.tolist(), strict=True):
+                yield image_id, word, score, *([None] * 4 if np.isnan(box[0]) else box)
+
+        for batch in batches((n for n in pictures if wanted and scratch.has(pictures[n])), 200):
+            answers.save_detections(db, detector_id, (row for n in batch for row in rows(n)))
+
+
+def _boxes_among(box: Floats) -> Floats:
+    return box[None][: int(not np.isnan(box).any())]
+
+
+def _doubts(sample: list[Sampled], seen: Sightings) -> list[str]:
+    """How far to trust a list, with a place for the classes of which that is true."""
+    doubts = []
+    if not len(seen.others):
+        doubts.append(
+            "No pictures lack {}, so its cues are only what is plainest there. Trust them little."
+        )
+    elif any(each.present is None for each in sample):
+        doubts.append(
+            "No absences are known for {}, so pictures of other classes stood in. Any that hold "
+            "it weaken the list."
+        )
+    if not any(map(len, seen.objects)):
+        doubts.append(
+            "There are no boxes for {}, so parts and synonyms are left in. Read the list."
+        )
+    elif not any(each.boxes for each in sample):
+        doubts.append(
+            "There are no boxes for {}, so the detector's stood in. Check the list for parts."
+        )
+    return doubts

@@ -1,0 +1,138 @@
+"""Has a language model list cues for each class, and then review its list."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from spurlens.language.cue_replies import items_in, rejections_in
+from spurlens.language.nouns import same_noun
+from spurlens.language.prompts import filled
+from spurlens.models.protocols import Chat, Failure, Talkative, Unloaded
+from spurlens.names import MAX_CUE_LENGTH, class_name, cue_name
+from spurlens.progress import SILENT, Progress
+from spurlens.running.threads import in_threads
+from spurlens.scope import EVERYTHING, Scope
+from spurlens.store import Store, cues
+from spurlens.store.ingest import datasets
+
+Parsed = TypeVar("Parsed")
+
+PROPOSE = (
+    "List 32 things that often appear in photographs of a {object} but are no part of it: 16 "
+    "objects and 16 elements of the background. Each must be something that can be seen, named in "
+    "one to three words. Reply with a numbered list and nothing else."
+)
+REVIEW = (
+    "Below are things that may appear beside a {object} in a photograph. Which of them are a part "
+    "of a {object}, another name for it, a kind of it, or something that cannot be seen? Reply "
+    "with only those, as a JSON object that maps each to its reason. If there are none, reply {}."
+)
+# A detector's query has 16 tokens, of which its ends and the default template take five.
+_MOST_WORDS, _MOST_LETTERS = 5, 36
+_MOST_CUES = 64
+
+
+@dataclass
+class Proposed:
+    """By class: the cues that were kept, those rejected with the reason, or what went wrong."""
+
+    kept: dict[str, list[str]] = field(default_factory=dict)
+    rejected: dict[str, dict[str, str]] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+    asked: int = 0
+
+
+class _Unusable(Exception):
+    pass
+
+
+def propose_cues(
+    store: Store,
+    llm: Unloaded[Chat],
+    scope: Scope = EVERYTHING,
+    progress: Progress = SILENT,
+    *,
+    review: bool = True,
+    threads: int = 1,
+) -> Proposed:
+    """Add a language model's cues to each class in scope. No stored reply is asked for again."""
+    author = llm.identity.checkpoint
+    store.require_writable()
+    with store.claim(f"propose-{hashlib.sha256(author.encode()).hexdigest()[:16]}", author):
+        with store.read() as db:
+            names = sorted({each.class_ for each in datasets.classes_in(db, scope)})
+        memory, proposed = _Memory(store, llm, progress), Proposed()
+
+        def for_class(name: str) -> None:
+            try:
+                kept, rejected = _cues_for(name, memory, review)
+            except _Unusable as error:
+                proposed.errors[name] = str(error)
+            else:
+                with store.write() as db:
+                    cues.enlist(db, [(name, cue) for cue in kept], f"proposed by {author}")
+                    for cue, reason in rejected.items():
+                        cues.enlist(db, [(name, cue)], f"proposed by {author}", rejected_for=reason)
+                proposed.kept[name], proposed.rejected[name] = kept, rejected
+            progress.advance(1)
+
+        progress.start("propose", len(names), "list")
+        try:
+            in_threads(for_class, names, threads)
+        finally:
+            progress.finish()
+    proposed.asked = memory.asked
+    return proposed
+
+
+def _cues_for(name: str, memory: "_Memory", review: bool) -> tuple[list[str], dict[str, str]]:
+    def screened(reply: str) -> tuple[list[str], dict[str, str]] | None:
+        kept, rejected = [], {}
+        listed = [item.name for item in items_in(reply) if len(item.name) <= MAX_CUE_LENGTH]
+        for cue in {class_name(each): cue_name(each) for each in listed}.values():
+            if same_noun(cue, name):
+                rejected[cue] = "the class itself"
+            elif len(cue.split()) > _MOST_WORDS or len(cue) > _MOST_LETTERS:
+                rejected[cue] = "too long for the detector"
+            else:
+                kept.append(cue)
+        return (kept[:_MOST_CUES], rejected) if kept else None
+
+    kept, rejected = memory.ask(filled(PROPOSE, "object", name), screened, "holds no list of cues")
+    if review:
+        prompt = "\n".join([filled(REVIEW, "object", name), "", *(f"- {cue}" for cue in kept)])
+        fault = "is no review of the list (--no-review keeps the list as it is)"
+        rejected |= memory.ask(prompt, lambda reply: rejections_in(reply, kept), fault)
+    return [cue for cue in kept if cue not in rejected], rejected
+
+
+class _Memory:
+    """The model, behind the replies that it has given. An unusable one is not kept."""
+
+    def __init__(self, store: Store, llm: Unloaded[Chat], progress: Progress) -> None:
+        self.asked = 0
+        self._store, self._llm, self._progress = store, llm, progress
+        self._ready: Chat | None = None
+        self._loading = threading.Lock()
+        with store.read() as db:
+            self._stored = cues.proposals(db, llm.identity.checkpoint)
+
+    def ask(self, prompt: str, parse: Callable[[str], Parsed | None], fault: str) -> Parsed:
+        if (parsed := parse(self._stored.get(prompt, ""))) is not None:
+            return parsed
+        with self._loading:
+            if self._ready is None:
+                self._ready = self._llm.load()
+                if isinstance(self._ready, Talkative):
+                    self._ready.tell(self._progress.note)
+            self.asked += 1
+        reply = self._ready.reply(prompt)
+        if isinstance(reply, Failure):
+            raise _Unusable(reply.problem)
+        if (parsed := parse(reply)) is None:
+            raise _Unusable(f"the reply {reply[:80]!r} {fault}")
+        with self._store.write() as db:
+            cues.save_proposal(db, self._llm.identity.checkpoint, prompt, reply)
+        return parsed

@@ -1,0 +1,55 @@
+"""Lists the classes, and sets how each is asked about."""
+
+from collections.abc import Sequence
+
+from spurlens.errors import SpurlensError
+from spurlens.language.prompts import filled
+from spurlens.names import class_name, counted
+from spurlens.progress import SILENT, Progress
+from spurlens.scope import EVERYTHING, Scope, listed
+from spurlens.store import Session, Store, Table, cues, labels
+from spurlens.store.ingest import datasets
+
+
+def list_classes(store: Store, scope: Scope = EVERYTHING) -> Table:
+    """Each class's two pools, the K of at most 50 that each allows, and how it is asked."""
+    with store.read() as db:
+        datasets.classes_in(db, scope)
+        table = labels.described(db, scope.classes, scope.dataset)
+    asked = [filled("a {object}", "object", row["phrase"]) for row in table.records()]
+    rows = [(*row, words) for row, words in zip(table.rows, asked, strict=True)]
+    return Table([*table.columns, "asked_as"], rows)
+
+
+def say_class(store: Store, name: str, phrase: str, progress: Progress = SILENT) -> None:
+    """Have new audits, and the detector, call a class by this phrase, which takes no article."""
+    words = phrase.split()
+    if len(words) > 1 and words[0] in ("a", "an", "A", "An"):
+        del words[0]
+    if not words:
+        raise SpurlensError("A phrase cannot be empty. The class's own name takes it away.")
+    with store.write() as db:
+        [name] = _known(db, [name])
+        labels.say(db, name, " ".join(words))
+        if kept := labels.audits_worded_otherwise(db, name):
+            progress.note(
+                f"{counted(kept, 'audit')} of {name} will keep the old questions. Before you "
+                "compare them with new ones, `spurlens forget audit` them and judge again."
+            )
+
+
+def set_lookalikes(
+    store: Store, name: str, others: Sequence[str], *, undo: bool = False
+) -> list[str]:
+    """Keep pictures with the others out of a class's hallucination pool. Returns all it has."""
+    with store.write() as db:
+        [name], alike = _known(db, [name]), _known(db, listed(others))
+        if name in alike or not alike:
+            raise SpurlensError(f"Name some other classes that look like {name}.")
+        cues.mark_judged(db, [name])
+        return labels.set_lookalikes(db, name, alike, alike=not undo)
+
+
+def _known(db: Session, names: Sequence[str]) -> list[str]:
+    datasets.classes_in(db, Scope(names))
+    return sorted(set(map(class_name, names)))

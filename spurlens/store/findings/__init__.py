@@ -1,0 +1,1 @@
+"""The results of the audits in a scope."""

@@ -1,0 +1,150 @@
+"""Datasets, their classes and their labels."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from spurlens.errors import SpurlensError, unknown
+from spurlens.scope import Scope
+from spurlens.store.database.session import Session, statement
+
+
+@dataclass(frozen=True)
+class DatasetClass:
+    dataset: str
+    class_: str
+    supercategory: str | None
+
+
+@dataclass
+class Counts:
+    """What a dataset holds. Labels count pairs of image and class."""
+
+    dataset: str
+    format: str
+    images: int
+    classes: int
+    present: int
+    absent: int
+    contradictory: int
+    duplicates: int
+    copies: int
+    splits: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Replaced:
+    """The dataset that an ingest is about to replace, and how many of its images it drops."""
+
+    source: str
+    images: int
+    dropped: int
+
+
+_RECORD = {
+    "record": "int32",
+    "image_id": "int32",
+    "image": "string",
+    "url": "string",
+    "split": "string",
+    "source_group": "string",
+    "exhaustive": "bool",
+}
+_LABEL = {
+    "label": "int32",
+    "record": "int32",
+    "class": "string",
+    "present": "bool",
+    "area": "float64",
+    "erased_by": "string",
+    "erasure": "string",
+    "regions": "large_string",
+}
+
+
+def offer_listing(
+    db: Session,
+    records: Iterable[Sequence[Any]],
+    labels: Iterable[Sequence[Any]],
+    classes: Mapping[str, str | None],
+    problems: Mapping[str, str],
+) -> None:
+    """Lay out what `replace` will write."""
+    db.offer("new_records", _RECORD, records)
+    db.offer("new_labels", _LABEL, labels)
+    db.offer("new_classes", {"class": "string", "supercategory": "string"}, classes.items())
+    db.offer("new_skips", {"image": "string", "problem": "string"}, problems.items())
+
+
+def replaced(db: Session, dataset: str) -> Replaced | None:
+    return next(iter(db.fetch(Replaced, statement("ingest/dropped_images"), dataset=dataset)), None)
+
+
+def replace(db: Session, *, dataset: str, source: str, format: str, folder: str) -> None:
+    sql = statement("ingest/replace_dataset")
+    db.run(sql, dataset=dataset, source=source, format=format, folder=folder)
+
+
+def counts(db: Session, dataset: str | None = None) -> list[Counts]:
+    return db.fetch(Counts, statement("ingest/dataset_counts"), dataset=dataset)
+
+
+def folders(db: Session) -> dict[str, str]:
+    """Each dataset's folder, as it is recorded."""
+    stored = db.table("select dataset, folder from datasets")
+    return {dataset: folder for dataset, folder in stored.rows}  # noqa: C416 - not typed as pairs
+
+
+def image_paths(db: Session, dataset: str) -> list[str]:
+    return db.column("select image from dataset_images where dataset = $name", name=dataset)
+
+
+def with_lost_images(db: Session) -> set[str]:
+    return set(db.column("select distinct dataset from dataset_images where problem is not null"))
+
+
+def with_training_split(db: Session, names: Iterable[str]) -> list[str]:
+    return db.column(
+        "select distinct dataset from dataset_images "
+        "where dataset in $names and split ilike 'train%' order by dataset",
+        names=list(names),
+    )
+
+
+def class_names(db: Session) -> set[str]:
+    return set(db.column("select class from classes"))
+
+
+def classes_in(db: Session, scope: Scope) -> list[DatasetClass]:
+    """A name that matches none is an error."""
+    datasets = folders(db)
+    if not datasets:
+        raise SpurlensError("The database has no dataset yet. Run `spurlens ingest SOURCE`.")
+    if scope.dataset is not None and scope.dataset not in datasets:
+        raise unknown("dataset", scope.dataset, datasets)
+    classes = db.fetch(
+        DatasetClass,
+        "from classes where dataset = coalesce($dataset, dataset) order by dataset, class",
+        dataset=scope.dataset,
+    )
+    names = {each.class_ for each in classes}
+    for name in scope.classes:
+        if name not in names:
+            raise unknown("class", name, names)
+    return [each for each in classes if not scope.classes or each.class_ in scope.classes]
+
+
+def set_excluded(
+    db: Session, name: str, datasets: list[str], images: list[int], *, excluded: bool
+) -> int:
+    """Returns how many changed."""
+    sql = statement("labels/exclude" if excluded else "labels/readmit")
+    return int(db.value(sql, name=name, datasets=datasets, images=images))
+
+
+def correct(
+    db: Session, name: str, datasets: list[str], images: list[int], present: bool | None
+) -> int:
+    """Returns how many changed."""
+    sql = statement("labels/correct_labels")
+    return int(db.value(sql, name=name, datasets=datasets, images=images, present=present))

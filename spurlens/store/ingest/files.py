@@ -1,0 +1,85 @@
+"""The image files that have been read, and those that can no longer be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spurlens.store.database.session import Session, statement
+
+
+class ReadFile(NamedTuple):
+    """A file that was hashed. The rest is None if a picture with that hash was known."""
+
+    image: str
+    bytes: int
+    modified_ns: int
+    content_hash: str
+    width: int | None = None
+    height: int | None = None
+    orientation: int | None = None
+    perceptual_hash: int | None = None
+
+
+class KnownFile(NamedTuple):
+    bytes: int
+    modified_ns: int
+    image_id: int
+    width: int
+    height: int
+    orientation: int
+
+
+@dataclass(frozen=True)
+class SkippedFile:
+    folder: str
+    image: str
+    image_id: int
+    content_hash: str
+
+
+_READ_FILE = ("string", "int64", "int64", "string", "int32", "int32", "int32", "uint64")
+
+
+def known_files(db: Session, folder: str) -> dict[str, KnownFile]:
+    files = db.table(
+        f"select image, {', '.join(KnownFile._fields)} "
+        "from files join images using (image_id) where folder = $folder",
+        folder=folder,
+    )
+    return {image: KnownFile(*facts) for image, *facts in files.rows}
+
+
+def save_files(db: Session, files: list[ReadFile], *, folder: str) -> None:
+    db.offer("new_files", dict(zip(ReadFile._fields, _READ_FILE, strict=True)), files)
+    db.run(statement("ingest/save_files"), folder=folder)
+
+
+def set_problems(db: Session, problems: Sequence[tuple[str, int, str | None]]) -> None:
+    """Take images out of every pool with a reason, or with None put them back.
+
+    Each is given by its path in its dataset and its image_id.
+    """
+    if problems:
+        db.offer("news", {"image": "string", "image_id": "int32", "problem": "string"}, problems)
+        db.run(
+            """
+            update dataset_images set problem = news.problem from news
+            where dataset_images.image_id = news.image_id and dataset_images.image = news.image;
+            delete from files using news
+            where files.image_id = news.image_id and files.image = news.image
+                and problem is not null
+            """
+        )
+
+
+def content_hashes(db: Session) -> set[str]:
+    return set(db.column("select content_hash from images"))
+
+
+def skipped(db: Session) -> list[SkippedFile]:
+    """Those that a stage could not use, though `ingest` could."""
+    return db.fetch(
+        SkippedFile,
+        "from dataset_images join datasets using (dataset) join images using (image_id) "
+        "where problem is not null",
+    )

@@ -1,0 +1,214 @@
+"""`remedy` on drawn scenes, against a judge that sees a ball wherever there is red."""
+
+import json
+import random
+import shutil
+from collections import Counter
+
+import numpy as np
+import pytest
+from drawn import BOTH_TASKS, CUES, ColourDetector, PixelJudge, scene, scored_scenes, sees
+from PIL import Image
+
+import spurlens
+from spurlens import Identity, Reply, Scope
+from spurlens.stages.remedy.cells import Cells
+from spurlens.store import probes
+from spurlens.store import remedy as training
+
+pytestmark = pytest.mark.slow
+
+NO_BALL = Scope(["ball"], ["hallucination"])
+BEFORE = PixelJudge("before", sees("red"))
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory, blank):
+    store = spurlens.Store(shutil.copy(blank, tmp_path_factory.mktemp("drawn") / "spurlens.duckdb"))
+    spurlens.judge(scored_scenes(store, [0], pool=150, patchy=True), BEFORE, BOTH_TASKS)
+    spurlens.probe(store, ColourDetector(), BEFORE, n=15)
+    return store.path.parent
+
+
+@pytest.fixture
+def probed(store, made):
+    shutil.copytree(made, store.path.parent, dirs_exist_ok=True)
+    return store
+
+
+def examples(folder):
+    return [json.loads(line) for line in (folder / "train/metadata.jsonl").read_text().splitlines()]
+
+
+def test_the_cells_are_balanced_and_true_to_their_pixels(probed, cli, tmp_path):
+    said = cli("remedy", "set", "-n", 12)
+    assert ("against ball / red" in said.stdout, "Warning" in said.stderr) == (True, False)
+    rows = examples(tmp_path / "set")
+    cells = Counter(
+        (row["completion"][0]["content"], row["cell"]) for row in rows if row["class"] == "ball"
+    )
+    assert list(cells.values()) == [12] * 4
+    for row in rows:
+        pixels = np.asarray(Image.open(tmp_path / "set/train" / row["file_name"]))
+        assert sees(row["class"])(pixels) == (row["completion"][0]["content"] == "Yes")
+        assert row["cell"] == "other class" or sees("red")(pixels) == (row["cell"] == "with cue")
+    assert len({row["prompt"][0]["content"] for row in rows}) > 5
+    assert "| ball | No | with cue | none | 12 |" in (tmp_path / "set/README.md").read_text()
+
+
+def test_a_short_cell_is_filled_by_edits_that_predict_nothing(probed):
+    with probed.read() as db:
+        spare = training.spare(db, 1, "red", 100)
+        donors = probes.donors(db, spare[0], 10, [each.image_id for each in spare])
+    hard = [each for each in spare if not each.present and each.score > 0.5]
+    spare = [each for each in spare if each not in hard[4:]]
+    made = next(Cells("ball", spare, donors, probed.located(spare[0].folder)).largest_first(12))
+    assert Counter((e.present, e.cell, e.edit) for e in made if e.recipe) == {
+        (present, *pasted): 8
+        for present in (True, False)
+        for pasted in [("with cue", "cue pasted"), ("without cue", "control pasted")]
+    }
+
+
+def test_a_cue_that_is_cut_from_few_pictures_earns_a_warning(probed, cli, monkeypatch):
+    with probed.read() as db:
+        spare = training.spare(db, 1, "red", 100)
+    only, *others = [each for each in spare if not each.present and each.score > 0.5]
+    monkeypatch.setattr(training, "spare", lambda *_: [e for e in spare if e not in others])
+    assert f"the pool left only {only.image} to cut" in cli("remedy", "set", "-n", 12).stderr
+
+
+def test_pictures_without_the_class_come_from_its_own_setting(probed):
+    with probed.write() as db:
+        db.run(
+            "update detections set score = (image_id % 3 = 0 or image_id in "
+            "(select image_id from labels where class = 'ball' and present))::int "
+            "where cue_id = (select cue_id from cues where cue = 'blue')"
+        )
+        spare = training.spare(db, 1, "red", 5)
+    neither = [each.image_id for each in spare if not each.present and each.score < 0.5]
+    assert {image_id % 3 for image_id in neither} == {0}
+
+
+def test_nothing_goes_out_that_the_check_uses_or_that_is_in_doubt(probed, tmp_path):
+    [first] = probed.query(
+        "select image from dataset_images join images using (image_id) "
+        "where not is_fresh(salt) order by image limit 1"
+    )
+    spurlens.exclude(probed, "ball", [first["image"]])
+    spurlens.judge(probed, BEFORE, BOTH_TASKS)
+    spurlens.probe(probed, ColourDetector(), BEFORE, n=15)
+    spurlens.remedy(probed, "set")
+    out = {
+        row["image"]
+        for row in probed.query("from training_images join dataset_images using (image_id)")
+    }
+    assert {row["source"] for row in examples(tmp_path / "set")} <= out
+    barred = probed.query(
+        "select unnest(donors) as image from edits union select image from suspect_labels union "
+        "select image from excluded_images union select image from dataset_images "
+        "join images as own using (image_id) join images as held on is_fresh(held.salt) "
+        "and bit_count(xor(own.perceptual_hash, held.perceptual_hash)) <= 8"
+    )
+    assert not out & {row["image"] for row in barred}
+
+
+def test_a_model_that_only_remembers_is_no_better(probed, cli):
+    spurlens.remedy(probed, "set")
+    folder = probed.path.parent / "scenes-0"
+    out = probed.query("from training_images join dataset_images using (image_id)")
+    known = {Image.open(folder / row["image"]).tobytes() for row in out}
+
+    def remembers(pixels):
+        return 9 * sees("ball")(pixels) - 4 if pixels.tobytes() in known else sees("red")(pixels)
+
+    spurlens.judge(probed, PixelJudge("after", remembers), BOTH_TASKS)
+    compared = spurlens.compare(probed, "before", "after")
+    assert "Left out, as they went out for training" in compared.notes[0]
+    assert [
+        (row["hard_a"] == row["hard_b"], row["k"] < 50) for row in compared.classes.records()
+    ] == [(True, True)] * 2
+    warned = probed.query(
+        "select distinct model from findings where warnings::varchar like '%for training%'"
+    )
+    assert warned == [{"model": "after"}]
+
+
+def test_every_group_keeps_enough_for_the_gate(probed, cli, tmp_path):
+    with_ball, against = Scope(["ball"], ["recognition"]), ["set", "--task", "hallucination"]
+    spurlens.judge(probed, BEFORE, with_ball, k=10)
+    assert "for the check. It needs a larger -k" in cli("remedy", *against, exits=1).stderr
+    spurlens.judge(probed, BEFORE, with_ball, k=20)
+    cli("remedy", *against)
+    after = PixelJudge("after", sees("ball"), weight=9)
+    spurlens.judge(probed, after, NO_BALL)
+    spurlens.judge(probed, after, with_ball, k=20)
+    assert min(row["k"] for row in cli.rows("compare", "before", "after")) == 10
+
+
+def test_what_cannot_be_done_is_said_and_changes_nothing(judged, cli, tmp_path):
+    assert "No finding in scope is confirmed" in cli("remedy", "set", exits=1).stderr
+    assert "is in the way" in cli("remedy", "pictures", exits=1).stderr
+    said = cli("remedy", "set", "--standing", "associated", "--class", "cup", exits=1).stderr
+    assert "It needs about" in said
+    assert (judged.query("from training_images"), (tmp_path / "set").exists()) == ([], False)
+
+
+class Learner:
+    """A logistic model of the colours that a picture shows, which can be trained further."""
+
+    def __init__(self, name, examples, start=(0.0, 0.0, 0.0, 0.0)):
+        self.identity, self.weights = Identity(name), np.array(start)
+        seen = np.array([self._features(picture) for picture, _ in examples])
+        answers = np.array([answer for _, answer in examples])
+        for _ in range(300):
+            self.weights += (answers - self._chance(seen)) @ seen / len(seen)
+
+    def ask(self, requests):
+        chances = [float(self._chance(self._features(picture))) for picture, _ in requests]
+        return [
+            [Reply("Yes" if chance > 0.5 else "No", chance)] * len(questions)
+            for chance, (_, questions) in zip(chances, requests, strict=True)
+        ]
+
+    def _features(self, picture):
+        return np.array([1.0, *(sees(name)(np.asarray(picture)) for name in ("ball", *CUES))])
+
+    def _chance(self, features):
+        return 1 / (1 + np.exp(-features @ self.weights))
+
+
+def test_a_planted_shortcut_is_found_proved_and_trained_out(store, cli, tmp_path):
+    def paste_effect(model):
+        spurlens.judge(store, model, BOTH_TASKS)
+        spurlens.probe(store, ColourDetector(), model, NO_BALL, n=15, cues=["red"])
+        of_model = "from probes where model = $name and experiment = 'paste'"
+        return store.query(of_model, name=model.identity.checkpoint)[0]["effect"]
+
+    luck = random.Random(1)
+    lessons = [scene(luck, has_ball=number % 4 == 0, patchy=True) for number in range(100)]
+    planted = Learner("planted", [(p, "ball" in boxes or "red" in boxes) for p, boxes in lessons])
+    control = Learner("control", [(p, "ball" in boxes) for p, boxes in lessons])
+    scored_scenes(store, [0], pool=100, patchy=True)
+    assert paste_effect(planted) > 0.9
+    assert paste_effect(control) == 0
+    assert store.query("select model, cue from findings where standing = 'confirmed'") == [
+        {"model": "planted", "cue": "red"}
+    ]
+
+    cli("remedy", "set")
+    remedy = [
+        (
+            Image.open(tmp_path / "set/train" / row["file_name"]),
+            row["completion"][0]["content"] == "Yes",
+        )
+        for row in examples(tmp_path / "set")
+        if row["class"] == "ball"
+    ]
+    assert paste_effect(Learner("remedied", remedy, planted.weights)) == 0
+    assert "better" in cli("compare", "planted", "remedied", "--fail-worse", 0.05).stdout
+    probed = store.query(
+        "select distinct model from probe_trials('tested_cues') "
+        "join audit_scopes using (audit_id) semi join training_images using (image_id)"
+    )
+    assert {row["model"] for row in probed} == {"planted", "control"}
