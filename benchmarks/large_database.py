@@ -13,8 +13,9 @@ from measuring import apart, heading, machine, median_seconds, row, timed
 
 from spurlens import Identity, Scope, Store
 from spurlens.results.overview import overview
-from spurlens.stages.audits.order import Order
-from spurlens.store.answers.plans import unscored
+from spurlens.running.designs import dry_run
+from spurlens.stages.audits.design import Audits
+from spurlens.store.scores import unscored
 
 # Each image holds 6 of the 80 classes, and each class has 32 of 1,000 cues. Rows lie in the order
 # of the images, as the stages write them, so that no filter on a class can skip blocks.
@@ -49,14 +50,17 @@ _FILL = """
     select 1, image_id, cue_id, random() ** 4, random(), random(), random(), random()
     from (select distinct image_id, cue_id from labels join class_cues using (class))
     order by image_id, cue_id;
-    insert into judgments (judge_id, image_id, alteration, question, response, answer)
-    select judge_id, image_id, '', question, '', if(random() < 0.8, 'yes', 'no')
+    insert into readings (judge_id, image_id, alteration, question, class, answer)
+    select judge_id, image_id, '', question, class, if(random() < 0.8, 'yes', 'no')
     from (
-        select judge_id, image_id, unnest(questions) as question
-        from (select distinct audit_id, image_id from group_members('tested_cues'))
+        select judge_id, image_id, class, unnest(questions) as question
+        from (select distinct audit_id, class, image_id from group_members('tested_cues'))
         join audits using (audit_id)
     )
     order by judge_id, image_id;
+    insert into responses by name
+    select * exclude (class, answer), answer as response from readings;
+    insert into questions by name select distinct question, class from readings;
 """
 
 # The published statistic alone: no ties, exclusions, pending cues or statistics.
@@ -74,7 +78,7 @@ BY_HAND = """
     ),
     rates as (
         select judge_id, class, image_id, avg((answer = 'yes')::int) as rate
-        from judgments
+        from readings
         join (
             select judge_id, class, unnest(questions) as question
             from audits join rankings using (ranking_id)
@@ -101,7 +105,7 @@ def generate(store, images):
     assert same > 0.99 * len(ours), (same, len(ours))
     return store.query(
         "select (select count(*) from detections) as detections, count(*) as judgments "
-        "from judgments"
+        "from readings"
     )[0]
 
 
@@ -123,7 +127,7 @@ def plan_score(store):
 
 
 def plan_judge(store):
-    return Order(store, Identity("new"), Scope(), 50, (), False, (), None).rehearse()
+    return dry_run(Audits(store, Scope(), 50), Identity("new"))
 
 
 def planned(store, make):
@@ -133,8 +137,9 @@ def planned(store, make):
 
 
 def browse(store):
-    from spurlens.tui.app import Browser
     from textual.widgets import DataTable
+
+    from spurlens.tui.app import Browser
 
     async def watch():
         began, stall = time.perf_counter(), 0

@@ -33,11 +33,14 @@ _FILL = """
     select audit_id, cue_id, true from audits join cues on cue_id // $cues = ranking_id;
     insert into detections (detector_id, image_id, cue_id, score)
     select 1, i // $cues, i // ($pool * $cues) * $cues + i % $cues, value from scores;
-    insert into judgments (judge_id, image_id, alteration, question, response, answer)
+    insert into readings (judge_id, image_id, alteration, question, class, answer)
     select i // ($classes * $pool * $prompts), i // $prompts % ($classes * $pool), '',
         'class ' || (i // ($pool * $prompts) % $classes) || ', question ' || (i % $prompts),
-        '', ['no', 'yes', 'unclear'][value + 1]
+        'class ' || (i // ($pool * $prompts) % $classes), ['no', 'yes', 'unclear'][value + 1]
     from replies;
+    insert into responses by name
+    select * exclude (class, answer), answer as response from readings;
+    insert into questions by name select distinct question, class from readings;
 """
 
 

@@ -15,10 +15,10 @@ from spurlens.running.opening import open_chat, open_detector, open_judge
 from spurlens.scope import Scope
 from spurlens.stages.answers import reparse
 from spurlens.stages.audits import judge
+from spurlens.stages.audits.estimate import estimate
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
 from spurlens.stages.cues.mine import mine_cues
 from spurlens.stages.cues.propose import propose_cues
-from spurlens.stages.estimate import estimate
 from spurlens.stages.forgetting import forget
 from spurlens.stages.imports.answers import import_answers
 from spurlens.stages.imports.scores import import_scores

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from spurlens.cli.terminal import say, say_wrapped, show_grid
+from spurlens.errors import some_of
 
 if TYPE_CHECKING:
     from spurlens.results.overview import Overview
@@ -60,9 +61,9 @@ def show_probes(probes: Sequence["Probe"]) -> None:
                     f"{row.class_} / {row.cue}, {row.experiment}: {row.left_out} left out ({why})"
                 )
         say()
-    if any(row.experiment == "isolate" for row in probes):
-        say("For isolate, with and without are the two groups with no scene, and the effect is")
-        say("how much of their gap went with the scene.\n")
+    if of_both := sorted({row.experiment for row in probes if not row.tests_cue}):
+        say(f"For {some_of(of_both)}, with and without are the two groups after the edit, and the")
+        say("effect is how much of their gap went with it.\n")
 
 
 def _p(row: "Probe") -> str:

@@ -10,12 +10,12 @@ from spurlens.identity import SERVED
 from spurlens.names import counted
 
 if TYPE_CHECKING:
-    from spurlens.stages.estimate import Estimate
+    from spurlens.running.estimate import Estimate
     from spurlens.summary import Summary
 
 
 def forecast(cost: "Estimate", model: str) -> str:
-    from spurlens.stages.estimate import SECONDS_A_REQUEST
+    from spurlens.running.estimate import SECONDS_A_REQUEST
 
     served = model.startswith(SERVED)
     asked = counted(cost.questions, "request" if served else "question")

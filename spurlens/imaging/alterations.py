@@ -106,6 +106,8 @@ class Alteration:
 
     @classmethod
     def of(cls, edits: Sequence[Edit]) -> "Alteration":
+        if not edits:
+            return cls()
         known_by = msgspec.to_builtins(edits)
         for edit in known_by:
             # A donor is known by its content, so that renaming its file costs nothing.

@@ -80,14 +80,6 @@ def has_answered(response: str, question: str) -> bool:
     return "unclear" != read_answer(opening[0], question) == read_answer(text, question)
 
 
-def breaks_off(response: str) -> bool:
-    """Whether a response looks cut off, for those of which nothing recorded it."""
-    words = response.split()
-    ends_in_verdict = re.search(r"\b(?:yes|no)\W*$", response, re.IGNORECASE)
-    unfinished = len(words) >= 20 and re.search(r"[\w,]$", words[-1]) and not ends_in_verdict
-    return bool(unfinished) or not spoken(response)
-
-
 def _bare(response: str) -> str:
     text = _MARKUP.sub(" ", spoken(response).lower().replace("\u2019", "'"))
     text = re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", text)

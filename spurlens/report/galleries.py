@@ -61,9 +61,10 @@ class _Evidence:
 
     def telling_pair(self) -> dict[str, Member]:
         """Two pictures that show the finding at its plainest."""
-        finding, edits = self.audit.finding, [t for t in self.trials if t.experiment != "isolate"]
+        finding, edits = self.audit.finding, [t for t in self.trials if t.tests_cue]
         if finding.standing == "confirmed" and edits:
-            plainest = max(edits, key=lambda trial: (trial.moved, trial.experiment == "paste"))
+            # A cue that is put in is easier to see than one that is taken out.
+            plainest = max(edits, key=lambda trial: (trial.moved, trial.original.side == "bottom"))
             return dict(list(plainest.pictures.items())[1:])
         if not (self.group("top") and self.group("bottom")):
             return {}

@@ -121,7 +121,7 @@ def experiment_summary(probe: Probe) -> str:
         why = "; ".join(probe.left_out_for)
         return f"No picture could be edited: {why}." if probe.complete else "It is not finished."
     assert probe.rate_with is not None and probe.rate_without is not None
-    if probe.experiment == "isolate":
+    if not probe.tests_cue:
         gap = points(probe.rate_with - probe.rate_without)
         return f"With only the object left in {probe.images} pictures, the gap is {gap} points."
     return (

@@ -4,16 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from spurlens.experiments import KINDS
 from spurlens.results.evidence import Exchange, Member
 from spurlens.store import Store
 from spurlens.store.groups import arms
-
-# For each experiment, its arms in the order to show them: the treatment, then the control.
-_CAPTIONS = {
-    "erase": {"without": "Cue erased", "with": "Control: erased elsewhere"},
-    "paste": {"with": "Cue pasted in", "without": "Control: something else"},
-    "isolate": {"without": "The object alone"},
-}
 
 
 @dataclass(frozen=True)
@@ -24,6 +18,10 @@ class Trial:
     without_cue: Member
 
     @property
+    def tests_cue(self) -> bool:
+        return KINDS[self.experiment].tests_cue
+
+    @property
     def moved(self) -> int:
         """How many more answers were yes with the cue."""
         return self.with_cue.yeses - self.without_cue.yeses
@@ -32,7 +30,7 @@ class Trial:
     def pictures(self) -> dict[str, Member]:
         """By caption: the original, the treatment and any control."""
         by_arm = {"with": self.with_cue, "without": self.without_cue}
-        edited = {caption: by_arm[arm] for arm, caption in _CAPTIONS[self.experiment].items()}
+        edited = {caption: by_arm[arm] for arm, caption in KINDS[self.experiment].captions.items()}
         return {"Original": self.original, **edited}
 
 
@@ -41,7 +39,8 @@ def trials(
 ) -> dict[tuple[int, str], list[Trial]]:
     """The answered trials on the groups of each (audit_id, cue).
 
-    Those in which the cue moved the answers most come first; of `isolate`, the most extreme.
+    Those in which the cue moved the answers most come first; where both groups are edited, the
+    most extreme.
     """
     with store.read() as db:
         stored = arms(db, list(groups))
@@ -65,5 +64,5 @@ def trials(
 
 
 def _order(trial: Trial) -> tuple[object, ...]:
-    moved = 0 if trial.experiment == "isolate" else trial.moved
-    return list(_CAPTIONS).index(trial.experiment), -moved, trial.original.rank, trial.original.side
+    moved = trial.moved if trial.tests_cue else 0
+    return list(KINDS).index(trial.experiment), -moved, trial.original.rank, trial.original.side

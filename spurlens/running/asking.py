@@ -1,62 +1,77 @@
 """Puts a plan's questions to a judge and keeps the answers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import Any
 
 from spurlens.identity import Identity
-from spurlens.language.answers import read_answer
 from spurlens.models.protocols import Failure, Hosted, MayBeBlind, Reply, Talkative
 from spurlens.models.served.names import same_served_name
 from spurlens.progress import Progress
-from spurlens.running.execution import Outcome, asking
+from spurlens.running.execution import BrokenEdit, Outcome, asking
 from spurlens.running.recording import recording
 from spurlens.running.runners import Runner
 from spurlens.store import Session, Store, answers, identities
-from spurlens.store.answers.plans import Job
+from spurlens.store.answers import Response
+from spurlens.store.answers.plans import Job, Plan
 from spurlens.store.identities import Known
 from spurlens.summary import Summary
+
+_LARGEST_INTEGER = 2**31 - 1  # that a column of tokens holds
 
 
 def claim_of(judge: Identity) -> str:
     return f"judge-{judge.digest}"
 
 
-def ask(
-    store: Store,
-    runner: Runner,
-    identity: Identity,
-    judge_id: int,
-    jobs: Iterable[Job],
-    total: int,
-    summary: Summary,
-    progress: Progress,
-    stage: str = "judge",
-) -> None:
-    """Ask the first `total` questions of the jobs. The caller holds the judge's claim."""
-    if isinstance(model := runner.local_model, Talkative):
-        model.tell(progress.note)
-    with recording(
-        store,
-        partial(save_answers, judge_id, model),
-        summary,
-        progress,
-        stage=stage,
-        unit="question",
-        subject=identity.checkpoint,
-        claim=claim_of(identity),
-        total=total,
-    ) as deliver:
-        runner.run(asking, capped(jobs, total), deliver)
-    with store.read() as db:
-        judge = identities.find(db, "judge", identity)
-    if judge and (now := other_served_name(judge, model)):
-        progress.note(
-            f"The server calls this model '{now}', and called it '{judge.served_as}' for the "
-            "earlier answers. They are kept together, as --revision says that it is the same."
-        )
+class Asker:
+    """Asks one plan after another, within one limit. The caller holds the judge's claim."""
+
+    def __init__(
+        self, store: Store, runner: Runner, judge: Known, progress: Progress, limit: int | None
+    ) -> None:
+        self.summary, self.progress = Summary(), progress
+        self.limit_reached = False
+        self._store, self._runner, self._judge, self.limit = store, runner, judge, limit
+
+    @property
+    def stopped(self) -> bool:
+        """Whether work is left that this run will not do."""
+        return self.limit_reached or self.summary.failed > 0
+
+    def ask(self, todo: Plan, stage: str = "judge") -> None:
+        allowed = todo.texts
+        if self.limit is not None:
+            allowed = min(allowed, self.limit - self.summary.done - self.summary.failed)
+        self.limit_reached |= allowed < todo.texts
+        if not allowed:
+            return
+        self._runner.load()
+        if isinstance(model := self._runner.local_model, Talkative):
+            model.tell(self.progress.note)
+        with recording(
+            self._store,
+            partial(save_answers, self._judge.id, model),
+            self.summary,
+            self.progress,
+            stage=stage,
+            unit="question",
+            subject=self._judge.identity.checkpoint,
+            claim=claim_of(self._judge.identity),
+            total=allowed,
+        ) as deliver:
+            self._runner.run(asking, capped(todo, allowed), deliver)
+
+    def ask_all(self, plan: Callable[[Session], Plan], stage: str = "judge") -> None:
+        """Plan again until nothing is left, since a picture that is lost calls up another."""
+        while True:
+            with self._store.read() as db:
+                todo = plan(db)
+            self.ask(todo, stage)
+            if self.stopped or not todo.texts:
+                return
 
 
 def other_served_name(judge: Known, model: object) -> str | None:
@@ -94,37 +109,29 @@ def capped(jobs: Iterable[Job], questions: int) -> Iterator[Job]:
         questions -= len(job.texts)
 
 
-def save_answers(
-    judge_id: int,
-    model: object,
-    db: Session,
-    outcomes: list[Outcome],
-    things: dict[str, str] | None = None,
-) -> None:
-    """`things` gives the class that each question names, for a judge that has no audit yet."""
-    rows: list[tuple[Any, ...]] = []
-    things = things or answers.things_asked_about(db, judge_id)
-    for outcome in outcomes:
-        for question, reply in zip(outcome.job.texts, outcome.results, strict=True):
-            key = (outcome.job.image_id, outcome.job.alteration, question)
-            if isinstance(reply, Failure):
-                rows.append((*key, reply.problem, None, None, None, None, None))
-            else:
-                # A reply cut off inside a character cannot be stored as UTF-8 as it is.
-                said = reply.response.encode(errors="replace").decode()
-                answer = read_answer(said, question, things.get(question))
-                rows.append((*key, None, said, answer, *_plausible_figures(reply)))
-    answers.save_judgments(db, judge_id, rows)
+def save_answers(judge_id: int, model: object, db: Session, outcomes: list[Outcome]) -> None:
+    responses = (
+        _response(outcome.job, question, reply)
+        for outcome in outcomes
+        for question, reply in zip(outcome.job.texts, outcome.results, strict=True)
+    )
+    answers.save(db, judge_id, responses)
     if isinstance(model, Hosted):
         identities.record_serving(
             db, judge_id, model.served_as, model.samples, model.refuses_logprobs
         )
 
 
-def _plausible_figures(reply: Reply) -> list[float | None]:
+def _response(job: Job, question: str, reply: Reply | Failure) -> Response:
+    key = (job.image_id, job.alteration, question)
+    if isinstance(reply, Failure):
+        return Response(*key, problem=reply.problem, of_picture=isinstance(reply, BrokenEdit))
+    # A reply cut off inside a character cannot be stored as UTF-8 as it is.
+    text = reply.response.encode(errors="replace").decode()
+    tokens = (_within(n, _LARGEST_INTEGER, int) for n in (reply.input_tokens, reply.output_tokens))
+    return Response(*key, text, _within(reply.p_yes, 1, float), *tokens)
+
+
+def _within(figure: Any, most: int, kind: type) -> Any:
     """A figure that cannot be true is dropped, and the answer is kept."""
-
-    def within(figure: Any, most: int, kind: type) -> Any:
-        return kind(figure) if isinstance(figure, Real) and 0 <= float(figure) <= most else None
-
-    return [within(reply.p_yes, 1, float), *(within(n, 2**31 - 1, int) for n in reply[2:])]
+    return kind(figure) if isinstance(figure, Real) and 0 <= float(figure) <= most else None

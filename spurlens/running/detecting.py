@@ -11,7 +11,7 @@ from spurlens.progress import Progress
 from spurlens.running.execution import Outcome, Work, detecting
 from spurlens.running.recording import recording
 from spurlens.running.runners import Runner
-from spurlens.store import Session, Store, answers
+from spurlens.store import Session, Store, scores
 from spurlens.store.answers.plans import Job
 from spurlens.summary import Summary
 
@@ -54,4 +54,4 @@ def _save(detector_id: int, db: Session, outcomes: list[Outcome]) -> None:
     ]
     if not all(math.isfinite(row[2]) for row in rows):
         raise SpurlensError("The detector gave a score that is no number. Try --dtype float32.")
-    answers.save_detections(db, detector_id, rows)
+    scores.save_detections(db, detector_id, rows)

@@ -41,6 +41,10 @@ class Outcome:
     problem: str | None = None
 
 
+class BrokenEdit(Failure):
+    """An edited picture could not be made, as when its donor's file has gone."""
+
+
 def loaded(model: Item | Unloaded[Item]) -> Item:
     return model.load() if isinstance(model, Unloaded) else model
 
@@ -115,7 +119,7 @@ def requests_for(
         try:
             shown = altered(picture, job.recipe, job.folder)
         except UnreadableImage as error:
-            lost.append(Outcome(job, [Failure(str(error))] * len(job.texts)))
+            lost.append(Outcome(job, [BrokenEdit(str(error))] * len(job.texts)))
             continue
         ready.append((job, Request(shown, job.texts)))
     return ready, lost

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from spurlens.models.protocols import Unloaded
 from spurlens.running.execution import Outcome, Work, execute, loaded
-from spurlens.running.served.opened import Recognised
 from spurlens.store.answers.plans import Job
 
 if TYPE_CHECKING:
@@ -26,9 +25,6 @@ class Runner(Protocol):
 
 
 def runner_for(model: Any, cluster: "Cluster | None") -> AbstractContextManager[Runner]:
-    """The caller holds the model's claim."""
-    if isinstance(model, Recognised):
-        model.confirm()
     return cluster.runner(model) if cluster else nullcontext(_Here(model))
 
 

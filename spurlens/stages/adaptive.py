@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from spurlens.defaults import FRESH_GROUPS
 from spurlens.errors import some_of
+from spurlens.running.asking import Asker
 from spurlens.store import Store, adaptive
 from spurlens.store.adaptive import LEAST_POOL, Mode, Pick, Round, Standing
 from spurlens.store.answers.plans import Plan
@@ -24,10 +25,25 @@ def screening_pictures(mode: Mode, k: int) -> int:
     return max(2 * k, int(_OF_THE_FULL_AUDIT * mode.full_pictures) - 2 * FRESH_GROUPS * k)
 
 
-def screen(
+def screen(store: Store, modes: Sequence[Mode], k: int, one_wording: bool, asker: Asker) -> None:
+    """An audit that lacks an answer stays unscreened."""
+
+    def ask(plan: Plan) -> bool:
+        asker.ask(plan)
+        return not asker.limit_reached and asker.summary.unreadable == lost
+
+    # An image that leaves its pool changes every round, so they begin again.
+    while True:
+        lost = asker.summary.unreadable
+        _run_rounds(store, modes, k, one_wording, ask)
+        if asker.stopped or asker.summary.unreadable == lost:
+            return
+
+
+def _run_rounds(
     store: Store, modes: Sequence[Mode], k: int, one_wording: bool, ask: Callable[[Plan], bool]
 ) -> None:
-    """`ask` says whether to go on. An audit that lacks an answer stays unscreened."""
+    """`ask` says whether to go on."""
     allowed = {mode.audit_id: screening_pictures(mode, k) for mode in modes if mode.screening}
     seen: list[Pick] = []
     for next_round in (*_ROUNDS, None):
@@ -46,7 +62,7 @@ def screen(
                 seen += picks
         if won:
             with store.write() as db:
-                adaptive.crown(db, won)
+                adaptive.record_winners(db, won)
         if next_round and not ask(plan):
             return
 

@@ -7,6 +7,7 @@ from spurlens.errors import SpurlensError, unknown
 from spurlens.running import asking, detecting
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.store import Session, Store, forgetting, identities
+from spurlens.store.answers import drop_orphaned_readings
 from spurlens.store.audits import prompt_sets
 from spurlens.store.forgetting import GoneAudit, Holdings
 from spurlens.store.ingest import datasets
@@ -58,6 +59,7 @@ def forget(
                 audits = _delete_dataset(db, str(scope.dataset), answers, corrections)
             else:
                 audits = _delete(db, kind, scope, model, detector, answers)
+            drop_orphaned_readings(db)
             kept = forgetting.corrections_of(db, scope.dataset if kind == "dataset" else None)
             after = astuple(forgetting.holdings(db))
             if dry_run:

@@ -19,9 +19,9 @@ from spurlens.stages.cues import adopt_builtin
 from spurlens.stages.cues.mine import Mine
 from spurlens.steps import AddCuesStep
 from spurlens.store import Session, Store, audits, cues, identities
-from spurlens.store.answers.plans import unscored
 from spurlens.store.ingest import datasets
 from spurlens.store.rows import SizedRanking
+from spurlens.store.scores import unscored
 from spurlens.summary import Summary
 
 

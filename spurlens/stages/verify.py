@@ -1,19 +1,18 @@
 """Checks that the top group of a cue really shows it, and that the bottom group does not."""
 
+from collections.abc import Sequence
+
 from spurlens.defaults import DEFAULT_K
 from spurlens.errors import SpurlensError
 from spurlens.models.protocols import Judge, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.results.overview import overview
-from spurlens.running.asking import ask, claim_of
-from spurlens.running.runners import runner_for
-from spurlens.running.served.same_model import recognised
-from spurlens.running.whereabouts import require_pictures
+from spurlens.running.designs import Design, run_design
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.store import Store, Table, identities
+from spurlens.store import Session, Store, Table, verify
+from spurlens.store.answers.plans import Plan
 from spurlens.store.findings.chosen import Chosen
-from spurlens.store.verify import Sightings
-from spurlens.summary import Summary
+from spurlens.store.rows import CueOfAudit
 
 
 def verify_by_labels(
@@ -40,19 +39,19 @@ def verify_by_judge(
     best = found.best
     if not best:
         raise SpurlensError("There is no finished audit in scope to verify. See `spurlens status`.")
-    model = recognised(store, model, progress)
-    identity = model.identity
-    with store.claim(claim_of(identity), identity.checkpoint), runner_for(model, None) as runner:
-        with store.write() as db:
-            judge_id = identities.register(db, "judge", identity)
-            todo = Sightings(db, [*best, *found.findings]).unasked(store, judge_id)
-            if todo.texts:
-                require_pictures(store, db, (each.dataset for each in best))
-            db.discard()
-        if todo.texts:
-            runner.load()
-            with store.write() as db:
-                judge_id = identities.register(db, "judge", identity)
-            ask(store, runner, identity, judge_id, todo, todo.texts, Summary(), progress)
+    design = _CueChecks(store, [*best, *found.findings])
+    run_design(design, model, progress)
     with store.read() as db:
-        return Sightings(db, best).shares(identity.digest)
+        return verify.visibility(db, design.judge_id, best)
+
+
+class _CueChecks(Design):
+    def __init__(self, store: Store, cues: Sequence[CueOfAudit]) -> None:
+        super().__init__(store)
+        self._cues, self.datasets = cues, {each.dataset for each in cues}
+
+    def open(self, db: Session) -> None:
+        verify.add_questions(db, self._cues)
+
+    def plan(self, db: Session) -> Plan:
+        return verify.unanswered(self.store, db, self.judge_id, self._cues)

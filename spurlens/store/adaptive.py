@@ -58,22 +58,35 @@ def choose_modes(
 
 
 class Round:
+    """How the cues of some audits stand after the pictures that have been `seen`."""
+
     def __init__(self, db: Session, audits: list[int], seen: list[Pick], one_wording: bool) -> None:
-        self._db = db
-        db.offer("seen", _PICK, seen)
-        sql = statement("adaptive/screening_standings")
-        self.standings = db.fetch(Standing, sql, audits=audits, one_wording=one_wording)
+        self._db, self._one_wording = db, one_wording
+        self._ranks = db.keep(statement("adaptive/screening_ranks"), audits=audits)
+        self._seen = self._trials(seen)
+        self._cues = db.keep(
+            statement("adaptive/screening_standings"), ranks=self._ranks, trials=self._seen
+        )
+        self.standings = db.fetch(
+            Standing, statement("adaptive/screening_leaders"), standings=self._cues
+        )
 
     def pick(
         self, store: Store, pictures: Mapping[int, int], share: float
     ) -> tuple[list[Pick], Plan]:
+        """So many new `pictures` for each audit, chosen for its leading `share` of the cues."""
         self._db.offer("wanted", {"audit_id": "int32", "pictures": "int32"}, pictures.items())
-        picks = self._db.table(statement("adaptive/screening_picks"), share=share).rows
-        self._db.offer("picked", _PICK, picks)
-        return picks, Plan(store, self._db, "adaptive/unscreened")
+        tables = {"standings": self._cues, "ranks": self._ranks, "seen": self._seen}
+        picks = self._db.table(statement("adaptive/screening_picks"), share=share, **tables).rows
+        return picks, Plan(store, self._db, "from unanswered($trials)", trials=self._trials(picks))
+
+    def _trials(self, picks: list[Pick]) -> str:
+        self._db.offer("picks", _PICK, picks)
+        sql = statement("adaptive/screening_trials")
+        return self._db.keep(sql, pictures="picks", one_wording=self._one_wording)
 
 
-def crown(db: Session, standings: Sequence[Standing]) -> None:
+def record_winners(db: Session, standings: Sequence[Standing]) -> None:
     """An earlier survivor stays, so that screening again is paid for in the p."""
     db.offer(
         "won", {"audit_id": "int32", "leader": "int32"}, ((s.audit_id, s.leader) for s in standings)

@@ -10,6 +10,8 @@ from spurlens.store.rows import InStudy
 @dataclass(frozen=True)
 class GoneAudit(InStudy):
     class_: str
+    ranking_id: int
+    audit_id: int | None  # None in the row of a ranking that has no audit in scope
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,14 @@ class Holdings:
 
 
 def holdings(db: Session) -> Holdings:
-    tables = ("rankings", "judgments", "detections", "labels", "corrections", "exclusions")
+    tables = ("rankings", "responses", "detections", "labels", "corrections", "exclusions")
     return Holdings(*(db.value(f"select count(*) from {table}") for table in tables))
 
 
 def audits(
     db: Session, scope: Scope, judge: int | None, detector: int | None, *, answers: bool
 ) -> list[GoneAudit]:
-    gone = db.fetch(
+    in_scope = db.fetch(
         GoneAudit,
         statement("forgetting/gone_audits"),
         classes=list(scope.classes),
@@ -41,15 +43,22 @@ def audits(
         judge=judge,
         detector=detector,
     )
-    db.run(statement("forgetting/forget_audits"), answers=answers)
+    gone = [each for each in in_scope if each.audit_id is not None]
+    whole_rankings = judge is None and scope.prompt_set is None
+    db.run(
+        statement("forgetting/forget_audits"),
+        audits=[each.audit_id for each in gone],
+        rankings=[each.ranking_id for each in in_scope if whole_rankings],
+        answers=answers,
+    )
     return gone
 
 
 def judge(db: Session, judge_id: int, *, answers: bool) -> None:
     db.run(
         "delete from failures where judge_id = $id;"
-        "delete from judgments where judge_id = $id and $answers;"
-        "delete from judges where judge_id = $id and $id not in (select judge_id from judgments);"
+        "delete from responses where judge_id = $id and $answers;"
+        "delete from judges where judge_id = $id and $id not in (select judge_id from responses);"
         "update judges set forgotten = true where judge_id = $id",
         id=judge_id,
         answers=answers,
@@ -73,3 +82,8 @@ def corrections_of(db: Session, dataset: str | None) -> int:
     """The user's own work on a dataset: corrected labels and excluded images."""
     both = "select dataset from corrections union all select dataset from exclusions"
     return int(db.value(f"select count(*) from ({both}) where dataset = $name", name=dataset))
+
+
+def judge_without_answers(db: Session, digest: str) -> None:
+    """So that a mistyped name leaves no pending audit."""
+    db.run(statement("forgetting/forget_judge"), digest=digest)

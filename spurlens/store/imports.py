@@ -4,13 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from spurlens.store import answers
 from spurlens.store.database.session import Session, statement
 
 _SCORE = {"row": "int32", "image_id": "int32", "cue": "string", "score": "float32"}
-_ANSWER = {
-    **dict.fromkeys(("row", "image_id"), "int32"),
-    **dict.fromkeys(("class", "question", "response", "answer"), "string"),
-}
+_ANSWER = {"row": "int32", "image_id": "int32", "question": "string", "response": "string"}
 
 
 @dataclass(frozen=True)
@@ -47,41 +45,36 @@ class CueCoverage:
     share: float
 
 
-def match_scores(db: Session, detector: int, rows: Iterable[Sequence[Any]]) -> list[Match]:
-    """Offer rows of number, image_id, cue and score."""
+def replace_scores(db: Session, detector: int, rows: Iterable[Sequence[Any]]) -> list[Match]:
+    """Store rows of number, image_id, cue and score. Returns those that were there already."""
     db.offer("offered", _SCORE, rows)
-    db.run(statement("imports/matched_scores"), detector=detector)
-    return _matches(db)
+    return db.fetch(Match, statement("imports/import_scores"), detector=detector)
 
 
-def keep_scores(db: Session, detector: int) -> list[ScoreCoverage]:
-    db.run(statement("imports/import_scores"), detector=detector)
+def score_coverage(db: Session, detector: int) -> list[ScoreCoverage]:
     return db.fetch(ScoreCoverage, statement("imports/score_coverage"), detector=detector)
 
 
-def place_answers(
+def answered_pools(
     db: Session, dataset: str | None, rows: Iterable[Sequence[Any]]
 ) -> list[AnsweredPool]:
-    """Offer rows of number, image_id, class, question, response and answer."""
-    db.offer("offered", _ANSWER, rows)
+    """The pools that rows of number, image_id and class are about."""
+    db.offer("offered", {"row": "int32", "image_id": "int32", "class": "string"}, rows)
     return db.fetch(AnsweredPool, statement("imports/answered_pools"), dataset=dataset)
 
 
-def match_answers(db: Session, judge: int, kept: Iterable[int]) -> list[Match]:
-    db.offer("kept", {"row": "int32"}, ([row] for row in kept))
-    db.run(statement("imports/matched_answers"), judge=judge)
-    return _matches(db)
-
-
-def keep_answers(db: Session, judge: int) -> None:
-    db.run(statement("imports/import_answers"), judge=judge)
+def replace_answers(db: Session, judge: int, rows: Sequence[Sequence[Any]]) -> list[Match]:
+    """Store rows of number, image_id, question and response. Returns those there already."""
+    db.offer("offered", _ANSWER, rows)
+    matches = db.fetch(Match, statement("imports/make_room_for_answers"), judge=judge)
+    if any(match.differs for match in matches):
+        answers.drop_orphaned_readings(db)
+    responses = (answers.Response(image, "", question, text) for _, image, question, text in rows)
+    answers.save(db, judge, responses)
+    return matches
 
 
 def cue_coverage(db: Session, rankings: list[int], detector: int) -> list[CueCoverage]:
     return db.fetch(
         CueCoverage, statement("imports/coverage"), rankings=rankings, detector=detector
     )
-
-
-def _matches(db: Session) -> list[Match]:
-    return db.fetch(Match, "select row, stored::varchar as stored, differs from matched")

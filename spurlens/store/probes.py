@@ -3,122 +3,95 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from spurlens.imaging.alterations import Alteration
+from spurlens.experiments import KINDS
+from spurlens.experiments.kind import Donor, Target
+from spurlens.experiments.photographs import Arms, LeftOut
+from spurlens.store import answers
 from spurlens.store.answers.plans import Plan
 from spurlens.store.database import Store
 from spurlens.store.database.session import Session, statement
 from spurlens.store.rows import PendingProbe, Probe
 
-NO_DONOR = "no picture without the class offers a cut-out"
-
 _EDIT = {
-    **dict.fromkeys(("ranking_id", "cue_id", "image_id"), "int32"),
-    **dict.fromkeys(("experiment", "erasure", "problem"), "string"),
+    **dict.fromkeys(("experiment_id", "image_id"), "int32"),
+    **dict.fromkeys(("erasure", "with_alteration", "without_alteration", "problem"), "string"),
     "donors": "list<string>",
-    **dict.fromkeys(("with_alteration", "with_recipe"), "string"),
-    **dict.fromkeys(("without_alteration", "without_recipe"), "string"),
+    "try_again": "bool",
 }
 
 
 @dataclass(frozen=True)
-class Trial:
-    """An image of an experiment, with the detector's `box` for the cue and its `object_box`."""
+class Unedited(Target):
+    """A photograph that an experiment has still to edit."""
 
-    ranking_id: int
-    cue_id: int
-    cue: str
+    experiment_id: int
     experiment: str
-    rank: int
-    gone_below: float
-    present: bool
+    ranking_id: int
+    cue: str
     blacks_out: bool
-    image_id: int
-    folder: str
-    image: str
-    content_hash: str
-    width: int
-    height: int
-    regions: str | None
-    erasure: str | None
-    score: float
-    box: list[float] | None
-    object_box: list[float] | None
-
-
-@dataclass(frozen=True)
-class Donor:
-    shows_cue: bool
-    image: str
-    content_hash: str
-    width: int
-    height: int
-    box: list[float] | None  # of the cue; in a donor that lacks it, of something else if labelled
-
-
-@dataclass(frozen=True)
-class Arms:
-    """The picture with the cue and without it; for `isolate`, with the scene and without it."""
-
-    with_cue: Alteration
-    without_cue: Alteration
-    donors: Sequence[str] = ()
-
-
-# The two arms of a trial, or why it is left out.
-Draft = Arms | str
+    erasure: str | None  # changes with the object's label
 
 
 def open_probes(db: Session, wanted: Sequence[tuple[int, str]], images: int) -> None:
-    """Ask for each (audit_id, cue) to be probed."""
+    """Ask for each (audit_id, cue) to be probed, by every experiment that suits its task."""
+    kinds = ((kind.name, kind.verb, kind.side) for kind in KINDS.values())
+    db.offer("kinds", dict.fromkeys(("experiment", "verb", "side"), "string"), kinds)
     audits, cues = [pair[0] for pair in wanted], [pair[1] for pair in wanted]
     db.run(statement("probes/open_probes"), audits=audits, cues=cues, images=images)
 
 
 def drop_stale_edits(db: Session, audits: list[int]) -> None:
-    db.run(statement("probes/drop_stale_edits"), audits=audits, no_donor=NO_DONOR)
+    db.run(statement("probes/drop_stale_edits"), audits=audits)
 
 
-def undrafted(db: Session, audits: list[int]) -> list[Trial]:
-    return db.fetch(Trial, statement("probes/undrafted_trials"), audits=audits)
+def unedited(db: Session, audits: list[int]) -> list[Unedited]:
+    return db.fetch(Unedited, statement("probes/unedited_images"), audits=audits)
 
 
-def donors(db: Session, trial: Trial, most: int, among: list[int] | None = None) -> list[Donor]:
-    return db.fetch(
-        Donor,
-        statement("probes/donors"),
-        ranking=trial.ranking_id,
-        cue=trial.cue_id,
-        gone_below=trial.gone_below,
-        most=most,
-        among=among,
+def donors(
+    db: Session,
+    ranking: int,
+    cue: str,
+    gone_below: float,
+    most: int,
+    among: list[int] | None = None,
+) -> list[Donor]:
+    wanted = {"ranking": ranking, "cue": cue, "gone_below": gone_below}
+    return db.fetch(Donor, statement("probes/donors"), most=most, among=among, **wanted)
+
+
+def save_edits(db: Session, edits: Iterable[tuple[Unedited, Arms | LeftOut]]) -> None:
+    rows: list[tuple[object, ...]] = []
+    pictures = []
+    for photo, edit in edits:
+        key = (photo.experiment_id, photo.image_id, photo.erasure)
+        if isinstance(edit, Arms):
+            one, other = edit.alterations(blacked_out=photo.object if photo.blacks_out else None)
+            rows.append((*key, one.key, other.key, None, edit.donors, False))
+            pictures += [(photo.image_id, one), (photo.image_id, other)]
+        else:
+            rows.append((*key, None, None, edit.problem, [], edit.try_again))
+    answers.add_recipes(db, pictures)
+    db.offer("new_edits", _EDIT, rows)
+    db.run(
+        "insert into edits by name from new_edits anti join edits using (experiment_id, image_id)"
     )
 
 
-def save_drafts(db: Session, drafts: Iterable[tuple[Trial, Draft]]) -> None:
-    rows: list[tuple[object, ...]] = []
-    for trial, draft in drafts:
-        key = (trial.ranking_id, trial.cue_id, trial.image_id, trial.experiment, trial.erasure)
-        if isinstance(draft, Arms):
-            one, other = draft.with_cue, draft.without_cue
-            rows.append((*key, None, draft.donors, one.key, one.recipe, other.key, other.recipe))
-        else:
-            rows.append((*key, draft, [], None, None, None, None))
-    db.offer("new_edits", _EDIT, rows)
-    db.run(statement("probes/save_edits"))
-
-
 def unscored_donors(store: Store, db: Session, audits: list[int], detector: int, most: int) -> Plan:
-    return Plan(store, db, "probes/unscored_donors", audits=audits, detector=detector, most=most)
+    sql = statement("probes/unscored_donors")
+    return Plan(store, db, sql, audits=audits, detector=detector, most=most)
 
 
-def unprobed(store: Store, db: Session, audits: list[int], *, undrafted: bool = False) -> Plan:
-    return Plan(store, db, "probes/unprobed", audits=audits, undrafted=undrafted)
+def unprobed(store: Store, db: Session, audits: list[int], *, unedited: bool = False) -> Plan:
+    return Plan(store, db, statement("probes/unprobed"), audits=audits, unedited=unedited)
 
 
 def of_audits(db: Session, audits: list[int]) -> list[Probe]:
     return db.fetch(
         Probe,
-        "with tested as (from tested_cues where audit_id in $audits) from probe_effects('tested')",
+        "with tested as (from tested_cues where audit_id in $audits::integer[]) "
+        "from probe_effects('tested')",
         audits=audits,
     )
 

@@ -3,8 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from spurlens.experiments.photographs import Photograph
 from spurlens.store.database.session import Session, statement
-from spurlens.store.probes import Trial
+
+
+@dataclass(frozen=True)
+class SparePicture(Photograph):
+    shows_cue: bool
+    rank: int  # among those with its label that do, or do not, show the cue
+    gone_below: float  # the score under which the cue counts as not there
 
 
 @dataclass(frozen=True)
@@ -14,9 +21,11 @@ class OtherLabel:
     present: bool
 
 
-def spare(db: Session, audit_id: int, cue: str, most: int) -> list[Trial]:
+def spare(db: Session, audit_id: int, cue: str, most: int) -> list[SparePicture]:
     """At most `most` of each label with the cue, and as many without; the fittest first."""
-    return db.fetch(Trial, statement("remedy/spare_pictures"), audit=audit_id, cue=cue, most=most)
+    return db.fetch(
+        SparePicture, statement("remedy/spare_pictures"), audit=audit_id, cue=cue, most=most
+    )
 
 
 def other_labels(

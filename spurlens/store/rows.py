@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from spurlens.experiments import KINDS
 from spurlens.study import Study
 
 
@@ -165,6 +166,10 @@ class Probe(InStudy):
     left_out: int
     left_out_for: list[str]
     complete: bool
+
+    @property
+    def tests_cue(self) -> bool:
+        return KINDS[self.experiment].tests_cue
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,31 @@
 """Whether a judge sees a cue in the pictures of its two groups."""
 
 from collections.abc import Sequence
+from itertools import starmap
 
+from spurlens.store import answers
 from spurlens.store.answers.plans import Plan
 from spurlens.store.database import Store
 from spurlens.store.database.session import Session, Table, statement
 from spurlens.store.rows import CueOfAudit
 
 
-class Sightings:
-    def __init__(self, db: Session, cues: Sequence[CueOfAudit]) -> None:
-        self._db = db
-        db.run(
-            statement("verify/sightings"),
-            audits=[each.audit_id for each in cues],
-            cues=[each.cue for each in cues],
-        )
+def add_questions(db: Session, cues: Sequence[CueOfAudit]) -> None:
+    asked = db.table(
+        "select visibility_question(cue), cue from (select unnest($cues::varchar[]) as cue)",
+        cues=[each.cue for each in cues],
+    )
+    answers.add_questions(db, starmap(answers.Question, asked.rows))
 
-    def unasked(self, store: Store, judge: int) -> Plan:
-        return Plan(store, self._db, "verify/unverified", judge=judge)
 
-    def shares(self, digest: str) -> Table:
-        return self._db.table(statement("verify/cue_visibility"), digest=digest)
+def unanswered(store: Store, db: Session, judge: int, cues: Sequence[CueOfAudit]) -> Plan:
+    return Plan(store, db, "from unanswered($trials)", trials=_trials(db, judge, cues))
+
+
+def visibility(db: Session, judge: int, cues: Sequence[CueOfAudit]) -> Table:
+    return db.table(statement("verify/cue_visibility"), trials=_trials(db, judge, cues))
+
+
+def _trials(db: Session, judge: int, cues: Sequence[CueOfAudit]) -> str:
+    audits, names = [each.audit_id for each in cues], [each.cue for each in cues]
+    return db.keep(statement("verify/cue_check_trials"), judge=judge, audits=audits, cues=names)

@@ -1,14 +1,14 @@
 -- For each audit in `wanted`, its number of unseen pictures: those at the top of the most of its
 -- leading $share of cues. Ties go by hash alike for all classes, so that they share pictures.
 with leaders as (
-    from screen_standings
+    from query_table($standings)
     qualify place <= greatest(2, ceil($share * count(*) over (partition by audit_id)))
 ),
 
 valued as (
     select audit_id, image_id, alteration, salt, sum(is_top) as tops
-    from screen_ranks
-    anti join seen using (audit_id, image_id)
+    from query_table($ranks)
+    anti join query_table($seen) using (audit_id, image_id)
     where $share = 1 or (audit_id, cue_id) in (select audit_id, cue_id from leaders)
     group by audit_id, image_id, alteration, salt
 )

@@ -10,5 +10,5 @@ select
     asked.prompt_set, asked.audit_id
 from asked
 join pool_images('rankings') as pool using (ranking_id, dataset, class)
-join judgments using (judge_id, question, image_id, alteration)
+join judgments using (judge_id, class, question, image_id, alteration)
 join dataset_images as listed using (dataset, image_id);

@@ -9,13 +9,18 @@ with files as (
 ),
 
 stored as (
-    from judgments semi join files using (image_id) where judge_id = $judge
+    select responses.*, min(readings.answer) as answer
+    from responses
+    semi join files using (image_id)
+    left join readings using (judge_id, image_id, alteration, question)
+    where judge_id = $judge
+    group by all
 ),
 
 gainsaid as (
     select distinct image_id, alteration, question, true as differs
     from stored
-    join judgments as others using (image_id, alteration, question)
+    join readings as others using (image_id, alteration, question)
     where others.judge_id in $namesakes and others.answer <> stored.answer
 ),
 
@@ -28,7 +33,7 @@ turns as (
         ) as turn
     from stored
     join files using (image_id)
-    left join recipes('stored') as altered using (image_id, alteration)
+    left join recipes_of('stored') as altered using (image_id, alteration)
     left join gainsaid using (image_id, alteration, question)
     where alteration = '' or altered.recipe is not null
 ),

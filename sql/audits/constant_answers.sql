@@ -7,7 +7,7 @@
 create or replace macro constant_answers(scopes) as table
 with asked as (
     select
-        audit_id, ranking_id, judge_id, unnest(questions) as question,
+        audit_id, ranking_id, judge_id, class, unnest(questions) as question,
         case when tasks.present and not tasks.blacks_out then 'yes' else 'no' end as usual_answer
     from query_table(scopes)
     join tasks using (task)
@@ -18,8 +18,8 @@ own_kind as (
         audit_id, usual_answer,
         avg((answer not in (usual_answer, 'unclear'))::integer) as opposite_share
     from asked
-    join pool_images(scopes) using (ranking_id)
-    join judgments using (judge_id, question, image_id, alteration)
+    join pool_images(scopes) using (ranking_id, class)
+    join readings using (judge_id, class, question, image_id, alteration)
     group by audit_id, usual_answer
     having opposite_share < 0.1 and avg((answer = usual_answer)::integer) > 0.5
 ),

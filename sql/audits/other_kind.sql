@@ -15,15 +15,8 @@ pictures as (
     qualify row_number() over (partition by audit_id order by complete desc, salt, image_id) <= wanted
 ),
 
-lacking as (
-    select
-        image_id, '' as alteration,
-        min(dataset) as dataset,
-        list_sort(list_distinct(list(question))) as texts
-    from (select *, unnest(questions) as question from pictures)
-    anti join (from judgments where alteration = '') using (judge_id, image_id, question)
-    group by image_id
+trials as (
+    select *, '' as alteration, unnest(questions) as question, 0 as turn from pictures
 )
 
-from jobs_for('lacking')
-order by image_id
+from unanswered('trials')

@@ -15,14 +15,14 @@ with pictures as (
 
 replies as (
     select
-        asked.audit_id, judgments.image_id,
+        asked.audit_id, readings.image_id,
         count(*) as answered,
         count(*) filter (answer = 'yes') as yes,
         count(*) filter (answer = 'no') as no
-    from (select audit_id, judge_id, unnest(questions) as question from query_table(scopes)) as asked
-    join judgments using (judge_id, question)
-    where judgments.alteration = ''
-    group by asked.audit_id, judgments.image_id
+    from (select *, unnest(questions) as question from query_table(scopes)) as asked
+    join readings using (judge_id, class, question)
+    where readings.alteration = ''
+    group by asked.audit_id, readings.image_id
 )
 
 select

@@ -23,23 +23,10 @@ pictures as (
     where $whole_pool
 ),
 
-wanted as (
-    select
-        chosen.dataset, chosen.judge_id, pictures.image_id, pictures.alteration,
-        unnest(chosen.questions) as question
+trials as (
+    select judge_id, dataset, image_id, alteration, unnest(questions) as question, 0 as turn
     from pictures
     join chosen using (audit_id)
-),
-
-lacking as (
-    select
-        image_id, alteration,
-        min(dataset) as dataset,
-        list_sort(list_distinct(list(question))) as texts
-    from wanted
-    anti join judgments using (judge_id, image_id, alteration, question)
-    group by image_id, alteration
 )
 
-from jobs_for('lacking')
-order by image_id, alteration
+from unanswered('trials')

@@ -11,7 +11,7 @@ with members as (
 
 sightings as (
     select image_id, question, bool_or(answer = 'yes') as seen
-    from judgments
+    from readings
     where alteration = '' and answer <> 'unclear' and question like visibility_question('%')
     group by image_id, question
 ),

@@ -5,11 +5,8 @@ create or replace macro reason_for(
 ) as
     case
         when standing = 'confirmed' then printf(
-            '%s moves the yes-rate by %d points against a control (%d to %d, on %d pictures)',
-            case when edit.experiment = 'erase'
-                then 'Erasing ''' || cue || ''''
-                else 'Pasting in ''' || cue || ''''
-            end,
+            '%s ''%s'' moves the yes-rate by %d points against a control (%d to %d, on %d pictures)',
+            edit.verb, cue,
             points(edit.effect), points(edit.ci_low), points(edit.ci_high), edit.images)
         when standing = 'unmeasured' then 'No gap could have shown: ' || fault
         when standing = 'inconclusive' and adaptive then printf(

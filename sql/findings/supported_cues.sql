@@ -7,11 +7,15 @@ with experiments_of_cue as (
         audit_id, class, cue,
         bool_or(confirms) as confirmed,
         arg_min(
-            {experiment: experiment, effect: effect, ci_low: ci_low, ci_high: ci_high, images: images},
+            {
+                experiment: experiment, verb: verb, effect: effect, ci_low: ci_low, ci_high: ci_high,
+                images: images
+            },
             (not confirms, p, -effect, experiment)
-        ) filter (experiment <> 'isolate' and p is not null) as edit,
+        ) filter (side <> 'both' and p is not null) as edit,
         any_value(rate_with - rate_without) filter (gap_stays) as isolated_gap
     from query_table(probe_rows)
+    join (select distinct experiment, verb, side from experiments) using (experiment)
     group by audit_id, class, cue
 )
 

@@ -1,5 +1,7 @@
--- Delete the audits in the temporary table `gone_audits` and the rankings in `gone_rankings`.
+-- Delete $audits and $rankings.
 -- With $answers, also the answers to their questions that no other audit is about.
+create or replace temp table gone_audits as select unnest($audits::integer[]) as audit_id;
+
 create or replace temp table asked as
 select
     audit_id in (from gone_audits) as gone, judge_id, dataset, class, task,
@@ -19,7 +21,7 @@ join tasks using (task)
 join known_labels('asked') using (dataset, class, present)
 where not gone;
 
-delete from judgments where (judge_id, question, image_id) in (from unwanted);
+delete from responses where (judge_id, question, image_id) in (from unwanted);
 
 delete from failures
 where (judge_id, question) in (
@@ -32,6 +34,9 @@ delete from audit_cues where audit_id in (from gone_audits);
 
 delete from audits where audit_id in (from gone_audits);
 
-delete from edits where ranking_id in (from gone_rankings);
+delete from edits
+where experiment_id in (select experiment_id from experiments where ranking_id in $rankings::integer[]);
 
-delete from rankings where ranking_id in (from gone_rankings);
+delete from experiments where ranking_id in $rankings::integer[];
+
+delete from rankings where ranking_id in $rankings::integer[];

@@ -7,7 +7,7 @@ except
 
 select image_id from dataset_images where dataset <> $dataset;
 
-delete from judgments where image_id in (from gone_images);
+delete from responses where image_id in (from gone_images);
 
 delete from failures where image_id in (from gone_images);
 

@@ -29,7 +29,7 @@ replies as (
         audit_id, cue_id, image_id,
         list((question, response, answer, p_yes) order by question) as replies
     from (select *, unnest(questions) as question from members)
-    join judgments using (judge_id, image_id, alteration, question)
+    join judgments using (judge_id, class, image_id, alteration, question)
     group by audit_id, cue_id, image_id
 )
 
@@ -48,5 +48,5 @@ join dataset_images as listed using (dataset, image_id)
 join images using (image_id)
 join detections as found using (detector_id, image_id, cue_id)
 left join labels using (dataset, class, image_id)
-left join recipes('members') as altered using (image_id, alteration)
+left join recipes_of('members') as altered using (image_id, alteration)
 left join replies using (audit_id, cue_id, image_id);

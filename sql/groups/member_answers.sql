@@ -9,13 +9,13 @@ with asked as (
 
 counts as (
     select
-        asked.audit_id, asked.class, judgments.image_id, judgments.alteration,
+        asked.audit_id, asked.class, readings.image_id, readings.alteration,
         count(*) as answered,
-        count(*) filter (judgments.answer = 'yes') as yes,
-        count(*) filter (judgments.answer = 'unclear') as unclear
-    from judgments
-    join asked on asked.judge_id = judgments.judge_id and asked.question = judgments.question
-    group by asked.audit_id, asked.class, judgments.image_id, judgments.alteration
+        count(*) filter (readings.answer = 'yes') as yes,
+        count(*) filter (readings.answer = 'unclear') as unclear
+    from readings
+    join asked using (judge_id, class, question)
+    group by asked.audit_id, asked.class, readings.image_id, readings.alteration
 )
 
 select

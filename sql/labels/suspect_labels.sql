@@ -7,13 +7,13 @@ with audited as (
 
 verdicts as (
     select
-        asked.class, judgments.image_id,
-        count(distinct judgments.judge_id) as judges,
-        bool_and(judgments.answer = 'no') as all_no
+        asked.class, readings.image_id,
+        count(distinct readings.judge_id) as judges,
+        bool_and(readings.answer = 'no') as all_no
     from (select distinct class, unnest(questions) as question from audit_scopes) as asked
-    join judgments using (question)
-    where judgments.alteration = ''
-    group by asked.class, judgments.image_id
+    join readings using (class, question)
+    where readings.alteration = ''
+    group by asked.class, readings.image_id
 )
 
 select

@@ -13,7 +13,7 @@ scored as (
     from possible_donors('ranked') as donors
     join detections as found using (image_id)
     semi join ranked using (detector_id)
-    where found.cue_id = $cue
+    where found.cue_id = (select cue_id from cues where cue = $cue)
         and coalesce(
             list_contains($among::integer[], image_id),
             image_id not in (select image_id from training_images)
@@ -27,7 +27,7 @@ class_cue_names as (
 objects as (
     select
         labels.image_id, labels.class, unnest(object_boxes(labels.regions)) as box,
-        labels.class in (select cue from cues where cue_id = $cue) as is_cue,
+        labels.class = $cue as is_cue,
         coalesce(other.supercategory = own.supercategory, false) as is_kin
     from labels
     join classes as other using (dataset, class)

@@ -1,4 +1,5 @@
--- Ask for $images images an experiment of each pair in $audits and $cues.
+-- Ask for $images images an experiment of each pair in $audits and $cues, with the `kinds`
+-- of experiment that there are.
 create or replace temp table opened as
 select audit_id, cues.cue_id
 from (select unnest($audits::integer[]) as audit_id, unnest($cues::varchar[]) as cue)
@@ -14,3 +15,19 @@ from opened
 where probed_cues.audit_id = opened.audit_id
     and probed_cues.cue_id = opened.cue_id
     and probed_cues.images < $images;
+
+-- Audits of one ranking share its experiments, so that their judges see the same pictures.
+insert into experiments by name
+select
+    *,
+    (select coalesce(max(experiment_id), 0) from experiments)
+        + row_number() over (order by ranking_id, cue_id, experiment) as experiment_id
+from (
+    select distinct ranking_id, dataset, class, cue_id, kinds.*
+    from probed_cues
+    join audit_scopes using (audit_id)
+    join tasks using (task)
+    join kinds on kinds.side <> 'both' or (tasks.present and not tasks.blacks_out)
+    where audit_id in $audits::integer[]
+)
+anti join experiments using (ranking_id, cue_id, experiment);

@@ -4,8 +4,8 @@ with trials_answered as materialized (from trial_answers(tested)),
 
 per_group as (
     select
-        audit_id, class, cue_id, experiment, side,
-        case when experiment = 'isolate' and side = 'bottom' then -1 else 1 end as sign,
+        audit_id, class, cue_id, experiment, tests_cue, side,
+        case when not tests_cue and side = 'bottom' then -1 else 1 end as sign,
         bool_and(settled) as settled,
         count(*) filter (problem is null) as n,
         list(problem) filter (problem is not null) as problems,
@@ -16,13 +16,13 @@ per_group as (
             as variance,
         padded_variance(sum(yes_without), sum(yes_without ** 2), n, 0) as variance_without
     from trials_answered
-    group by audit_id, class, cue_id, experiment, side
+    group by audit_id, class, cue_id, experiment, tests_cue, side
 ),
 
--- For `isolate` the two rates are those of the top and bottom group with no scene.
+-- Where both groups are edited, the two rates are those of the top and bottom group after the edit.
 per_experiment as (
     select
-        audit_id, class, cue_id, experiment,
+        audit_id, class, cue_id, experiment, tests_cue,
         bool_and(settled) as complete,
         complete and min(n) > 0 as measured,
         sum(n)::bigint as images,
@@ -32,14 +32,14 @@ per_experiment as (
         case when measured then round(sum(sign * lean), 9) end as p_yes_effect,
         case
             when not measured then null
-            when experiment = 'isolate' then round(arg_max(yes_without, sign), 12)
+            when not tests_cue then round(arg_max(yes_without, sign), 12)
             else round(any_value(yes_with), 12)
         end as rate_with,
         case when measured then round(arg_min(yes_without, sign), 12) end as rate_without,
         round(sqrt(sum(variance)), 12) as standard_error,
         sqrt(sum(variance_without)) as error_without
     from per_group
-    group by audit_id, class, cue_id, experiment
+    group by audit_id, class, cue_id, experiment, tests_cue
 )
 
 select
@@ -50,8 +50,8 @@ select
     case when measured and bool_and(complete) over (partition by audit_id, class) then flip_p end as p,
     p_yes_effect, standard_error,
     -- P(yes) can show a lean too slight to change an answer, which is no shortcut to act on.
-    coalesce(experiment <> 'isolate' and is_significant(p) and effect >= 0.05, false) as confirms,
-    case when experiment = 'isolate' then
+    coalesce(tests_cue and is_significant(p) and effect >= 0.05, false) as confirms,
+    case when not tests_cue then
         rate_with - rate_without >= effect
         and interval_end(rate_with - rate_without, smaller_group, error_without, -1.96) > 0
     end as gap_stays,

@@ -1,6 +1,6 @@
 -- One row per image of an experiment, for the probed cues of a table shaped like tested_cues.
 -- A group's images are taken from its extreme end until enough of them can be edited. Those that
--- cannot have a `problem`, and one that is not `drafted` yet is expected to have none. A picture
+-- cannot have a `problem`, and one that is not `edited` yet is expected to have none. A picture
 -- that the judge may have been trained on is passed over.
 create or replace macro probe_trials(tested) as table
 with probed as (
@@ -16,15 +16,19 @@ grouped as (
 )
 
 select
-    grouped.audit_id, grouped.class, grouped.cue_id, probed.ranking_id, probed.judge_id,
-    experiments.experiment, grouped.side, grouped.rank, grouped.image_id, grouped.gone_below,
-    edits.image_id is not null as drafted,
+    grouped.audit_id, grouped.class, grouped.cue_id, probed.judge_id, experiments.experiment_id,
+    experiments.experiment, experiments.side <> 'both' as tests_cue,
+    grouped.side, grouped.rank, grouped.image_id, grouped.gone_below,
+    edits.image_id is not null as edited,
     edits.problem, edits.with_alteration, edits.without_alteration
 from grouped
 join probed using (audit_id, class, cue_id)
-join experiments using (task, side)
+join experiments
+    on experiments.ranking_id = probed.ranking_id
+    and experiments.cue_id = probed.cue_id
+    and experiments.side in (grouped.side, 'both')
 anti join trained_on using (judge_id, image_id)
-left join edits using (ranking_id, cue_id, experiment, image_id)
+left join edits using (experiment_id, image_id)
 qualify probed.images_wanted > count(*) filter (edits.problem is null) over (
     partition by grouped.audit_id, grouped.class, grouped.cue_id, experiments.experiment, grouped.side
     order by grouped.rank

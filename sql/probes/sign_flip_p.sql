@@ -7,9 +7,9 @@ create or replace macro sign_flip_p(answered_trials) as table
 with leans as (
     select
         audit_id, class, cue_id, experiment, images.salt,
-        -- Isolating may move every answer. Only how much more it moves the top group counts.
+        -- An edit of both groups may move every answer. Only how much more it moves the top group counts.
         case
-            when experiment <> 'isolate' then lean
+            when tests_cue then lean
             when side = 'top' then (lean - avg(lean) over whole) / count(*) over own_group
             else (avg(lean) over whole - lean) / count(*) over own_group
         end as term

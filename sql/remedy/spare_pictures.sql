@@ -1,5 +1,5 @@
--- One row per picture that can be spared for training against $cue in the audit $audit, shaped like
--- a trial. The fresh half of the dataset is held back for the check, and with it its copies and
+-- One row per picture that can be spared for training against $cue in the audit $audit.
+-- The fresh half of the dataset is held back for the check, and with it its copies and
 -- near-duplicates, and the donors of every probe.
 with audited as (
     from audit_scopes where audit_id = $audit
@@ -85,11 +85,8 @@ unlike as (
 )
 
 select
-    (select ranking_id from audited) as ranking_id, unlike.cue_id, $cue as cue,
-    'paste' as experiment, rank, gone_below, unlike.present, false as blacks_out,
     image_id, files.folder, files.image, files.content_hash, files.width, files.height,
-    labels.regions, labels.erasure, unlike.score,
-    null::double[] as box,
+    unlike.present, labels.regions, rank, unlike.score > gone_below as shows_cue, gone_below,
     if(own.x0 is null, null, [own.x0, own.y0, own.x1, own.y1]) as object_box
 from unlike
 join image_files as files using (dataset, image_id)

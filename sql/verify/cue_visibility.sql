@@ -1,20 +1,13 @@
--- One row per audit in `sightings`: in what share of each group the judge $digest saw the cue.
-with replies as (
-    select image_id, question, answer
-    from judgments
-    join judges using (judge_id)
-    where digest = $digest and alteration = ''
-),
-
-seen as (
+-- One row per audit in $trials: in what share of each group the judge saw the cue.
+with seen as (
     select
         audit_id, cue,
         count(answer) = count(*) as complete,
         if(complete, avg((answer = 'yes')::integer) filter (side = 'top'), null) as seen_top,
         if(complete, avg((answer = 'yes')::integer) filter (side = 'bottom'), null) as seen_bottom,
         count(*) filter (answer = 'unclear') as unclear
-    from sightings
-    left join replies using (image_id, question)
+    from (select *, cue as class from query_table($trials))
+    left join readings using (judge_id, class, image_id, alteration, question)
     group by audit_id, cue
 )
 

@@ -91,7 +91,7 @@ def judge(
 ) -> None:
     """Ask a model about the top and bottom K images of each cue."""
     from spurlens.stages.audits import judge
-    from spurlens.stages.estimate import estimate
+    from spurlens.stages.audits.estimate import estimate
 
     store.require_writable()
     order = {name: settings.pop(name) for name in (*_QUESTIONS, "cues", "detector")}

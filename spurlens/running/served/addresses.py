@@ -9,9 +9,6 @@ from spurlens.language.secrets import HIDDEN, same_but_for_tokens
 from spurlens.models.served.serving import Serving
 from spurlens.store.database import private_files
 
-# What the first release recorded for an address with credentials or a query.
-_UNRECORDED = "URL"
-
 
 def serving_for(judge: Identity, serving: Serving, namesakes: Sequence[Identity]) -> Serving:
     """A new revision of a served name is sought where the last was, before it is at OpenAI."""
@@ -39,7 +36,7 @@ def _leads_to(judge: Identity, serving: Serving) -> bool:
 
 def _whole_address(judge: Identity) -> str:
     assert judge.address
-    if judge.address != _UNRECORDED and not judge.address.endswith(HIDDEN):
+    if not judge.address.endswith(HIDDEN):
         return judge.address
     if kept := private_files.address(judge):
         return kept

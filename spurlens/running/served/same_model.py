@@ -143,7 +143,7 @@ class _Check:
             # With an answer the judge is kept even if its run fails, so that the plain name never
             # again means only the old checkpoint.
             if first := self._fresh.first:
-                save_answers(judge_id, self._judge, db, [first], self._things)
+                save_answers(judge_id, self._judge, db, [first])
             new = identities.find(db, "judge", self._identity)
         assert new
         self._answers[judge_id] = int(first is not None)

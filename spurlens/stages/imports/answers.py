@@ -53,14 +53,14 @@ def import_answers(
     with store.claim(claim_of(identity), model), store.write() as db:
         images = image_ids(store, db, table, dataset, faults)
         answers = list(map(read_answer, responses, asked, (thing(n, said.get(n)) for n in names)))
-        rows = zip(range(len(images)), images, names, asked, responses, answers, strict=True)
-        pools = _pools(db, imports.place_answers(db, dataset, rows), names, faults)
+        about = zip(range(len(images)), images, names, strict=True)
+        pools = _pools(db, imports.answered_pools(db, dataset, about), names, faults)
         refuse(table, faults)
         kept = first_of_each(table, list(zip(images, asked, strict=True)), responses)
 
         judge_id = identities.register(db, "judge", identity)
-        imported = settle(imports.match_answers(db, judge_id, kept), table, len(kept), replace)
-        imports.keep_answers(db, judge_id)
+        rows = [(n, images[n], asked[n], responses[n]) for n in kept]
+        imported = settle(imports.replace_answers(db, judge_id, rows), table, len(kept), replace)
 
         prompts = prompt_sets.settled(db, [template for _, template in wordings], prompt_set)
         made = []

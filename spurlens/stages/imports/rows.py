@@ -66,7 +66,10 @@ def first_of_each(table: UserTable, keys: Sequence[Hashable], values: Sequence[A
 
 
 def settle(matches: list[Match], table: UserTable, total: int, replace: bool) -> Imported:
-    """Count the rows that are stored already, and refuse to overwrite unless told to."""
+    """Count the rows that are stored already, and refuse to overwrite unless told to.
+
+    A refusal rolls the transaction back.
+    """
     differing = [match for match in matches if match.differs]
     if not replace:
         faults = {match.row: f"differs from the stored {match.stored!r}" for match in differing}

@@ -47,11 +47,11 @@ def import_scores(
         cues.intern(db, set(texts))
         detector_id = identities.register(db, "detector", identity)
         rows = ((n, images[n], texts[n], scores[n]) for n in kept)
-        imported = settle(imports.match_scores(db, detector_id, rows), table, len(kept), replace)
+        imported = settle(imports.replace_scores(db, detector_id, rows), table, len(kept), replace)
         imported.coverage = [
             f"{each.dataset}: {each.scored:,} of {counted(each.images, 'image')} have "
             f"scores, {each.whole:,} of them for all {counted(each.cues, 'cue')}."
-            for each in imports.keep_scores(db, detector_id)
+            for each in imports.score_coverage(db, detector_id)
         ]
     return imported
 

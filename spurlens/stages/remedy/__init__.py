@@ -112,7 +112,8 @@ def _against(
         raise _Lacking(
             f"it needs scored pictures with the class and without. If there are any: {command}"
         )
-    donors = probes.donors(db, spare[0], _DONORS, [each.image_id for each in spare])
+    among = [each.image_id for each in spare]
+    donors = probes.donors(db, audit.ranking_id, cue, spare[0].gone_below, _DONORS, among)
     cells = Cells(audit.class_, spare, donors, store.located(spare[0].folder))
     left = None
     for examples in cells.largest_first(n):

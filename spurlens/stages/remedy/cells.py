@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from spurlens.stages.probes import experiments
-from spurlens.store.probes import Arms, Donor, Trial
+from spurlens.errors import UnreadableImage
+from spurlens.experiments.kind import Donor
+from spurlens.experiments.paste import paste
+from spurlens.experiments.photographs import Arms
+from spurlens.store.remedy import SparePicture
 
 LEAST_A_CELL = 10
 
 
 @dataclass(frozen=True)
 class Example:
-    picture: Trial
+    picture: SparePicture
     class_: str
     present: bool
     cell: str  # with cue, without cue or other class
@@ -30,23 +33,19 @@ class Cells:
     """
 
     def __init__(
-        self, name: str, spare: Sequence[Trial], donors: Sequence[Donor], folder: Path
+        self, name: str, spare: Sequence[SparePicture], donors: Sequence[Donor], folder: Path
     ) -> None:
         self._name = name
         self.real = {
             (present, cued): [
-                t for t in spare if (t.present, t.score > t.gone_below) == (present, cued)
+                each for each in spare if (each.present, each.shows_cue) == (present, cued)
             ]
             for present in (True, False)
             for cued in (True, False)
         }
 
-        def arms(trial: Trial) -> Arms | None:
-            paste = partial(experiments.paste, trial, folder, donors)
-            draft = experiments.obstacle(trial, has_boxes=True) or experiments.or_reason(paste)
-            return draft if isinstance(draft, Arms) else None
-
-        self._arms = cache(lambda image_id: arms(next(t for t in spare if t.image_id == image_id)))
+        by_id = {photo.image_id: photo for photo in spare}
+        self._arms = cache(lambda image_id: _pasted_into(by_id[image_id], folder, donors))
 
     def largest_first(self, most: int) -> Iterator[list[Example]]:
         """Every balanced set with `most` to ten examples in a cell."""
@@ -67,23 +66,36 @@ class Cells:
         )
         return examples if whole else []
 
-    def _cell(self, real: list[Trial], size: int, pastes: int, *, cued: bool) -> list[Example]:
+    def _cell(
+        self, real: list[SparePicture], size: int, pastes: int, *, cued: bool
+    ) -> list[Example]:
         edited = self._pasted(real, pastes, cued=cued)
         used = {each.picture.image_id for each in edited}
         rest = [
-            Example(trial, self._name, trial.present, "with cue" if cued else "without cue")
-            for trial in real
-            if trial.image_id not in used
+            Example(photo, self._name, photo.present, "with cue" if cued else "without cue")
+            for photo in real
+            if photo.image_id not in used
         ]
         return [*edited, *rest][:size]
 
-    def _pasted(self, trials: list[Trial], count: int, *, cued: bool) -> list[Example]:
-        drafted = ((trial, arms) for trial in trials if (arms := self._arms(trial.image_id)))
+    def _pasted(self, photos: list[SparePicture], count: int, *, cued: bool) -> list[Example]:
+        editable = ((photo, arms) for photo in photos if (arms := self._arms(photo.image_id)))
         examples = []
-        for trial, arms in islice(drafted, count):
+        for photo, arms in islice(editable, count):
+            with_cue, control = arms.alterations()
             if cued:
-                made = ("with cue", "cue pasted", arms.with_cue.recipe, arms.donors[0])
+                made = ("with cue", "cue pasted", with_cue.recipe, arms.donors[0])
             else:
-                made = ("without cue", "control pasted", arms.without_cue.recipe, arms.donors[1])
-            examples.append(Example(trial, self._name, trial.present, *made))
+                made = ("without cue", "control pasted", control.recipe, arms.donors[1])
+            examples.append(Example(photo, self._name, photo.present, *made))
         return examples
+
+
+def _pasted_into(photo: SparePicture, folder: Path, donors: Sequence[Donor]) -> Arms | None:
+    if photo.present and photo.object is None:
+        return None
+    try:
+        arms = paste(photo, folder, donors, photo.rank)
+    except UnreadableImage:  # of a mask file
+        return None
+    return arms if isinstance(arms, Arms) else None

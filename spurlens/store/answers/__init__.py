@@ -1,83 +1,123 @@
-"""Detections and judgments."""
+"""What the judges said, and what that says about each class."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
+from spurlens.language.answers import read_answer
 from spurlens.language.prompts import thing
 from spurlens.store.database.session import Session, statement
 
-_DETECTION = {
-    "image_id": "int32",
-    "cue": "string",
-    **dict.fromkeys(("score", "x0", "y0", "x1", "y1"), "float32"),
-}
-_JUDGMENT = {
-    "image_id": "int32",
-    **dict.fromkeys(("alteration", "question", "problem", "response", "answer"), "string"),
-    "p_yes": "float64",
-    "input_tokens": "int32",
-    "output_tokens": "int32",
-}
-_MENDING = {
-    "judge_id": "int32",
-    **dict.fromkeys(("question", "response"), "string"),
-    "vetted": "bool",
-    **dict.fromkeys(("new_response", "answer", "problem"), "string"),
-}
+if TYPE_CHECKING:
+    from spurlens.imaging.alterations import Alteration
+
+_KEY = "judge_id, image_id, alteration, question"
 
 
-@dataclass(frozen=True)
-class Said:
-    judge_id: int
+class Question(NamedTuple):
+    """A class that the responses to a question are read for, and its words in that question."""
+
     question: str
-    response: str
-    vetted: bool
-    served: bool
-    imported: bool
+    class_: str
+    phrase: str | None = None
 
 
-class Mending(NamedTuple):
-    """What becomes of the judgments in which this was said. With a `problem`, they go."""
+class Response(NamedTuple):
+    """What came of one question about one picture: a `response`, or else a `problem`."""
 
-    judge_id: int
+    image_id: int
+    alteration: str
     question: str
-    response: str
-    vetted: bool
-    new_response: str
-    answer: str
-    problem: str | None
+    response: str | None = None
+    p_yes: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    problem: str | None = None
+    of_picture: bool = False  # the problem is that the edited picture could not be made
 
 
-def save_detections(db: Session, detector: int, rows: Iterable[Sequence[Any]]) -> None:
-    db.offer("new_detections", _DETECTION, rows)
-    db.run(statement("scores/save_detections"), detector=detector)
+_RESPONSE_TYPES = ("int32", *["string"] * 3, "float64", "int32", "int32", "string", "bool")
 
 
-def save_judgments(db: Session, judge: int, rows: Iterable[Sequence[Any]]) -> None:
-    db.offer("new_judgments", _JUDGMENT, rows)
-    db.run(statement("answers/save_judgments"), judge=judge)
-
-
-def things_asked_about(db: Session, judge: int | None = None) -> dict[str, str]:
-    """The class that each question of an audit names."""
-    asked = db.table(
-        "select distinct unnest(questions), class, phrase "
-        "from audits join rankings using (ranking_id) "
-        "where judge_id = coalesce($judge, judge_id) order by len(class)",
-        judge=judge,
+def add_questions(db: Session, questions: Iterable[Question]) -> None:
+    """From now on read their responses for these classes, and at once those that are stored."""
+    db.offer(
+        "offered_questions", dict.fromkeys(("question", "class", "phrase"), "string"), questions
     )
+    new = db.keep(
+        "select distinct on (question, class) * "
+        "from offered_questions anti join questions using (question, class)"
+    )
+    if db.value("insert into questions by name from query_table($new)", new=new):
+        _read(db, "responses", new)
+
+
+def add_recipes(db: Session, pictures: Iterable[tuple[int, "Alteration"]]) -> None:
+    """Let trials show each (image_id, alteration). A newer recipe may name a donor's new path."""
+    rows = {(image, each.key): each.recipe for image, each in pictures if each.recipe}
+    types = {"image_id": "int32", "alteration": "string", "recipe": "string"}
+    db.offer("new_recipes", types, ((*key, recipe) for key, recipe in rows.items()))
+    db.run(
+        "delete from recipes "
+        "where (image_id, alteration) in (select image_id, alteration from new_recipes);"
+        "insert into recipes by name from new_recipes"
+    )
+
+
+def save(db: Session, judge: int, responses: Iterable[Response]) -> None:
+    db.offer("arrived", dict(zip(Response._fields, _RESPONSE_TYPES, strict=True)), responses)
+    new = db.keep(statement("answers/new_responses"), judge=judge)
+    db.run(statement("answers/save_responses"), judge=judge, new_responses=new)
+    _read(db, new, "questions")
+
+
+def read_again(db: Session) -> int:
+    """Apply today's parser to every response. Returns how many readings changed."""
+    before = db.keep("from readings")
+    db.run("delete from readings")
+    _read(db, "responses", "questions")
+    changed = f"from query_table($before) anti join readings using ({_KEY}, class, answer)"
+    return int(db.value(f"select count(*) {changed}", before=before))
+
+
+def served_responses(db: Session) -> list[tuple[str, ...]]:
+    """Each distinct question and response."""
+    return db.table(
+        "select distinct question, response from responses join judges using (judge_id) "
+        "where starts_with(checkpoint, 'openai:') and revision <> 'imported'"
+    ).rows
+
+
+def turn_into_failures(db: Session, faulty: Iterable[tuple[str, str, str]]) -> None:
+    """Have served judges asked again wherever they gave this question this response."""
+    db.offer("faulty", dict.fromkeys(("question", "response", "problem"), "string"), faulty)
+    db.run(statement("answers/turn_into_failures"))
+
+
+def drop_orphaned_readings(db: Session) -> None:
+    db.run(f"delete from readings where ({_KEY}) not in (select {_KEY} from responses)")
+
+
+def things_asked_about(db: Session) -> dict[str, str]:
+    """By question, what a response may call its class."""
+    asked = db.table("select question, class, phrase from questions order by len(class)")
     return {question: thing(name, phrase) for question, name, phrase in asked.rows}
 
 
-def said(db: Session) -> list[Said]:
-    return db.fetch(Said, statement("answers/distinct_responses"))
-
-
-def mend(db: Session, mendings: Iterable[Mending]) -> int:
-    """Returns how many answers change, or go to be asked again."""
-    db.offer("mendings", _MENDING, mendings)
-    return int(db.value(statement("answers/mend_judgments")))
+def _read(db: Session, responses: str, questions: str) -> None:
+    """Add the readings of one table of responses for the classes in one of questions."""
+    pairs = "query_table($responses) join query_table($questions) using (question)"
+    tables = {"responses": responses, "questions": questions}
+    distinct = db.table(f"select distinct question, class, phrase, response from {pairs}", **tables)
+    parsed = (
+        (question, name, response, read_answer(response, question, thing(name, phrase)))
+        for question, name, phrase, response in distinct.rows
+    )
+    db.offer("parsed", dict.fromkeys(("question", "class", "response", "answer"), "string"), parsed)
+    db.run(
+        f"insert into readings by name select {_KEY}, class, answer, p_yes "
+        "from query_table($responses) join parsed using (question, response)",
+        responses=responses,
+    )
 
 
 def signs_of_blindness(db: Session) -> dict[int, str]:
@@ -101,7 +141,7 @@ def usual_tokens(db: Session, digest: str) -> tuple[float | None, float | None]:
     """The mean input and output tokens of a judge's questions, where its server tells them."""
     [(sent, received)] = db.table(
         "select avg(input_tokens), avg(output_tokens) "
-        "from judgments join judges using (judge_id) where digest = $digest",
+        "from responses join judges using (judge_id) where digest = $digest",
         digest=digest,
     ).rows
     return sent, received

@@ -1,13 +1,13 @@
 """The work that a stage has left, found in SQL and streamed from a temporary file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from spurlens.store.database import Store
-from spurlens.store.database.session import Session, statement
+from spurlens.store.database.session import Session
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,10 @@ class Job:
 class Plan:
     """The rows of a query that lists work. They wait on disk, so memory does not grow with them."""
 
-    def __init__(self, store: Store, db: Session, name: str, **parameters: Any) -> None:
+    def __init__(self, store: Store, db: Session, query: str, **parameters: Any) -> None:
         self._store = store
         self._folder = TemporaryDirectory(prefix="spurlens-")
         self._file = str(Path(self._folder.name, "plan.parquet"))
-        query = statement(name)
         db.run(f"copy ({query}) to $file (row_group_size 4096)", file=self._file, **parameters)
         counts = "select count(*), coalesce(sum(len(texts)), 0) from read_parquet($file)"
         self.images: int
@@ -48,21 +47,3 @@ class Plan:
             for batch in file.iter_batches(batch_size=64, use_threads=False):
                 for row in batch.to_pylist():
                     yield Job(**{**row, "folder": self._store.located(row["folder"])})
-
-
-def unscored(
-    store: Store, db: Session, rankings: list[int], detector: int, every_image: bool = False
-) -> Plan:
-    last_cue = db.value("select coalesce(max(cue_id), 1) from cues")
-    wanted = {"rankings": rankings, "detector": detector, "every_image": every_image}
-    return Plan(store, db, "scores/unscored", last_cue=last_cue, **wanted)
-
-
-def unjudged(
-    store: Store, db: Session, audits: list[int], cues: Sequence[str], whole_pool: bool
-) -> Plan:
-    return Plan(store, db, "audits/unjudged", audits=audits, cues=list(cues), whole_pool=whole_pool)
-
-
-def other_kind(store: Store, db: Session, audits: list[int]) -> Plan:
-    return Plan(store, db, "audits/other_kind", audits=audits)

@@ -18,14 +18,14 @@ class StoredAnswer(NamedTuple):
 
 def counts(db: Session) -> dict[int, int]:
     """By judge, for those that have answers."""
-    return dict(db.table("select judge_id, count(*) from judgments group by judge_id").rows)
+    return dict(db.table("select judge_id, count(*) from responses group by judge_id").rows)
 
 
 def datasets_of(db: Session, judges: Sequence[int]) -> list[str]:
     """Those that hold a picture which one of the judges has answered about."""
     return db.column(
         "select distinct dataset from dataset_images "
-        "semi join (from judgments where judge_id in $judges) using (image_id)",
+        "semi join (from responses where judge_id in $judges) using (image_id)",
         judges=list(judges),
     )
 

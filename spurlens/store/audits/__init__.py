@@ -1,9 +1,12 @@
 """Rankings and audits: what is wanted. The plans compare it with what is there."""
 
 from collections.abc import Sequence
+from itertools import starmap
 
 from spurlens.language.prompts import PromptSet
-from spurlens.store import labels
+from spurlens.store import answers, labels
+from spurlens.store.answers.plans import Plan
+from spurlens.store.database import Store
 from spurlens.store.database.session import Session, statement
 from spurlens.store.rows import (
     Audit,
@@ -44,15 +47,22 @@ def open_audits(
 ) -> list[int]:
     """The audits of these rankings, made where they are new. `questions` has a list for each."""
     said = labels.every(db)
+    worded = questions or [prompts.questions(said.get(r.class_, r.class_)) for r in rankings]
     opened = db.column(
         statement("audits/open_audits"),
         rankings=[ranking.ranking_id for ranking in rankings],
-        questions=questions or [prompts.questions(said.get(r.class_, r.class_)) for r in rankings],
+        questions=worded,
         judge=judge,
         prompt_set=prompts.name,
         templates=list(prompts.templates),
         k=k,
     )
+    asked = db.table(
+        "select unnest(questions), class, phrase from audits join rankings using (ranking_id) "
+        "where audit_id in $ids::integer[]",
+        ids=opened,
+    )
+    answers.add_questions(db, starmap(answers.Question, asked.rows))
     # The run that finished them at another K may have been killed before it noted that.
     record_looks(db, opened, unless=k)
     db.run(statement("audits/extend_audits"), audits=opened, k=k, cues=list(cues))
@@ -64,11 +74,6 @@ def record_looks(db: Session, ids: Sequence[int], unless: int | None = None) -> 
     others = "select count(*) from audits where audit_id in $ids::integer[] and k <> $k"
     if unless is None or db.value(others, ids=list(ids), k=unless):
         db.run(statement("audits/record_looks"), audits=list(ids), unless=unless)
-
-
-def forget_unheard(db: Session, digest: str) -> None:
-    """Drop a judge that has never answered, so that a mistyped name leaves no pending audit."""
-    db.run(statement("forgetting/forget_judge"), digest=digest)
 
 
 def rankings(db: Session) -> list[Ranking]:
@@ -135,3 +140,14 @@ def classes_without_regions(db: Session, rankings: Sequence[Ranking]) -> list[st
         "where ranking_id in $ids::integer[] and alteration is null order by class",
         ids=[ranking.ranking_id for ranking in rankings],
     )
+
+
+def unjudged(
+    store: Store, db: Session, ids: list[int], cues: Sequence[str], whole_pool: bool
+) -> Plan:
+    sql = statement("audits/unjudged")
+    return Plan(store, db, sql, audits=ids, cues=list(cues), whole_pool=whole_pool)
+
+
+def other_kind(store: Store, db: Session, ids: list[int]) -> Plan:
+    return Plan(store, db, statement("audits/other_kind"), audits=ids)

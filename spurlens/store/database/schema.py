@@ -13,10 +13,12 @@ import duckdb
 
 from spurlens.errors import SpurlensError
 from spurlens.sql import FOLDER
+from spurlens.store.database.repairs import REPAIRS
 from spurlens.store.database.scrubbing import scrub
 from spurlens.store.database.session import Session
 
 _DEFINITION = re.compile(r"^create or replace (view|macro) ", re.MULTILINE)
+_FIRST_TO_LIST_DEFINITIONS = 2  # the migration that makes `defined_names`
 _LEDGER = """
     create table migrations (version integer primary key, release varchar not null);
     comment on table migrations is 'One row per migration applied to this file.';
@@ -57,9 +59,13 @@ def upgrade(db: Session) -> None:
     applied = db.column("select version from migrations")
     for version, sql in migrations().items():
         if version not in applied:
+            db.run("begin")
+            _clear_the_way(db, _tables_made(version) - _tables_made(version - 1))
+            if version in REPAIRS:
+                REPAIRS[version](db)
             db.run(
-                f"begin; {sql}; "
-                "insert into migrations (version, release) values ($version, $release); commit",
+                f"{sql}; insert into migrations (version, release) values ($version, $release);"
+                "commit",
                 version=version,
                 release=metadata.version("spurlens"),
             )
@@ -112,8 +118,7 @@ def _define(db: Session) -> None:
         db.run("insert into defined_names (kind, name) values ($kind, $name)", kind=kind, name=name)
 
     meanings = tomllib.loads(_glossary())
-    history = _LEDGER + "".join(migrations().values())
-    ours = {*texts, *re.findall(r"(?:create table|rename to) (\w+)", history)}
+    ours = {*texts, *_tables_made(max(migrations()))}
     columns = db.table("select table_name, column_name from duckdb_columns() where not internal")
     for relation, column in columns.rows:
         meaning = meanings.get(f"{relation}.{column}") or meanings.get(column)
@@ -121,10 +126,17 @@ def _define(db: Session) -> None:
             db.run(f'comment on column {relation}."{column}" is {_quoted(meaning)}')
 
 
+def _tables_made(version: int) -> set[str]:
+    """By the migrations up to this one."""
+    history = _LEDGER + "".join(sql for number, sql in migrations().items() if number <= version)
+    return set(re.findall(r"(?:create table|rename to) (\w+)", history))
+
+
 def _clear_the_way(db: Session, names: Collection[str]) -> None:
     """Drop the last upgrade's definitions, and rename a user's table or view that has our name."""
-    for kind, name in db.table("delete from defined_names returning kind, name").rows:
-        db.run(f"drop {kind} if exists {name}")
+    if db.value("select max(version) >= $first from migrations", first=_FIRST_TO_LIST_DEFINITIONS):
+        for kind, name in db.table("delete from defined_names returning kind, name").rows:
+            db.run(f"drop {kind} if exists {name}")
     relations = db.table(
         "select table_name, table_type from information_schema.tables where table_schema = 'main'"
     ).rows

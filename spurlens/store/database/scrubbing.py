@@ -23,7 +23,7 @@ from spurlens.store.database.session import Row, Session
 _JUDGES = """
     select judges.*
     from judges
-    left join (select judge_id, count(*) as answers from judgments group by judge_id)
+    left join (select judge_id, count(*) as answers from responses group by judge_id)
         using (judge_id)
     order by forgotten, answers desc nulls last, judge_id desc
 """
@@ -42,7 +42,7 @@ def scrub(db: Session) -> None:
         db.run(
             "update failures set problem = replace(problem, $secret, '***') "
             "where contains(problem, $secret) and len($secret) >= 4;"
-            "update judgments set response = replace(response, $secret, '***') "
+            "update responses set response = replace(response, $secret, '***') "
             "where contains(response, $secret) and len($secret) >= 12",
             secret=secret,
         )

@@ -45,6 +45,7 @@ class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
         self.discarded = False
+        self._kept = 0
 
     def run(self, sql: str, /, **parameters: Any) -> None:
         for parsed in self.connection.extract_statements(sql):
@@ -67,6 +68,15 @@ class Session:
 
     def value(self, sql: str, /, **parameters: Any) -> Any:
         return next(iter(self.column(sql, **parameters)), None)
+
+    def keep(self, query: str, /, **parameters: Any) -> str:
+        """Run a costly query once, and return the name of a temporary table of its rows.
+
+        Pass that name to a statement as a parameter. It reads the rows with `query_table($name)`.
+        """
+        self._kept += 1
+        self.run(f"create temp table kept_{self._kept} as {query}", **parameters)
+        return f"kept_{self._kept}"
 
     def offer(self, name: str, types: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> None:
         """Make rows visible to SQL under a name. Arrays go in far faster than single rows."""

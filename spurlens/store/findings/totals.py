@@ -42,8 +42,10 @@ class SkippedImage:
 
 def scoring(db: Session) -> tuple[list[Scoring], list[Ranking]]:
     """The totals, and the rankings that lack scores."""
-    totals = db.fetch(Scoring, statement("scores/scoring_totals"))
-    return totals, db.fetch(Ranking, "from ranked where scores_done < scores_wanted")
+    progress = db.keep("from ranking_progress")
+    totals = db.fetch(Scoring, statement("scores/scoring_totals"), progress=progress)
+    lacking = "from query_table($progress) where scores_done < scores_wanted"
+    return totals, db.fetch(Ranking, lacking, progress=progress)
 
 
 def answering(db: Session) -> list[Answering]:

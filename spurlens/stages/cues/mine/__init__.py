@@ -25,11 +25,12 @@ from spurlens.running.whereabouts import require_pictures
 from spurlens.scope import EVERYTHING, MIN_POOL, Scope
 from spurlens.stages.cues.mine.choosing import Floats, Sightings, choose
 from spurlens.stages.cues.mine.scratch import Scratch
-from spurlens.store import Session, Store, answers, cues, identities, labels
+from spurlens.store import Session, Store, cues, identities, labels
 from spurlens.store.answers.plans import Job
 from spurlens.store.cues import mining
 from spurlens.store.cues.mining import Sampled
 from spurlens.store.ingest import datasets
+from spurlens.store.scores import save_detections
 from spurlens.summary import Summary
 
 MOST_PRESENT, MOST_OTHERS = 100, 200
@@ -204,7 +205,7 @@ class Mine:
                 yield image_id, word, score, *([None] * 4 if np.isnan(box[0]) else box)
 
         for batch in batches((n for n in pictures if wanted and scratch.has(pictures[n])), 200):
-            answers.save_detections(db, detector_id, (row for n in batch for row in rows(n)))
+            save_detections(db, detector_id, (row for n in batch for row in rows(n)))
 
 
 def _boxes_among(box: Floats) -> Floats:

@@ -1,6 +1,6 @@
 -- One row per altered picture among the (image_id, alteration) of the named table: its recipe,
 -- the JSON from which spurlens.imaging.alterations makes it out of the original.
-create or replace macro recipes(pictures) as table
+create or replace macro recipes_of(pictures) as table
 with known as (
     select
         image_id, erasure as alteration,
@@ -9,11 +9,7 @@ with known as (
 
     union all
 
-    select image_id, with_alteration, with_recipe from edits
-
-    union all
-
-    select image_id, without_alteration, without_recipe from edits
+    select image_id, alteration, recipe from recipes
 )
 
 select image_id, alteration, any_value(recipe) as recipe

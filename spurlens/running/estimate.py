@@ -1,0 +1,57 @@
+"""What a stage's questions would cost, found without asking or keeping anything."""
+
+from dataclasses import dataclass
+
+from spurlens.defaults import DEFAULT_MAX_PIXELS
+from spurlens.identity import SERVED, Identity
+from spurlens.models.served.serving import Serving
+from spurlens.running.asking import capped, claim_of
+from spurlens.running.designs import Design, dry_run
+from spurlens.store import answers
+from spurlens.store.database.runs import latest_runs
+
+# Rules of thumb, for a judge that has not yet shown its own figures.
+_PIXELS_A_TOKEN = 28 * 28
+_LETTERS_A_TOKEN = 4
+_TOKENS_A_REPLY = 2
+SECONDS_A_REQUEST = 2
+
+
+@dataclass(frozen=True)
+class Estimate:
+    questions: int
+    images: int
+    input_tokens: int
+    output_tokens: int
+    seconds: float | None
+    # Whether the time comes from this judge's last run rather than a rule of thumb.
+    timed: bool
+
+
+def estimate_design(
+    design: Design, identity: Identity, serving: Serving | None, limit: int | None
+) -> Estimate:
+    store, todo = design.store, dry_run(design, identity)
+    questions = todo.texts if limit is None else min(todo.texts, limit)
+    most_pixels = identity.options.get("max_pixels", DEFAULT_MAX_PIXELS)
+    images, sent = 0, 0.0
+    for job in capped(todo, questions):
+        images += 1
+        picture = min(job.width * job.height, most_pixels) / _PIXELS_A_TOKEN
+        sent += sum(picture + len(text) / _LETTERS_A_TOKEN for text in job.texts)
+    with store.read() as db:
+        usual_input, usual_output = answers.usual_tokens(db, identity.digest)
+    runs = [run for run in latest_runs(store) if run.claim == claim_of(identity) and run.done]
+    rate = measured = runs[0].rate if runs else None
+    if identity.checkpoint.startswith(SERVED):
+        serving = serving or Serving()
+        rate = rate or serving.concurrency / SECONDS_A_REQUEST
+        rate = min(rate, (serving.requests_per_minute or float("inf")) / 60)
+    return Estimate(
+        questions,
+        images,
+        round(usual_input * questions if usual_input else sent),
+        round((usual_output or _TOKENS_A_REPLY) * questions),
+        questions / rate if rate else None,
+        timed=bool(measured),
+    )
