@@ -55,8 +55,8 @@ class Outcome:
 
 
 def measure_gate_tests(db):
-    """Leave what a gate over the whole database would test in the table `all_gate_tests`."""
-    Gaps(Chosen(db, Scope())).excesses(0)
+    """Put what a gate over the whole database would test into the view `all_gate_tests`."""
+    db.run(f"create temp view all_gate_tests as from {Gaps(Chosen(db, Scope())).tests()}")
 
 
 def failing_gates(store, size, threshold):

@@ -13,9 +13,7 @@ from calibration import CUES, PROMPTS, K, cue_scores, measure_gate_tests, no_cue
 from measuring import apart, heading, row, timed
 from simulated import simulated
 
-from spurlens import Scope, Store, compare
-from spurlens.results.gate import Demands, gate
-from spurlens.results.overview import overview
+from spurlens import Scope, Store, compare, gate
 from spurlens.store import audits, identities
 from spurlens.store.compare import Entrant, Lineup
 from spurlens.store.findings.chosen import Chosen
@@ -152,7 +150,8 @@ def simulate_worse(*, classes, identical, gates=400, size=20):
     b[in_hard] &= ~(lost[in_hard] & (scores[in_hard, :, :1] < K / POOL))
     equal = np.concatenate(rest)
     with audited(scores, np.stack([a, b])) as store, store.read() as db:
-        Lineup(Chosen(db, Scope()), [Entrant(each) for each in identities.every(db, "judge")])
+        lineup = Lineup(Chosen(db, Scope()), list(map(Entrant, identities.every(db, "judge"))))
+        db.run(f"create temp view answers_of_all as from {lineup.parameters['shared_answers']}")
         db.run("create temp table losses as from accuracy_losses('answers_of_all')")
         return {
             name: np.mean(
@@ -206,7 +205,7 @@ def simulate_settling(chance_of_yes, *, classes, identical, pool):
 
 
 def gate_memory(path):
-    verdict = gate(Store(path), overview(Store(path), findings=True), Demands(0.1), Scope())
+    verdict = gate(Store(path), fail_above=0.1)
     assert verdict.met
     return len(verdict.failures)
 

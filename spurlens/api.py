@@ -9,6 +9,7 @@ from spurlens.progress import Progress
 from spurlens.report import write_report
 from spurlens.results.comparison import compare
 from spurlens.results.export import export_results
+from spurlens.results.gate import gate
 from spurlens.results.history import history
 from spurlens.running.cluster import Cluster
 from spurlens.running.opening import open_chat, open_detector, open_judge
@@ -25,9 +26,9 @@ from spurlens.stages.imports.scores import import_scores
 from spurlens.stages.ingest import ingest
 from spurlens.stages.labels import exclude, relabel
 from spurlens.stages.labels.classes import list_classes, say_class, set_lookalikes
+from spurlens.stages.pipeline import audit, run
 from spurlens.stages.probes import estimate_probe, probe
 from spurlens.stages.remedy import remedy
-from spurlens.stages.run import audit
 from spurlens.stages.scores import score
 from spurlens.stages.verify import verify_by_judge, verify_by_labels
 from spurlens.store import Store
@@ -57,6 +58,7 @@ __all__ = [
     "exclude",
     "export_results",
     "forget",
+    "gate",
     "history",
     "import_answers",
     "import_cues",
@@ -76,6 +78,7 @@ __all__ = [
     "remedy",
     "remove_cues",
     "reparse",
+    "run",
     "say_class",
     "score",
     "set_lookalikes",

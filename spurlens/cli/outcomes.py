@@ -11,6 +11,7 @@ from spurlens.names import counted
 
 if TYPE_CHECKING:
     from spurlens.running.estimate import Estimate
+    from spurlens.stages.cues.propose import Proposed
     from spurlens.summary import Summary
 
 
@@ -44,6 +45,14 @@ def outcome(summary: "Summary", result: str) -> str:
     if summary.unreadable or summary.failed:
         text += " `spurlens status` lists them."
     return text
+
+
+def proposals(proposed: "Proposed") -> list[str]:
+    lines = [
+        f"{name}: {counted(len(kept), 'cue')}, {len(proposed.rejected[name])} rejected."
+        for name, kept in sorted(proposed.kept.items())
+    ]
+    return [*lines, f"Asked the model {counted(proposed.asked, 'time')}."]
 
 
 def conclude(summary: "Summary") -> None:

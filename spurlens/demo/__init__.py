@@ -8,8 +8,8 @@ from spurlens.running.opening import open_detector, open_judge
 from spurlens.scope import Scope
 from spurlens.stages.cues import add_cues
 from spurlens.stages.ingest import ingest
+from spurlens.stages.pipeline import audit
 from spurlens.stages.probes import probe
-from spurlens.stages.run import audit
 from spurlens.store import Store
 from spurlens.summary import Summary
 

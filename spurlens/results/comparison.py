@@ -15,11 +15,10 @@ from spurlens.results.blind_spots import (
 )
 from spurlens.results.entrants import judges_named, missing_work
 from spurlens.results.formats import points
-from spurlens.results.gate import Verdict, experiments_left_out
+from spurlens.results.gate import GateResult, experiments_left_out
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.steps import lines
 from spurlens.store import Store, Table
-from spurlens.store import compare as lineups
 from spurlens.store.audits.prompt_sets import named
 from spurlens.store.compare import Entrant, Lineup, Loss, OverallLoss
 from spurlens.store.findings.chosen import Chosen
@@ -30,7 +29,7 @@ class Comparison:
     classes: Table  # rows of the macro `comparison`
     commands: list[str]  # what would judge all that either side lacks
     notes: list[str] = field(default_factory=list)
-    verdict: Verdict | None = None  # if `fail_worse` was given
+    verdict: GateResult | None = None  # if `fail_worse` was given
 
 
 def compare(
@@ -74,12 +73,12 @@ def compare(
 
 def _gate(
     chosen: Chosen, entrants: list[Entrant], limit: float, unfinished: bool, database: Path
-) -> Verdict:
-    lineups.count_everything(chosen)
+) -> GateResult:
+    chosen.count_everything()
     lineup = Lineup(chosen, entrants)
     losses = lineup.losses(limit)
     over = f"over {points(limit)}"
-    verdict = Verdict(
+    verdict = GateResult(
         [
             *(f"{_overall(row)}, {over}." for row in lineup.overall_losses(limit)),
             *(f"{_described(row)}, {over}." for row in losses if row.shown),

@@ -9,8 +9,8 @@ from spurlens.names import counted
 from spurlens.results.blind_spots import audit_name, blind_spots
 from spurlens.results.formats import points
 from spurlens.results.overview import Overview, overview_of
-from spurlens.scope import Scope
-from spurlens.store import Store
+from spurlens.scope import EVERYTHING, Scope
+from spurlens.store import Store, identities
 from spurlens.store import gate as gates
 from spurlens.store.findings.chosen import Chosen
 from spurlens.store.rows import Finding
@@ -18,52 +18,49 @@ from spurlens.store.rows import Finding
 _MOST_NOTED = 5
 
 
-@dataclass(frozen=True)
-class Demands:
-    """Fractions. One that is None is not demanded."""
-
-    fail_above: float | None = None
-    require_below: float | None = None
-    min_accuracy: float | None = None
-
-    @property
-    def threshold(self) -> float | None:
-        """A finding that exceeds either limit fails."""
-        limits = (self.fail_above, self.require_below)
-        return min((each for each in limits if each is not None), default=None)
-
-
 @dataclass
-class Verdict:
+class GateResult:
     failures: list[str] = field(default_factory=list)
     met: list[str] = field(default_factory=list)  # what a pass means
     notes: list[str] = field(default_factory=list)  # what it does not
 
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
 
 def gate(
     store: Store,
-    found: Overview,
-    demands: Demands,
-    scope: Scope,
+    scope: Scope = EVERYTHING,
+    *,
     model: str | None = None,
     detector: str | None = None,
-) -> Verdict:
-    """`found` is the overview of the same scope, with its findings."""
-    verdict = Verdict()
+    fail_above: float | None = None,
+    require_below: float | None = None,
+    min_accuracy: float | None = None,
+    found: Overview | None = None,
+) -> GateResult:
+    """Hold the audits in scope against some limits, which are fractions.
+
+    `found` spares some work if the findings of the same scope have been read already.
+    """
+    result = GateResult()
     with store.read() as db:
-        chosen = Chosen(db, scope, model, detector)
+        name = model and identities.audited_judge(db, model, exactly=True)[0].name
+        chosen = Chosen(db, scope, name, detector)
         if experiments := chosen.drop_prompt_experiments():
+            result.notes.append(experiments_left_out(experiments))
+        if experiments or found is None:
             found = overview_of(chosen, findings=True)
-            verdict.notes.append(experiments_left_out(experiments))
         gaps = gates.Gaps(chosen)
-        if (threshold := demands.threshold) is not None:
-            _check_gaps(verdict, chosen, found, gaps.excesses(threshold), threshold)
-        if demands.require_below is not None:
-            _check_ruled_out(verdict, gaps.bounds, demands.require_below)
-        if demands.min_accuracy is not None:
-            _check_accuracy(verdict, gaps.bounds, demands.min_accuracy)
-        verdict.failures += blind_spots(chosen, found, gaps.bounds, store.path)
-    return verdict
+        if limits := [each for each in (fail_above, require_below) if each is not None]:
+            _check_gaps(result, chosen, found, gaps.excesses(min(limits)), min(limits))
+        if require_below is not None:
+            _check_ruled_out(result, gaps.bounds, require_below)
+        if min_accuracy is not None:
+            _check_accuracy(result, gaps.bounds, min_accuracy)
+        result.failures += blind_spots(chosen, found, gaps.bounds, store.path)
+    return result
 
 
 def experiments_left_out(names: list[str]) -> str:
@@ -71,38 +68,38 @@ def experiments_left_out(names: list[str]) -> str:
 
 
 def _check_gaps(
-    verdict: Verdict, chosen: Chosen, found: Overview, excesses: list[gates.Excess], limit: float
+    result: GateResult, chosen: Chosen, found: Overview, excesses: list[gates.Excess], limit: float
 ) -> None:
     over = f"over {points(limit)}"
     findings = {each.audit_id: each for each in found.findings if each.beyond_luck}
-    verdict.failures += [
+    result.failures += [
         f"{_estimate_of(row)}, {over}.{_standing_of(row, findings.get(row.audit_id))}"
         for row in excesses
         if row.fails
     ]
     for dropped in gates.dropped_cues(chosen, limit):
-        verdict.failures.append(
+        result.failures.append(
             f"{audit_name(dropped)} does not cover '{dropped.cue}', which was removed after "
             f"another audit found a gap {over} on it. Add it again, or forget that audit."
         )
     near = [r for r in excesses if r.audit_id in findings and r.estimate > limit and not r.fails]
-    verdict.notes += [
+    result.notes += [
         f"{_estimate_of(row)}, which may be luck among {counted(len(excesses), 'audit')}."
         for row in near[:_MOST_NOTED]
     ]
     if near[_MOST_NOTED:]:
-        verdict.notes.append(f"So may {len(near) - _MOST_NOTED} more findings {over}.")
+        result.notes.append(f"So may {len(near) - _MOST_NOTED} more findings {over}.")
     undecided = sum(row.gap_at_most > limit for row in found.best)
     warned = sum(bool(row.warnings) for row in found.findings)
-    verdict.met.append(
+    result.met.append(
         f"no finding is both more than luck and {over} points. "
         f"{undecided} of {len(found.best)} audits do not rule such a gap out"
         + (f", and {warned} came with warnings." if warned else ".")
     )
     if excesses:
-        verdict.notes.append(_bluntness(excesses))
+        result.notes.append(_bluntness(excesses))
     if adaptive := len(found.best) - len(found.published):
-        verdict.notes.append(
+        result.notes.append(
             f"Only the surviving cue is gated in {counted(adaptive, 'adaptive audit')}."
         )
 
@@ -151,21 +148,21 @@ def _bluntness(excesses: list[gates.Excess]) -> str:
     return f"{text}. A larger -k sharpens it."
 
 
-def _check_ruled_out(verdict: Verdict, bounds: list[gates.Bounds], limit: float) -> None:
-    verdict.failures += [
+def _check_ruled_out(result: GateResult, bounds: list[gates.Bounds], limit: float) -> None:
+    result.failures += [
         f"{audit_name(row)}: a gap of up to {points(row.at_most)} points is not ruled out, "
         f"over {points(limit)}." + (" Only a full audit rules one out." if row.adaptive else "")
         for row in bounds
         if row.at_most > limit
     ]
-    verdict.met.append(f"every gap above {points(limit)} points is ruled out.")
+    result.met.append(f"every gap above {points(limit)} points is ruled out.")
 
 
-def _check_accuracy(verdict: Verdict, bounds: list[gates.Bounds], least: float) -> None:
-    verdict.failures += [
+def _check_accuracy(result: GateResult, bounds: list[gates.Bounds], least: float) -> None:
+    result.failures += [
         f"{audit_name(row)}: the accuracy in a group of '{row.cue}' is {points(row.accuracy)}%, "
         f"under {points(least)}."
         for row in bounds
         if row.accuracy < least
     ]
-    verdict.met.append(f"both groups of each best cue are at least {points(least)}% accurate.")
+    result.met.append(f"both groups of each best cue are at least {points(least)}% accurate.")

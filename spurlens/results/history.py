@@ -32,9 +32,9 @@ def history(
         chosen = Chosen(db, scope, detector=detector)
         chosen.keep_models(names)
         chosen.drop_prompt_experiments()
-        audits = chosen.measure(findings=True).audits()
-        classes = Lineup(chosen, entrants).history()
-        steps = missing_work(db, audits, entrants)
+        measured = chosen.measure(findings=True)
+        classes = Lineup(chosen, entrants).history(measured)
+        steps = missing_work(db, measured.audits(), entrants)
     if not classes.rows and not steps:
         raise SpurlensError("None has an audit in scope that is large enough to compare.")
     return History(names, classes, lines(steps, store.path), notes)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spurlens.language.prompts import PromptSet
 from spurlens.store.database.session import Table, statement
-from spurlens.store.findings.chosen import Chosen
+from spurlens.store.findings.chosen import Chosen, Measured
 from spurlens.store.identities import Known
 from spurlens.store.rows import Audit, InStudy
 
@@ -36,58 +36,58 @@ class Loss(OverallLoss):
 
 class Lineup:
     def __init__(self, chosen: Chosen, entrants: Sequence[Entrant]) -> None:
-        self._db = chosen.db
-        self._db.run(
-            statement("compare/line_up"),
+        lined_up = chosen.keep(
+            "from lineups($chosen_audits, $models::varchar[], $prompt_sets::varchar[])",
             models=[each.judge.name for each in entrants],
             prompt_sets=[each.prompts and each.prompts.name for each in entrants],
         )
+        shared = chosen.keep("from shared_answers($chosen_cues, $lined_up)", lined_up=lined_up)
+        self.parameters = {**chosen.parameters, "lined_up": lined_up, "shared_answers": shared}
+        self._db = chosen.db
 
     def comparison(self) -> Table:
-        return self._db.table(
-            "from compared_classes('answers_of_all') "
+        return self._table(
+            "from compared_classes($shared_answers) "
             "order by dataset, task, negatives, detector, prompt_set, class"
         )
 
     def classes_in_other_words(self) -> list[str]:
         return self._db.column(
-            "select distinct class from lined_up join audits using (audit_id) "
+            "select distinct class from query_table($lined_up) join audits using (audit_id) "
             "join rankings using (ranking_id) group by lineup_id, class "
-            "having count(distinct coalesce(phrase, class)) > 1 order by class"
+            "having count(distinct coalesce(phrase, class)) > 1 order by class",
+            **self.parameters,
         )
 
     def pictures_left_out(self) -> int:
         """Those that went out for training, counted once for each class and task."""
-        each = "select distinct lineup_id, held_aside from answers_of_all"
-        return int(self._db.value(f"select coalesce(sum(held_aside), 0) from ({each})"))
+        each = "select distinct lineup_id, held_aside from query_table($shared_answers)"
+        return sum(pictures for _, pictures in self._table(each).rows)
 
     def losses(self, threshold: float) -> list[Loss]:
-        return self._db.fetch(Loss, statement("compare/shown_losses"), threshold=threshold)
+        return self._table(statement("compare/shown_losses"), threshold=threshold).typed(Loss)
 
     def overall_losses(self, threshold: float) -> list[OverallLoss]:
-        return self._db.fetch(OverallLoss, statement("compare/overall_losses"), threshold=threshold)
+        sql = statement("compare/overall_losses")
+        return self._table(sql, threshold=threshold).typed(OverallLoss)
 
     def smaller_than_first(self) -> list[Audit]:
-        return self._db.fetch(Audit, statement("compare/smaller_than_first"))
+        return self._table(statement("compare/smaller_than_first")).typed(Audit)
 
     def last_audits(self) -> list[int]:
-        return self._db.column("select audit_id from lined_up where place = entrants")
+        sql = "select audit_id from query_table($lined_up) where place = entrants"
+        return self._db.column(sql, **self.parameters)
 
     def without_enough(self) -> list[Audit]:
         """The first audit of each lineup that has no shared answers, or groups under 10."""
-        return self._db.fetch(
-            Audit,
-            "from audit_scopes where audit_id in (select lineup_id from lined_up "
-            "except select lineup_id from answers_of_all where k >= 10) order by audit_id",
-        )
+        return self._table(
+            "from audit_scopes where audit_id in (select lineup_id from query_table($lined_up) "
+            "except select lineup_id from query_table($shared_answers) where k >= 10) "
+            "order by audit_id"
+        ).typed(Audit)
 
-    def history(self) -> Table:
-        """The chosen audits' findings must have been measured."""
-        return self._db.table(statement("compare/history"))
+    def history(self, measured: Measured) -> Table:
+        return self._table(statement("compare/history"), findings=measured.tables["findings"])
 
-
-def count_everything(chosen: Chosen) -> None:
-    """Bring back the cues that were judged and then removed, and each audit's largest K."""
-    chosen.db.run(
-        "update chosen_cues set removed = false;update chosen_audits set k = list_max(looks || [k])"
-    )
+    def _table(self, sql: str, **more: object) -> Table:
+        return self._db.table(sql, **self.parameters, **more)

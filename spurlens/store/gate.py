@@ -54,43 +54,54 @@ class Gaps:
 
     def __init__(self, chosen: Chosen) -> None:
         self._chosen = chosen
-        chosen.fill("gate_gaps", "from gaps_at_every_look('some_cues')")
-        self.bounds = chosen.db.fetch(Bounds, statement("gate/gate_gaps"))
+        self._gaps = chosen.keep_in_parts("from gaps_at_every_look($some_cues)")
+        self.bounds = chosen.fetch(Bounds, statement("gate/gate_gaps"), gate_gaps=self._gaps)
+
+    def tests(self) -> str | None:
+        """A table of gate_tests; None if nothing is scored."""
+        db = self._chosen.db
+        looks = db.keep(statement("gate/gate_looks"), gate_gaps=self._gaps)
+        passes = db.rows(
+            "select distinct place, unclear_as_yes, $looks as gate_looks from query_table($looks)",
+            looks=looks,
+        )
+        return self._chosen.keep_in_parts(statement("gate/tests_of_a_look"), passes) or None
 
     def excesses(self, threshold: float) -> list[Excess]:
-        db = self._chosen.db
-        if not (passes := db.rows(statement("gate/gate_looks"))):
+        if not (tests := self.tests()):
             return []
-        self._chosen.fill("all_gate_tests", statement("gate/tests_of_a_look"), passes)
-        return db.fetch(Excess, statement("gate/gate_excesses"), threshold=threshold)
+        tables = {"gate_gaps": self._gaps, "tests": tests}
+        return self._chosen.fetch(
+            Excess, statement("gate/gate_excesses"), threshold=threshold, **tables
+        )
 
 
 def dropped_cues(chosen: Chosen, threshold: float) -> list[AuditWithCue]:
     if not chosen.db.value("select count(*) from class_cues where state = 'removed'"):
         return []
-    return chosen.db.fetch(AuditWithCue, statement("gate/dropped_cues"), threshold=threshold)
+    return chosen.fetch(AuditWithCue, statement("gate/dropped_cues"), threshold=threshold)
 
 
 def thinned_pools(chosen: Chosen) -> list[ThinnedPool]:
-    return chosen.db.fetch(ThinnedPool, statement("gate/thinned_pools"))
+    return chosen.fetch(ThinnedPool, statement("gate/thinned_pools"))
 
 
 def uncovered_pools(chosen: Chosen) -> list[Audit]:
-    return chosen.db.fetch(Audit, statement("gate/uncovered_pools"), **chosen.filters)
+    return chosen.fetch(Audit, statement("gate/uncovered_pools"))
 
 
 def orphans(chosen: Chosen) -> list[Pool]:
     """None where classes are named, since those are all in their datasets."""
     if chosen.scope.classes:
         return []
-    return chosen.db.fetch(Pool, statement("gate/orphaned_audits"), **chosen.filters)
+    return chosen.fetch(Pool, statement("gate/orphaned_audits"))
 
 
 def unscored_classes(chosen: Chosen, automatic: Sequence[str]) -> list[str]:
     """Those with a cue whose origin is none of the `automatic` ones."""
     sql = statement("gate/unscored_classes")
-    return chosen.db.column(sql, automatic=list(automatic), **chosen.filters)
+    return chosen.db.column(sql, automatic=list(automatic), **chosen.parameters)
 
 
 def smaller_groups(chosen: Chosen) -> list[Audit]:
-    return chosen.db.fetch(Audit, statement("gate/smaller_groups"), fresh_groups=FRESH_GROUPS)
+    return chosen.fetch(Audit, statement("gate/smaller_groups"), fresh_groups=FRESH_GROUPS)

@@ -55,15 +55,15 @@ class Exports:
             "roots_to": list(image_roots.values()),
         }
         # The question set needs the gaps too, and they are the costly view.
-        db.run(
-            f"create temp table all_gaps as from gaps {_OF_THE_SET} "
-            "order by audit_id, gap desc nulls last, cue;"
-            "create temp table shortcuts as from all_gaps where significant",
+        gaps = db.keep(
+            f"from gaps {_OF_THE_SET} order by audit_id, gap desc nulls last, cue",
             prompt_set=prompt_set,
         )
+        shortcuts = db.keep("from query_table($gaps) where significant", gaps=gaps)
+        self._parameters |= {"gaps": gaps, "shortcuts": shortcuts}
 
     def view(self, name: str, file: Path, format: str) -> int:
-        query = "from all_gaps" if name == "gaps" else f"from {name}"
+        query = "from query_table($gaps)" if name == "gaps" else f"from {name}"
         if name != "cue_scores":
             query += f" {_OF_THE_SET}"
         return self._copy(query, file, FORMATS[format], for_spreadsheets=format == "csv")
@@ -73,8 +73,10 @@ class Exports:
 
     def blacked_out_cues(self) -> int:
         """The significant cues whose pictures are no files, and so not among the questions."""
-        sql = "select count(*) from shortcuts join tasks using (task) where blacks_out"
-        return int(self._db.value(sql))
+        sql = (
+            "select count(*) from query_table($shortcuts) join tasks using (task) where blacks_out"
+        )
+        return int(self._db.value(sql, **self._parameters))
 
     def _copy(self, query: str, file: Path, settings: str, for_spreadsheets: bool = False) -> int:
         cells = []

@@ -1,8 +1,8 @@
--- One row per ranking in `chosen_rankings` that is large enough to audit and has no audit in
--- `chosen_audits`. Another ranking of the same images, by any detector, stands in for it.
+-- One row per ranking in $chosen_rankings that is large enough to audit and has no audit in
+-- $chosen_audits. Another ranking of the same images, by any detector, stands in for it.
 with idle as (
-    from chosen_rankings as ranked
-    anti join chosen_audits as audited
+    from query_table($chosen_rankings) as ranked
+    anti join query_table($chosen_audits) as audited
         on audited.dataset = ranked.dataset
         and audited.class = ranked.class
         and (audited.task = 'hallucination') = (ranked.task = 'hallucination')

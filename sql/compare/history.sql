@@ -1,10 +1,10 @@
--- One row per audit of a lineup in `answers_of_all`: its accuracies there, and its own finding.
+-- One row per audit of a lineup in $shared_answers: its accuracies there, and its own finding.
 with placed as (
     select
         lineup_id, cue, k, is_hard,
         unnest(accuracies) as accuracy,
         generate_subscripts(accuracies, 1) as place
-    from contested_answers('answers_of_all')
+    from contested_answers($shared_answers)
 ),
 
 measured as (
@@ -21,9 +21,9 @@ select
     measured.k, hard_accuracy, easy_accuracy, found.standing, found.cue as finding_cue,
     scopes.negatives, scopes.prompt_set, audit_id
 from measured
-join lined_up using (lineup_id, place)
+join query_table($lined_up) using (lineup_id, place)
 join audit_scopes as scopes using (audit_id)
-left join chosen_findings as found using (audit_id)
+left join query_table($findings) as found using (audit_id)
 order by
     scopes.dataset, scopes.task, scopes.negatives, scopes.detector, scopes.prompt_set, scopes.class,
     place;

@@ -1,6 +1,6 @@
--- One row per study in `answers_of_all` with a clear loss of accuracy above $threshold over all its
+-- One row per study in $shared_answers with a clear loss of accuracy above $threshold over all its
 -- classes: on all their pictures if there is one, else the largest.
-with losses as (from pooled_losses('answers_of_all'))
+with losses as (from pooled_losses($shared_answers))
 
 select scopes.*, part, n as images, estimate as loss
 from clear_losses('losses', $threshold::double)

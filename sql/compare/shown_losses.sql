@@ -1,6 +1,6 @@
--- One row per lineup of two in `answers_of_all`: the loss of accuracy that is furthest above
+-- One row per lineup of two in $shared_answers: the loss of accuracy that is furthest above
 -- $threshold, or nearest to it.
-with losses as (from accuracy_losses('answers_of_all'))
+with losses as (from accuracy_losses($shared_answers))
 
 select scopes.*, part, cue, n as images, estimate as loss, at_least, shown
 from shown_above('losses', $threshold::double)

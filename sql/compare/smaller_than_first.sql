@@ -1,9 +1,9 @@
--- One row per audit of a lineup in `lined_up` whose groups are smaller than the first entrant's, with
+-- One row per audit of a lineup in $lined_up whose groups are smaller than the first entrant's, with
 -- the first's K.
 with sized as (
     select audited.*, lineup_id, place
-    from sized_audits('chosen_audits') as audited
-    join lined_up using (audit_id)
+    from sized_audits($chosen_audits) as audited
+    join query_table($lined_up) using (audit_id)
 )
 
 select own.* replace (first_entrant.k as k)

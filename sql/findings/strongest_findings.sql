@@ -1,5 +1,5 @@
--- The rows of `chosen_findings`, by standing and then by the best estimate of their size.
-from chosen_findings
+-- The rows of $findings, by standing and then by the best estimate of their size.
+from query_table($findings)
 order by
     list_position(['confirmed', 'associated', 'confounded', 'unmeasured', 'inconclusive'], standing),
     case standing

@@ -1,8 +1,8 @@
--- One row per audit in `chosen_audits` and removed cue that it never covered, though another audit
+-- One row per audit in $chosen_audits and removed cue that it never covered, though another audit
 -- of the same pool found a clear gap above $threshold on it.
 with elsewhere as (
     from tested_cues
-    semi join chosen_audits using (dataset, class, task, negatives)
+    semi join query_table($chosen_audits) using (dataset, class, task, negatives)
     where removed
 ),
 
@@ -14,7 +14,7 @@ guilty as (
 )
 
 select scopes.*, guilty.cue
-from chosen_audits as scopes
+from query_table($chosen_audits) as scopes
 join guilty using (dataset, class, task, negatives)
-anti join chosen_cues using (audit_id, cue_id)
+anti join query_table($chosen_cues) using (audit_id, cue_id)
 order by audit_id, cue;

@@ -1,16 +1,16 @@
--- One row per audit in `all_gate_tests`: its test that fails $threshold most plainly, or else its best
+-- One row per audit in $tests: its test that fails $threshold most plainly, or else its best
 -- cue's, and the gap that would have been caught there. Confirmed ones come first.
 with spreads as (
     select audit_id, avg(agreement) as agreement, max(n) as largest_n
-    from gate_gaps
+    from query_table($gate_gaps)
     where complete
     group by audit_id
 ),
 
 strongest as (
     select outcomes.*, listed.removed
-    from gate_outcomes('all_gate_tests', $threshold::double) as outcomes
-    join chosen_cues as listed using (audit_id, cue)
+    from gate_outcomes($tests, $threshold::double) as outcomes
+    join query_table($chosen_cues) as listed using (audit_id, cue)
     qualify 1 = row_number() over (
         partition by audit_id
         order by
@@ -25,5 +25,5 @@ select
     catchable_gap($threshold::double, largest_n, agreement, audits_tested * cues_tested) as catchable
 from strongest
 join spreads using (audit_id)
-join chosen_audits as scopes using (audit_id)
+join query_table($chosen_audits) as scopes using (audit_id)
 order by effect is null, estimate desc, audit_id;

@@ -1,4 +1,4 @@
--- One row per audit in `gate_gaps`: its best cue's worse accuracy, what it rules out, and an earlier
+-- One row per audit in $gate_gaps: its best cue's worse accuracy, what it rules out, and an earlier
 -- look that is no longer complete.
 with worse_groups as (
     select
@@ -13,8 +13,8 @@ with worse_groups as (
             },
             (round(estimate, 9), cue_id)
         ) as best
-    from gate_gaps
-    join chosen_audits using (audit_id)
+    from query_table($gate_gaps)
+    join query_table($chosen_audits) using (audit_id)
     join tasks using (task)
     join cues using (cue_id)
     where is_present and complete and not unclear_as_yes
@@ -26,14 +26,14 @@ bounds as (
         audit_id,
         max(interval_end(estimate, n, standard_error, 1.96)) filter (is_present) as at_most,
         max(asked_k) filter (not is_present and not complete) as lapsed_k
-    from gate_gaps
+    from query_table($gate_gaps)
     group by audit_id
 )
 
 select
     scopes.*, best.cue as cue, round(best.accuracy, 9) as accuracy,
     if(scopes.adaptive, 1, bounds.at_most) as at_most, bounds.lapsed_k
-from chosen_audits as scopes
+from query_table($chosen_audits) as scopes
 join worse_groups using (audit_id)
 join bounds using (audit_id)
 order by dataset, task, model, class;

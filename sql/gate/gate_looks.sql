@@ -1,8 +1,5 @@
--- Number each audit's Ks in `gate_gaps`, and list the passes that it takes to measure them all.
-create or replace temp table gate_looks as
+-- One row per audit in $gate_gaps, K and way to read unclear answers. `place` numbers an audit's Ks.
 select distinct
     audit_id, asked_k, is_present, unclear_as_yes,
     dense_rank() over (partition by audit_id order by asked_k desc) as place
-from gate_gaps;
-
-select distinct place, unclear_as_yes from gate_looks order by place, unclear_as_yes;
+from query_table($gate_gaps)

@@ -1,4 +1,4 @@
--- One row per audit in `chosen_audits` whose groups have always been smaller than those at which an
+-- One row per audit in $chosen_audits whose groups have always been smaller than those at which an
 -- earlier model was audited on the same pool, with the K that would match them.
 with earlier as (
     select
@@ -9,7 +9,7 @@ with earlier as (
 
 own as (
     select *, list_max(looks || [k]) // if(adaptive, $fresh_groups, 1) as asked_k
-    from sized_audits('chosen_audits')
+    from sized_audits($chosen_audits)
 ),
 
 wanted as (
@@ -23,7 +23,7 @@ wanted as (
     group by own.audit_id
 )
 
-select chosen_audits.* replace (wanted.asked_k * if(adaptive, $fresh_groups, 1) as k)
-from chosen_audits
+select scopes.* replace (wanted.asked_k * if(adaptive, $fresh_groups, 1) as k)
+from query_table($chosen_audits) as scopes
 join wanted using (audit_id)
 order by audit_id;

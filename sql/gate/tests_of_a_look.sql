@@ -1,14 +1,14 @@
--- The gate_tests of `some_cues`, removed ones too, at the $place-th largest K that each audit has in
--- `gate_looks`. With $unclear_as_yes, only of the audits in which those answers are many.
+-- The gate_tests of $some_cues, removed ones too, at the $place-th largest K that each audit has in
+-- $gate_looks. With $unclear_as_yes, only of the audits in which those answers are many.
 with looks as (
     select distinct audit_id, asked_k, is_present
-    from gate_looks
+    from query_table($gate_looks)
     where place = $place and unclear_as_yes = $unclear_as_yes
 ),
 
 tested as (
-    select some_cues.* replace (false as removed, looks.asked_k as k)
-    from some_cues
+    select wanted.* replace (false as removed, looks.asked_k as k)
+    from query_table($some_cues) as wanted
     join looks using (audit_id)
 ),
 
@@ -19,7 +19,7 @@ answered as (
 
 measured as (from answer_statistics('answered')),
 
-probe_rows as (from probe_effects('some_cues'))
+probe_rows as (from probe_effects($some_cues))
 
 select tests.*, looks.asked_k, looks.is_present, $unclear_as_yes::boolean as unclear_as_yes
 from gate_tests('measured', 'probe_rows') as tests

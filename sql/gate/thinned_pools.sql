@@ -1,4 +1,4 @@
--- One row per pool of `chosen_audits` that has lost over a tenth of its images. A file that `ingest`
+-- One row per pool of $chosen_audits that has lost over a tenth of its images. A file that `ingest`
 -- skipped has no labels, so each pool of its dataset bears its share.
 with labelled as (
     select
@@ -6,9 +6,9 @@ with labelled as (
         count(*) as images,
         count(listed.problem) as unreadable,
         count(exclusions.image_id) filter (listed.problem is null) as excluded
-    from (select distinct dataset, class, task from chosen_audits) as pools
+    from (select distinct dataset, class, task from query_table($chosen_audits)) as pools
     join tasks using (task)
-    join known_labels('chosen_audits') as truth using (dataset, class, present)
+    join known_labels($chosen_audits) as truth using (dataset, class, present)
     join dataset_images as listed using (dataset, image_id)
     left join exclusions using (dataset, class, image_id)
     group by pools.dataset, pools.class, pools.task

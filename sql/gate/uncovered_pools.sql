@@ -1,17 +1,17 @@
--- One row per model in `chosen_audits` and pool in scope that an earlier model was audited on and it
+-- One row per model in $chosen_audits and pool in scope that an earlier model was audited on and it
 -- was not: the earlier audit, as the later model would have it.
 with earlier as (
-    from audit_scopes semi join chosen_rankings using (ranking_id)
+    from audit_scopes semi join query_table($chosen_rankings) using (ranking_id)
 ),
 
 models as (
-    select distinct judge_id, model from chosen_audits
+    select distinct judge_id, model from query_table($chosen_audits)
 )
 
 select earlier.* replace (models.judge_id as judge_id, models.model as model)
 from earlier
 join models on models.judge_id > earlier.judge_id
-anti join chosen_audits as own
+anti join query_table($chosen_audits) as own
     on own.judge_id = models.judge_id
     and own.dataset = earlier.dataset
     and own.class = earlier.class

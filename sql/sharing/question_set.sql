@@ -1,20 +1,20 @@
--- One row per image and question in the groups of the cues in the temporary table `shortcuts`.
+-- One row per image and question in the groups of the cues in $shortcuts, a table of gaps.
 -- An image is often in several groups, and is asked about once: `groups` lists them all, and
 -- `cue` and `side` are those of the largest gap.
 with tested as (
     from tested_cues
-    semi join shortcuts using (audit_id, cue)
+    semi join query_table($shortcuts) using (audit_id, cue)
     semi join (from tasks where not blacks_out) using (task)
 ),
 
 members as (
     select
         scopes.dataset, scopes.class, scopes.task, members.image_id, cues.cue, members.side,
-        shortcuts.gap, unnest(scopes.questions) as prompt
+        found.gap, unnest(scopes.questions) as prompt
     from group_members('tested') as members
     join audit_scopes as scopes using (audit_id)
     join cues using (cue_id)
-    join shortcuts on shortcuts.audit_id = members.audit_id and shortcuts.cue = cues.cue
+    join query_table($shortcuts) as found on found.audit_id = members.audit_id and found.cue = cues.cue
 ),
 
 memberships as (

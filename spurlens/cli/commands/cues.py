@@ -1,20 +1,18 @@
 """`spurlens cues`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from spurlens.cli import options, progress
+from spurlens.cli.outcomes import proposals
 from spurlens.cli.terminal import note, say, show_table
-from spurlens.errors import SpurlensError
 from spurlens.identity import SERVED
 from spurlens.names import counted
 from spurlens.scope import Scope
 
 if TYPE_CHECKING:
-    from spurlens.models.protocols import Chat, Unloaded
     from spurlens.models.served.serving import Serving
     from spurlens.store import Store
 
@@ -120,29 +118,12 @@ def propose(
 ) -> None:
     """Have a language model list about 32 cues for each class."""
     from spurlens.running.opening import open_chat
-
-    propose_and_report(
-        store, open_chat(llm, device=device, serving=serving), scope, serving, say, review
-    )
-
-
-def propose_and_report(
-    store: "Store",
-    llm: "Unloaded[Chat]",
-    scope: Scope,
-    serving: "Serving",
-    emit: Callable[[str], None],
-    review: bool = True,
-) -> None:
     from spurlens.stages.cues.propose import propose_cues
 
-    threads = serving.concurrency if llm.identity.checkpoint.startswith(SERVED) else 1
-    proposed = propose_cues(store, llm, scope, progress.on_stderr(), review=review, threads=threads)
-    for name, kept in sorted(proposed.kept.items()):
-        emit(f"{name}: {counted(len(kept), 'cue')}, {len(proposed.rejected[name])} rejected.")
-    emit(f"Asked the model {counted(proposed.asked, 'time')}.")
-    if proposed.errors:
-        lines = [f"  {name}: {error}" for name, error in sorted(proposed.errors.items())]
-        raise SpurlensError(
-            "\n".join(["No cues were added for:", *lines, "Run it again, or try another --llm."])
-        )
+    chat = open_chat(llm, device=device, serving=serving)
+    threads = serving.concurrency if llm.startswith(SERVED) else 1
+    proposed = propose_cues(
+        store, chat, scope, progress.on_stderr(), review=review, threads=threads
+    )
+    say("\n".join(proposals(proposed)))
+    proposed.require_all()

@@ -48,7 +48,7 @@ def gaps(
 
     With a limit it is a release gate, which passes nothing that it has not measured.
     """
-    from spurlens.results.gate import Demands, gate
+    from spurlens.results.gate import gate
     from spurlens.results.overview import overview
 
     gated = any(limit is not None for limit in limits.values())
@@ -62,7 +62,7 @@ def gaps(
         show_table(found.gap_table or found.best_table, style)
         _show_unfinished(found, store, note)
     if gated:
-        announce(gate(store, found, Demands(**limits), scope, model, detector))
+        announce(gate(store, scope, model=model, detector=detector, found=found, **limits))
 
 
 def show_overview(found: "Overview", store: "Store") -> None:

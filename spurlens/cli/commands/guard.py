@@ -13,12 +13,12 @@ from spurlens.names import counted
 from spurlens.scope import Scope
 
 if TYPE_CHECKING:
-    from spurlens.results.gate import Verdict
+    from spurlens.results.gate import GateResult
     from spurlens.store import Store
     from spurlens.store.rows import Checkpoint, ComparedClass
 
 
-def announce(verdict: "Verdict") -> None:
+def announce(verdict: "GateResult") -> None:
     """Exit 1 unless it is a pass."""
     for failure in verdict.failures:
         note(f"FAIL {failure}")

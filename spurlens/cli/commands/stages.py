@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spurlens.cli import options, progress
-from spurlens.cli.commands.cues import propose_and_report
 from spurlens.cli.commands.gaps import show_overview
 from spurlens.cli.commands.ingest import described
 from spurlens.cli.naming import judge_to_ask, tell_of_check
-from spurlens.cli.outcomes import conclude, forecast, outcome
+from spurlens.cli.outcomes import conclude, forecast, outcome, proposals
 from spurlens.cli.terminal import note, say
 from spurlens.identity import SERVED
 from spurlens.names import counted
@@ -22,6 +21,8 @@ if TYPE_CHECKING:
     from spurlens.store import Store
 
 _QUESTIONS = ("k", "whole_pool", "prompts", "limit", "adaptive")
+_READING = ("images", "name", "format", "split", "exhaustive")
+_RESULTS = {"score": "score", "judge": "answer", "probe": "probe answer"}  # by stage
 
 
 @click.command()
@@ -142,41 +143,39 @@ def run(
     from spurlens.models.served.serving import Serving
     from spurlens.results.overview import overview
     from spurlens.running.opening import open_chat, open_detector
-    from spurlens.stages.ingest import ingest
-    from spurlens.stages.probes import probe
-    from spurlens.stages.run import audit, tried
+    from spurlens.stages.pipeline import run
 
-    reading = {
-        name: settings.pop(name) for name in ("images", "name", "format", "split", "exhaustive")
-    }
-    reading["name"] = reading["name"] or scope.dataset
-    order = {name: settings.pop(name) for name in _QUESTIONS}
+    reading = {name: settings.pop(name) for name in _READING}
+    questions = {name: settings.pop(name) for name in _QUESTIONS}
     hardware = {name: settings[name] for name in ("device", "dtype")}
     ranker = open_detector(store, detector, query=settings.pop("query"), **hardware)
-    serving = settings.pop("serving")
     # --base-url is for whichever of the two models is served.
-    served_llm = (llm or "").startswith(SERVED)
+    serving, served_llm = settings.pop("serving"), (llm or "").startswith(SERVED)
     for_judge = Serving() if served_llm and not model.startswith(SERVED) else serving
-    tested = tried(store, judge_to_ask(store, model, serving=for_judge, **settings))
-    shown = progress.on_stderr()
-    dataset = ingest(store, source, progress=shown, **reading)
-    for line in described(dataset):
-        note(line)
-    scope = replace(scope, dataset=dataset.dataset, tasks=scope.stage_tasks)
-    if llm:
-        for_llm = replace(serving, max_tokens=None) if served_llm else None
-        propose_and_report(
-            store, open_chat(llm, device=settings["device"], serving=for_llm), scope, serving, note
-        )
-    scored, judged = audit(store, ranker, tested, scope, shown, **order)
-    note(outcome(scored, "score"))
-    note(outcome(judged, "answer"))
-    left = None if order["limit"] is None else order["limit"] - judged.done
-    if probes and judged.finished and overview(store, scope).best:
-        judged = probe(store, ranker, tested, scope, shown, limit=left)
-        note(outcome(judged, "probe answer"))
+    for_llm = replace(serving, max_tokens=None) if served_llm else None
+    scope, summary = run(
+        store,
+        source,
+        ranker,
+        judge_to_ask(store, model, serving=for_judge, **settings),
+        scope,
+        progress.on_stderr(),
+        reading=reading,
+        llm=open_chat(llm, device=settings["device"], serving=for_llm) if llm else None,
+        llm_threads=serving.concurrency if served_llm else 1,
+        probe=probes,
+        after_stage=_report_stage,
+        **questions,
+    )
     show_overview(overview(store, scope, findings=True), store)
-    conclude(judged)
+    conclude(summary)
+
+
+def _report_stage(stage: str, result: Any) -> None:
+    if stage in _RESULTS:
+        note(outcome(result, _RESULTS[stage]))
+    else:
+        note("\n".join(described(result) if stage == "ingest" else proposals(result)))
 
 
 @click.command()

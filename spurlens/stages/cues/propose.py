@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from spurlens.errors import SpurlensError
 from spurlens.language.cue_replies import items_in, rejections_in
 from spurlens.language.nouns import same_noun
 from spurlens.language.prompts import filled
@@ -42,6 +43,12 @@ class Proposed:
     rejected: dict[str, dict[str, str]] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
     asked: int = 0
+
+    def require_all(self) -> None:
+        if self.errors:
+            lines = [f"  {name}: {error}" for name, error in sorted(self.errors.items())]
+            advice = "Run it again, or try another --llm."
+            raise SpurlensError("\n".join(["No cues were added for:", *lines, advice]))
 
 
 class _Unusable(Exception):

@@ -3,20 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from spurlens.scope import Scope
 from spurlens.store import identities
 from spurlens.store.audits import prompt_sets
-from spurlens.store.database.session import Row, Session, Table, statement
+from spurlens.store.database.session import Row, Session, Table, Typed, statement
 from spurlens.store.ingest import datasets
 from spurlens.store.rows import Finding, Probe, Ranking, SizedAudit, StudyMeans
 
 _BY_STUDY = "order by dataset, task, negatives, model, detector, prompt_set"
+# DuckDB holds every audit's groups at once, about 2 MB each, and cannot spill such lists to disk.
 _AUDITS_AT_ONCE = 250
-_BESIDE = "left join finding_beside using (audit_id)"
-_BESIDE_BEST = f"""
-    join (select audit_id, cue, columns('^same_size') from chosen_statistics) using (audit_id, cue)
-    {_BESIDE}
+# What CSV and JSON give after the columns of best_cues or gaps.
+_WITH_FINDING = """
+    left join (
+        select
+            audit_id, standing, reason, cue as finding_cue, effect, similar_cues,
+            warnings as finding_warnings, gap_without_suspects
+        from query_table($findings)
+    ) using (audit_id)
+"""
+_WITH_SAME_SIZE = """
+    join (select audit_id, cue, columns('^same_size') from query_table($statistics))
+        using (audit_id, cue)
 """
 
 
@@ -44,7 +54,7 @@ class LeftOut:
 
 
 class Chosen:
-    """Checks the names, and leaves what is in scope in temporary tables of the session."""
+    """The audits in a scope. `parameters` holds its filters and its tables, for any statement."""
 
     def __init__(
         self, db: Session, scope: Scope, model: str | None = None, detector: str | None = None
@@ -57,7 +67,7 @@ class Chosen:
             None if detector is None else identities.named(db, "detector", detector).name
         )
         self.prompt_set = scope.prompt_set and prompt_sets.named(db, scope.prompt_set).name
-        self.filters = {
+        self.parameters: dict[str, Any] = {
             "classes": list(scope.classes),
             "tasks": list(scope.tasks),
             "dataset": scope.dataset,
@@ -66,80 +76,109 @@ class Chosen:
             "detector": self.detector,
             "prompt_set": self.prompt_set,
         }
-        db.run(statement("findings/choose_audits"), **self.filters)
+        self.parameters["chosen_rankings"] = self.keep(statement("findings/rankings_in_scope"))
+        self._choose(
+            "from audit_scopes semi join query_table($chosen_rankings) using (ranking_id) "
+            "where model = coalesce($model, model) "
+            "and prompt_set = coalesce($prompt_set, prompt_set)"
+        )
+
+    def fetch(self, kind: type[Typed], sql: str, **more: Any) -> list[Typed]:
+        return self.db.fetch(kind, sql, **self.parameters, **more)
+
+    def keep(self, query: str, **more: Any) -> str:
+        return self.db.keep(query, **self.parameters, **more)
+
+    def keep_in_parts(self, query: str, passes: Sequence[Row] = ({},)) -> str:
+        """Like `keep`, for a query over `$some_cues`, which are those of a few audits at a time.
+
+        The query runs once with each set of parameters in `passes`.
+        """
+        ids = self.db.column(
+            "select audit_id from query_table($chosen_audits) order by ranking_id, audit_id",
+            **self.parameters,
+        )
+        table = ""
+        for first in range(0, max(1, len(ids)), _AUDITS_AT_ONCE):
+            some_cues = self.keep(
+                "from query_table($chosen_cues) where audit_id in $ids::integer[]",
+                ids=ids[first : first + _AUDITS_AT_ONCE],
+            )
+            for more in passes:
+                if table:
+                    self.db.run(f"insert into {table} {query}", some_cues=some_cues, **more)
+                else:
+                    table = self.db.keep(query, some_cues=some_cues, **more)
+        return table
 
     def drop_prompt_experiments(self) -> list[str]:
         """Where a model has the default prompts, leave its other sets out, and name them."""
-        return self.db.column(statement("gate/drop_prompt_experiments"))
+        dropped = self.db.table(statement("gate/prompt_experiments"), **self.parameters).rows
+        if dropped:
+            self._choose(
+                "from query_table($chosen_audits) where audit_id not in $ids",
+                ids=[audit_id for audit_id, _ in dropped],
+            )
+        return sorted({name for _, name in dropped})
 
     def keep_models(self, names: Sequence[str]) -> None:
-        self.db.run(
-            "delete from chosen_audits where model not in $names;"
-            "delete from chosen_cues where audit_id not in (select audit_id from chosen_audits)",
-            names=list(names),
+        self._choose("from query_table($chosen_audits) where model in $names", names=list(names))
+
+    def count_everything(self) -> None:
+        """Bring back the cues that were judged and then removed, and each audit's largest K."""
+        self._choose(
+            "select * replace (list_max(looks || [k]) as k) from query_table($chosen_audits)"
+        )
+        self.parameters["chosen_cues"] = self.keep(
+            "select * replace (false as removed) from query_table($chosen_cues)"
         )
 
     def audits(self) -> list[SizedAudit]:
-        return self.db.fetch(SizedAudit, f"from sized_audits('chosen_audits') {_BY_STUDY}, class")
+        return self.fetch(SizedAudit, f"from sized_audits($chosen_audits) {_BY_STUDY}, class")
 
     def unjudged_rankings(self) -> list[Ranking]:
-        return self.db.fetch(Ranking, statement("audits/unjudged_rankings"))
+        return self.fetch(Ranking, statement("audits/unjudged_rankings"))
 
     def measure(self, *, every_cue: bool = False, findings: bool = False) -> "Measured":
         """The best cues, and if asked for every cue's gap and the findings."""
+        tables = {"pools": self.keep("from sized_audits($chosen_audits)")}
         if every_cue or findings:
             wanted = "true" if every_cue else "is_candidate"
-            self.fill("chosen_statistics", f"from cue_statistics('some_cues') where {wanted}")
-            self.db.run(
-                "create or replace temp table chosen_best as "
-                "from best_cue_columns('chosen_statistics')"
-            )
+            statistics = self.keep_in_parts(f"from cue_statistics($some_cues) where {wanted}")
+            tables["statistics"] = statistics
+            tables["best"] = self.keep("from best_cue_columns($statistics)", **tables)
         else:
             # This spares the test among equal sizes.
-            self.fill(
-                "chosen_best",
-                "with own as (from cue_statistics('some_cues')) from best_cue_columns('own')",
+            tables["best"] = self.keep_in_parts(
+                "with own as (from cue_statistics($some_cues)) from best_cue_columns('own')"
             )
-        self.db.run(
-            "create or replace temp table chosen_pools as from sized_audits('chosen_audits')"
-        )
         if findings:
-            self.db.run(statement("findings/measure_findings"))
-        return Measured(self.db, findings)
-
-    def fill(self, table: str, query: str, passes: Sequence[Row] = ({},)) -> None:
-        """Make a temporary table of a query over `some_cues`, a part of the audits at a time.
-
-        DuckDB holds every audit's groups at once, about 2 MB each, and cannot spill such lists.
-        The query runs once with each of the parameters in `passes`.
-        """
-        ids = self.db.column("select audit_id from chosen_audits order by ranking_id, audit_id")
-        into = f"create or replace temp table {table} as"
-        for first in range(0, max(1, len(ids)), _AUDITS_AT_ONCE):
-            self.db.run(
-                "create or replace temp table some_cues as "
-                "from chosen_cues where audit_id in $ids::integer[]",
-                ids=ids[first : first + _AUDITS_AT_ONCE],
-            )
-            for parameters in passes:
-                self.db.run(f"{into} {query}", **parameters)
-                into = f"insert into {table}"
+            tables["probes"] = self.keep("from probe_effects($chosen_cues)")
+            tables["findings"] = self.keep("from finding_columns($statistics, $probes)", **tables)
+        return Measured(self.db, tables)
 
     def cue_checks(self, k: int) -> Table:
         return self.db.table(
-            "from cues_against_labels('chosen_rankings', $k::integer) "
+            "from cues_against_labels($chosen_rankings, $k::integer) "
             "order by dataset, task, detector, class, auc desc nulls last, cue",
             k=k,
+            **self.parameters,
         )
 
     def models_used(self) -> list[UsedModel]:
-        return self.db.fetch(UsedModel, statement("sharing/identities_used"))
+        return self.fetch(UsedModel, statement("sharing/identities_used"))
 
     def coverage(self) -> list[Coverage]:
-        return self.db.fetch(Coverage, statement("sharing/audited_datasets"))
+        return self.fetch(Coverage, statement("sharing/audited_datasets"))
 
     def left_out(self) -> list[LeftOut]:
-        return self.db.fetch(LeftOut, statement("sharing/left_out"))
+        return self.fetch(LeftOut, statement("sharing/left_out"))
+
+    def _choose(self, audits: str, **more: Any) -> None:
+        self.parameters["chosen_audits"] = self.keep(audits, **more)
+        self.parameters["chosen_cues"] = self.keep(
+            "from tested_cues semi join query_table($chosen_audits) using (audit_id)"
+        )
 
 
 class Measured:
@@ -148,30 +187,32 @@ class Measured:
     With findings, each row of a table also has its audit's.
     """
 
-    def __init__(self, db: Session, findings: bool) -> None:
-        self._db, self._findings = db, findings
+    def __init__(self, db: Session, tables: dict[str, str]) -> None:
+        self._db, self.tables = db, tables
 
     def audits(self) -> list[SizedAudit]:
-        return self._db.fetch(SizedAudit, f"from chosen_pools {_BY_STUDY}, class")
+        return self._table(f"from query_table($pools) {_BY_STUDY}, class").typed(SizedAudit)
 
     def best_cues(self) -> Table:
-        beside = _BESIDE_BEST if self._findings else ""
-        return self._db.table(f"from chosen_best {beside} {_BY_STUDY}, gap desc, class")
+        beside = _WITH_SAME_SIZE + _WITH_FINDING if "findings" in self.tables else ""
+        return self._table(f"from query_table($best) {beside} {_BY_STUDY}, gap desc, class")
 
     def gaps(self) -> Table:
-        beside = _BESIDE if self._findings else ""
-        return self._db.table(
-            f"from gap_columns('chosen_statistics') {beside} "
-            f"{_BY_STUDY}, class, gap desc nulls last, cue"
+        beside = _WITH_FINDING if "findings" in self.tables else ""
+        return self._table(
+            f"from gap_columns($statistics) {beside} {_BY_STUDY}, class, gap desc nulls last, cue"
         )
 
     def findings(self) -> list[Finding]:
         """The strongest first."""
-        return self._db.fetch(Finding, statement("findings/strongest_findings"))
+        return self._table(statement("findings/strongest_findings")).typed(Finding)
 
     def probes(self) -> list[Probe]:
-        return self._db.fetch(Probe, f"from chosen_probes {_BY_STUDY}, class, cue, experiment")
+        sql = f"from query_table($probes) {_BY_STUDY}, class, cue, experiment"
+        return self._table(sql).typed(Probe)
 
     def study_means(self) -> list[StudyMeans]:
-        means = f"from study_means('chosen_pools', 'chosen_best') {_BY_STUDY}"
-        return self._db.fetch(StudyMeans, means)
+        return self._table(f"from study_means($pools, $best) {_BY_STUDY}").typed(StudyMeans)
+
+    def _table(self, sql: str) -> Table:
+        return self._db.table(sql, **self.tables)
