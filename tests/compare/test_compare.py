@@ -86,7 +86,7 @@ def test_two_prompt_sets_of_one_model(scored, cli, server):
         return completion("No" if "Any" in request["messages"][0]["content"][1]["text"] else "Yes")
 
     server.script = by_wording
-    judge = ["judge", "--model", "openai:m", "-k", 10]
+    judge = ["judge", "--model", "openai:m", "--revision", "1", "-k", 10]
     cli(*judge)
     cli(*judge, "--class", "cup", "--prompt", "Any {object}?", "--prompt-set", "terse")
     compare = [

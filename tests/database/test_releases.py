@@ -84,7 +84,8 @@ def test_a_rerun_asks_nothing(released, server):
 
 def test_only_what_failed_is_asked_again(released):
     spurlens.judge(released, flaky := ScriptedJudge("flaky"), Scope(["cup"]))
-    assert [(number, len(questions)) for number, questions in flaky.calls] == [(4, 3)]
+    # It has said yes to every cup, so it is also asked about pictures without one.
+    assert [(n, len(questions)) for n, questions in flaky.calls if n < 26] == [(4, 3)]
 
 
 def test_every_function_takes_the_arguments_that_it_took(released):

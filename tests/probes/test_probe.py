@@ -227,7 +227,7 @@ def test_a_served_judge_and_its_failures(scenes, cli, server):
         return completion("Yes" if sees("red")(np.asarray(picture_in(request))) else "No")
 
     server.script = reply
-    words = ["--model", "openai:m", "--task", "hallucination"]
+    words = ["--model", "openai:m", "--revision", "1", "--task", "hallucination"]
     cli("judge", *words, "-k", 10)
     server.script = lambda number, request: (200, {"choices": None})
     assert "--rpm 60000" in cli("probe", *words, "--limit", 1, "--rpm", 60000, exits=1).stderr

@@ -36,7 +36,7 @@ def test_an_empty_reply_is_asked_again(scored, cli, server, reply):
     cli(*JUDGE, exits=1)
     assert (count(scored), count(scored, "failures")) == (11, 1)
     cli(*JUDGE)
-    assert (len(server.requests), answers(scored)) == (13, {"no"})
+    assert (len(server.requests), answers(scored)) == (12 + 11 + 1, {"no"})  # 11 to check the model
 
 
 def test_a_server_that_drops_the_picture_is_found_out_once(scored, cli, server):
@@ -46,7 +46,7 @@ def test_a_server_that_drops_the_picture_is_found_out_once(scored, cli, server):
         assert "seems to get no pictures" in scored.query(f"from {view}")[0]["warnings"][0]
     assert "FAIL openai:m seems to get no" in cli("gaps", "--fail-above", 1, exits=1).stderr
     cli(*JUDGE, "-k", 3)
-    assert len(server.requests) == 18 + 2
+    assert len(server.requests) == 18 + 2 + 12  # 12 to check the model
 
 
 def test_a_model_that_sees_and_always_says_no_gets_no_warning(scored, cli, server):
@@ -151,7 +151,7 @@ def test_a_picture_s_questions_follow_each_other(scored, cli, server):
 
 
 def test_reparse_mends_what_an_earlier_release_stored(scored, cli, server):
-    cli(*JUDGE)
+    cli(*JUDGE, "--revision", "1")
     cut_off = case("reasoning without tags")[1]["choices"][0]["message"]["content"]
     stored = [
         ("", "unclear", None),
@@ -171,7 +171,7 @@ def test_reparse_mends_what_an_earlier_release_stored(scored, cli, server):
     assert [spurlens.reparse(scored), spurlens.reparse(scored)] == [2, 0]
     assert scored.query("select p_yes from judgments where p_yes is not null") == [{"p_yes": 0.3}]
     assert (count(scored), count(scored, "failures"), count(scored, "best_cues")) == (10, 2, 0)
-    cli(*JUDGE)
+    cli(*JUDGE, "--revision", "1")
     assert (len(server.requests), count(scored)) == (14, 12)
 
 

@@ -51,7 +51,7 @@ def test_what_is_given_up_is_said_once(scored, cli, server, flags):
     assert (said.count("are samples"), said.count("no P(yes)")) == (1, 1)
     assert server.requests[-1].keys() == {"model", "messages", "max_tokens"}
     [finding] = scored.query("from findings")
-    assert finding["warnings"][:2] == [
+    assert [each for each in finding["warnings"] if "samples" in each or "P(yes)" in each] == [
         "the answers are samples, as the temperature was not 0",
         "the server refused to give P(yes)",
     ]
