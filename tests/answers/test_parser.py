@@ -261,6 +261,6 @@ def test_without_the_question_any_plain_sentence_counts():
 def test_a_better_parser_is_applied_without_asking(judged, cli):
     before = judged.query("from best_cues order by class")
     with judged.write() as db:
-        spoilt = db.value("update judgments set answer = 'unclear' where answer = 'yes'")
+        spoilt = db.value("update readings set answer = 'unclear' where answer = 'yes'")
     assert f"Changed {spoilt} answers" in cli("reparse").stdout
     assert judged.query("from best_cues order by class") == before

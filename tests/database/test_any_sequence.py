@@ -35,6 +35,7 @@ def edited(store, place):
     """A picture that a probe has edited, as changing those disturbs most."""
     rows = store.query(
         "select distinct image from edits join dataset_images using (image_id) "
+        "join experiments using (experiment_id) "
         "where experiment = 'paste' order by image"
     )
     return [rows[place % len(rows)]["image"]] if rows else ["0.png"]

@@ -45,7 +45,7 @@ def test_reading_an_older_file_leaves_it_alone_and_writing_upgrades_it(judged, m
 
 
 def test_a_migration_that_fails_leaves_nothing(judged, monkeypatch):
-    later = {**schema.migrations(), 9999: "delete from judgments; select error('no')"}
+    later = {**schema.migrations(), 9999: "delete from readings; select error('no')"}
     with monkeypatch.context() as patch, pytest.raises(duckdb.Error):
         patch.setattr(schema, "migrations", lambda: later)
         spurlens.add_cues(judged, "cup", ["sink"])

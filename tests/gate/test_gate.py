@@ -123,7 +123,7 @@ def test_another_k_does_not_undo_a_failure(scored, cli, k):
     with scored.write() as db:
         # Only the first K's groups have a gap over three quarters.
         db.run(
-            "update judgments set answer = if(answer = 'yes', 'no', 'yes') where image_id in ("
+            "update readings set answer = if(answer = 'yes', 'no', 'yes') where image_id in ("
             "select image_id from cue_groups join dataset_images using (image) "
             "where cue = 'spoon' and rank > 15)"
         )

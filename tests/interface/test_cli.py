@@ -81,7 +81,7 @@ def test_a_mistake_gets_one_message_and_changes_nothing(judged, cli, words, exit
 @pytest.mark.parametrize(
     "query",
     [
-        "delete from judgments",
+        "delete from responses",
         "select 1; drop view gaps",
         "create table x as select 1",
         "copy (select 1) to 'out.csv'",

@@ -173,7 +173,7 @@ async def test_sql(judged, size):
         await sees(pilot, "standing")
         await pilot.press("s", "enter")
         await sees(pilot, "cup recognition spoon 1 significant", "One row per finished audit")
-        pilot.app.screen.query_one("Input").value = "delete from judgments"
+        pilot.app.screen.query_one("Input").value = "delete from responses"
         await pilot.press("enter")
         await sees(pilot, "Only queries are allowed")
         await pilot.press("tab", "down", "enter")

@@ -62,7 +62,12 @@ def arms(store, experiment, folder="scenes-0"):
     """Each edited image: its name, and its pixels as it is, with the cue and without."""
     folder = store.path.parent / folder
     for row in store.query(
-        "select image, with_recipe, without_recipe from edits join dataset_images using (image_id) "
+        "select image, one.recipe as with_recipe, other.recipe as without_recipe "
+        "from edits join experiments using (experiment_id) join dataset_images using (image_id) "
+        "left join recipes as one "
+        "on (one.image_id, one.alteration) = (edits.image_id, with_alteration) "
+        "left join recipes as other "
+        "on (other.image_id, other.alteration) = (edits.image_id, without_alteration) "
         "where experiment = $experiment and edits.problem is null",
         experiment=experiment,
     ):
@@ -126,9 +131,7 @@ def test_the_edits_do_what_they_say(scenes):
     for _, original, same, alone in arms(scenes, "isolate"):
         assert np.array_equal(same, original)
         assert np.array_equal((alone != 128).any(axis=2), pixels_like(original, "ball"))
-    most_boxes = scenes.query(
-        "select max(json_array_length(with_recipe, '$[0].boxes')) n from edits"
-    )
+    most_boxes = scenes.query("select max(json_array_length(recipe, '$[0].boxes')) n from recipes")
     assert most_boxes == [{"n": 2}]
 
 

@@ -59,8 +59,8 @@ def test_the_cells_are_balanced_and_true_to_their_pixels(probed, cli, tmp_path):
 def test_a_short_cell_is_filled_by_edits_that_predict_nothing(probed):
     with probed.read() as db:
         spare = training.spare(db, 1, "red", 100)
-        donors = probes.donors(db, spare[0], 10, [each.image_id for each in spare])
-    hard = [each for each in spare if not each.present and each.score > 0.5]
+        donors = probes.donors(db, 1, "red", spare[0].gone_below, 10, [e.image_id for e in spare])
+    hard = [each for each in spare if not each.present and each.shows_cue]
     spare = [each for each in spare if each not in hard[4:]]
     made = next(Cells("ball", spare, donors, probed.located(spare[0].folder)).largest_first(12))
     assert Counter((e.present, e.cell, e.edit) for e in made if e.recipe) == {
@@ -73,7 +73,7 @@ def test_a_short_cell_is_filled_by_edits_that_predict_nothing(probed):
 def test_a_cue_that_is_cut_from_few_pictures_earns_a_warning(probed, cli, monkeypatch):
     with probed.read() as db:
         spare = training.spare(db, 1, "red", 100)
-    only, *others = [each for each in spare if not each.present and each.score > 0.5]
+    only, *others = [each for each in spare if not each.present and each.shows_cue]
     monkeypatch.setattr(training, "spare", lambda *_: [e for e in spare if e not in others])
     assert f"the pool left only {only.image} to cut" in cli("remedy", "set", "-n", 12).stderr
 
@@ -86,7 +86,7 @@ def test_pictures_without_the_class_come_from_its_own_setting(probed):
             "where cue_id = (select cue_id from cues where cue = 'blue')"
         )
         spare = training.spare(db, 1, "red", 5)
-    neither = [each.image_id for each in spare if not each.present and each.score < 0.5]
+    neither = [each.image_id for each in spare if not each.present and not each.shows_cue]
     assert {image_id % 3 for image_id in neither} == {0}
 
 

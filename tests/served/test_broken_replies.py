@@ -95,8 +95,8 @@ def test_reparse_drops_a_served_judge_s_stored_noise(judged, cli, server):
     cli(*JUDGE)
     with judged.write() as db:
         db.run(
-            "update judgments set response = '@@@@', answer = 'unclear' "
-            "where rowid in (select min(rowid) from judgments group by judge_id)"
+            "update responses set response = '@@@@' "
+            "where rowid in (select min(rowid) from responses group by judge_id)"
         )
     assert [spurlens.reparse(judged), spurlens.reparse(judged)] == [1, 0]
     assert count(judged, "failures") == 1

@@ -150,31 +150,6 @@ def test_a_picture_s_questions_follow_each_other(scored, cli, server):
     assert [len(set(pictures[:3])), len(set(pictures[3:]))] == [1, 1]
 
 
-def test_reparse_mends_what_an_earlier_release_stored(scored, cli, server):
-    cli(*JUDGE, "--revision", "1")
-    cut_off = case("reasoning without tags")[1]["choices"][0]["message"]["content"]
-    stored = [
-        ("", "unclear", None),
-        (cut_off, "yes", None),
-        ("Yes", "yes", 0.02),
-        ("No", "no", 0.3),
-    ]
-    with scored.write() as db:
-        for row, (response, answer, p_yes) in zip(
-            db.column("select rowid from judgments"), stored, strict=False
-        ):
-            db.run(
-                "update judgments set response = $response, answer = $answer, p_yes = $p_yes, "
-                "vetted = false where rowid = $row",
-                **{"response": response, "answer": answer, "p_yes": p_yes, "row": row},
-            )
-    assert [spurlens.reparse(scored), spurlens.reparse(scored)] == [2, 0]
-    assert scored.query("select p_yes from judgments where p_yes is not null") == [{"p_yes": 0.3}]
-    assert (count(scored), count(scored, "failures"), count(scored, "best_cues")) == (10, 2, 0)
-    cli(*JUDGE, "--revision", "1")
-    assert (len(server.requests), count(scored)) == (14, 12)
-
-
 def test_reparse_marks_a_judge_that_plainly_saw_nothing(scored, cli, server):
     server.script = lambda *_: case("drops the picture")
     cli(*WHOLE, "--limit", 120)

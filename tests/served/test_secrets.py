@@ -7,7 +7,7 @@ import tarfile
 
 import duckdb
 import pytest
-from database.test_releases import FIRST
+from database.test_releases import RELEASES
 from loopback import error, serving
 from served_checkpoints import checkpoint
 from standins import ScriptedJudge
@@ -166,7 +166,7 @@ def test_a_local_judge_gets_its_key_and_keeps_none(scored, cli, tmp_path, monkey
 
 def test_an_upgrade_scrubs_the_file_and_keeps_the_answers(store, cli, server, tmp_path):
     """The first release's served judge is given a key and a token, and a twin with an older key."""
-    with tarfile.open(FIRST / "audit.tar.xz") as archive:
+    with tarfile.open(RELEASES / "1" / "audit.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     url = server.url.replace("/v1", "/4f9c2a7be1d04c55/v1")
     with duckdb.connect(store.path, config={"storage_compatibility_version": "v1.4.0"}) as old:

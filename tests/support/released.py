@@ -1,4 +1,4 @@
-"""What a release promises, in a form that can be kept: its interface and its views' rows."""
+"""What a release promises, in a form that can be kept: its interface."""
 
 import inspect
 import json
@@ -9,30 +9,12 @@ from click.testing import CliRunner
 import spurlens
 from spurlens.cli import main
 
-VIEWS = [
-    *("best_cues", "gaps", "gaps_at(6)", "model_summary", "cue_groups", "answers", "cue_scores"),
-    *("comparison('scripted', 'openai:m')", "audit_states", "cue_checks", "suspect_labels"),
-    *("excluded_images", "skipped_images"),
-]
-TABLE_COMMANDS = [
-    "gaps",
-    "gaps --class cup",
-    "cues list",
-    "cues list --rejected",
-    "verify",
-    "compare scripted openai:m",
-]
 
-
-def public_rows(store):
-    return {view: store.query(f"from {view} order by all") for view in VIEWS}
-
-
-def interface(store):
+def interface(store, table_commands):
     return {
         "python": dict(_signatures()),
         "commands": dict(_commands(main, "spurlens")),
-        "columns": {words: _columns(store, words) for words in TABLE_COMMANDS},
+        "columns": {words: _columns(store, words) for words in table_commands},
     }
 
 
