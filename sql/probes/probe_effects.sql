@@ -29,7 +29,8 @@ per_experiment as (
         min(n) as smaller_group,
         flatten(list(problems)) as problems,
         case when measured then round(sum(sign * (yes_with - yes_without)), 12) end as effect,
-        case when measured then round(sum(sign * lean), 9) end as p_yes_effect,
+        -- Rounded twice, so that the order of the sum cannot tip a tie.
+        case when measured then round(round(sum(sign * lean), 13), 9) end as p_yes_effect,
         case
             when not measured then null
             when not tests_cue then round(arg_max(yes_without, sign), 12)

@@ -61,7 +61,9 @@ def assert_same_rows(store):
             # The first release promised a K where none would do.
             old.pop("k_to_settle", None)
             for name, value in old.items():
-                close = pytest.approx(value, abs=1e-12) if isinstance(value, float) else value
+                # Release 8 rounded a tie in the ninth digit of this one either way.
+                margin = 1.1e-9 if name == "p_yes_effect" else 1e-12
+                close = pytest.approx(value, abs=margin) if isinstance(value, float) else value
                 assert row[name] == close, (view, name)
 
 
