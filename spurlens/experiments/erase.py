@@ -6,7 +6,7 @@ from spurlens.imaging.alterations import Fill
 from spurlens.imaging.placement import Room, snapped
 from spurlens.imaging.regions import Box
 
-_MOST_BOXES = 6  # more would leave little of the scene
+_MOST_BOXES = 6  # a cue that survives this many fills is given up
 # With less of its box left to fill, what the detector has found is the object or an earlier fill.
 _LEAST_NEW_SHARE = 0.1
 

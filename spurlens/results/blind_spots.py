@@ -1,4 +1,4 @@
-"""What a gate has not measured, and so may not pass: a sentence for each cause."""
+"""A gate fails on whatever it has not measured. Each function here words one such cause."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -35,7 +35,7 @@ def blind_spots(
         *smaller_groups(chosen.db, gate.smaller_groups(chosen), "an earlier model", database),
         *lost_pictures(chosen),
         *lost_classes(chosen, database),
-        *_lapsed_looks(chosen, bounds, database),
+        *_unfinished_at_an_earlier_k(chosen, bounds, database),
         *_replaced_checkpoints(chosen, found),
         *_fewer_classes(chosen, database),
         *_never_scored(chosen, database),
@@ -59,7 +59,7 @@ def constant_answers(db: Session, audit_ids: Sequence[int], database: Path) -> l
         said.append(
             "a constant answer is not ruled out until pictures of the other kind are asked about: "
             f"{some_of([audit_name(each) for each in unasked])}."
-            + _then(NextSteps(db).judge(unasked), database)
+            + _commands(NextSteps(db).judge(unasked), database)
         )
     return said
 
@@ -71,7 +71,7 @@ def smaller_groups(db: Session, wanted: Sequence[Audit], than: str, database: Pa
         own = [each for each in wanted if each.model == model]
         said.append(
             f"{model} was judged on smaller groups than {than} was: {_pools(own)}."
-            + _then(NextSteps(db).judge(own), database)
+            + _commands(NextSteps(db).judge(own), database)
         )
     return said
 
@@ -88,17 +88,19 @@ def lost_classes(chosen: Chosen, database: Path) -> list[str]:
     return [
         f"{pool.class_} was audited, and is no longer a class of {pool.dataset}. Audit it under "
         "its new name, if it has one."
-        + _then(
+        + _commands(
             [ForgetAuditsStep(Scope([pool.class_], dataset=pool.dataset))], database, "Then run"
         )
         for pool in gate.orphans(chosen)
     ]
 
 
-def _lapsed_looks(chosen: Chosen, bounds: Sequence[gate.Bounds], database: Path) -> list[str]:
+def _unfinished_at_an_earlier_k(
+    chosen: Chosen, bounds: Sequence[gate.Bounds], database: Path
+) -> list[str]:
     return [
         f"{audit_name(each)} was once finished at K={each.lapsed_k}, and lacks answers there now."
-        + _then(NextSteps(chosen.db).judge([replace(each, k=each.lapsed_k)]), database)
+        + _commands(NextSteps(chosen.db).judge([replace(each, k=each.lapsed_k)]), database)
         for each in bounds
         if each.lapsed_k and each.lapsed_k > each.k
     ]
@@ -123,7 +125,7 @@ def _fewer_classes(chosen: Chosen, database: Path) -> list[str]:
         own = [each for each in lacking if each.model == model]
         said.append(
             f"{model} was not judged on what an earlier model was: {_pools(own)}."
-            + _then(NextSteps(chosen.db).judge(own), database)
+            + _commands(NextSteps(chosen.db).judge(own), database)
         )
     return said
 
@@ -135,7 +137,7 @@ def _never_scored(chosen: Chosen, database: Path) -> list[str]:
         return []
     like = audits.latest(chosen.db, chosen.model, chosen.prompt_set)
     steps = NextSteps(chosen.db).begin(replace(chosen.scope, classes=names), like)
-    return [f"never scored, though given cues: {some_of(names, 8)}." + _then(steps, database)]
+    return [f"never scored, though given cues: {some_of(names, 8)}." + _commands(steps, database)]
 
 
 def _unfinished(found: Overview, database: Path) -> list[str]:
@@ -148,13 +150,13 @@ def _unfinished(found: Overview, database: Path) -> list[str]:
         "With no cues": [each for each in found.skipped if each.skipped == "no cues"],
     }
     named = "".join(f" {cause}: {_pools(rows)}." for cause, rows in causes.items() if rows)
-    return [f"not everything in scope is audited.{named}{_then(found.steps, database)}"]
+    return [f"not everything in scope is audited.{named}{_commands(found.steps, database)}"]
 
 
 def _pools(rows: Iterable[Ranking]) -> str:
     return some_of(list(dict.fromkeys(f"{row.class_} ({row.task})" for row in rows)), 8)
 
 
-def _then(steps: Sequence[Step], database: Path, words: str = "Run") -> str:
+def _commands(steps: Sequence[Step], database: Path, words: str = "Run") -> str:
     commands = "".join(f"\n  {line}" for line in lines(steps, database))
     return f" {words}:{commands}" if commands else ""

@@ -1,4 +1,4 @@
-"""The models that are set side by side, and the work that any of them lacks."""
+"""Finds the models that are to be compared, and the work that any of them lacks."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The release gate: whether the audits in a scope meet a team's demands, and how blunt that is."""
+"""The release gate: whether the audits in a scope meet a team's demands."""
 
 import math
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from spurlens.store import gate as gates
 from spurlens.store.findings.chosen import Chosen
 from spurlens.store.rows import Finding
 
-_MOST_NOTED = 5
+_MOST_NOTED = 5  # findings that pass as luck; more would bury the outcome
 
 
 @dataclass
@@ -97,7 +97,7 @@ def _check_gaps(
         + (f", and {warned} came with warnings." if warned else ".")
     )
     if excesses:
-        result.notes.append(_bluntness(excesses))
+        result.notes.append(_smallest_gap_caught(excesses))
     if adaptive := len(found.best) - len(found.published):
         result.notes.append(
             f"Only the surviving cue is gated in {counted(adaptive, 'adaptive audit')}."
@@ -134,17 +134,17 @@ def _standing_of(row: gates.Excess, finding: Finding | None) -> str:
     return f" Its finding is {finding.standing}{unexplained}. {finding.reason}"
 
 
-def _bluntness(excesses: list[gates.Excess]) -> str:
+def _smallest_gap_caught(excesses: list[gates.Excess]) -> str:
     def size(row: gates.Excess) -> float:
         return row.catchable or math.inf
 
     def in_words(gap: float) -> str:
         return "no gap" if gap == math.inf else f"a gap of {round(100 * gap)} points"
 
-    usual, bluntest = median_high(map(size, excesses)), max(excesses, key=size)
+    usual, largest = median_high(map(size, excesses)), max(excesses, key=size)
     text = f"Four times in five this gate would have caught {in_words(usual)} in a typical audit"
-    if size(bluntest) > usual:
-        text += f", and {in_words(size(bluntest))} in {audit_name(bluntest)}"
+    if size(largest) > usual:
+        text += f", and {in_words(size(largest))} in {audit_name(largest)}"
     return f"{text}. A larger -k sharpens it."
 
 

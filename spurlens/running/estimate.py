@@ -11,7 +11,7 @@ from spurlens.store import answers
 from spurlens.store.database.runs import latest_runs
 
 # Rules of thumb, for a judge that has not yet shown its own figures.
-_PIXELS_A_TOKEN = 28 * 28
+_PIXELS_A_TOKEN = 28 * 28  # as in Qwen2-VL
 _LETTERS_A_TOKEN = 4
 _TOKENS_A_REPLY = 2
 SECONDS_A_REQUEST = 2

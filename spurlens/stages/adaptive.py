@@ -10,18 +10,18 @@ from spurlens.defaults import FRESH_GROUPS
 from spurlens.errors import some_of
 from spurlens.running.asking import Asker
 from spurlens.store import Store, adaptive
-from spurlens.store.adaptive import LEAST_POOL, Mode, Pick, Round, Standing
+from spurlens.store.adaptive import LEAST_POOL, Mode, Pick, Round, Leader
 from spurlens.store.answers.plans import Plan
 
-# The share of the cues for which a round picks pictures, and its share of those allowed.
+# For each round: the share of the cues still in the running, and its share of the pictures.
 _ROUNDS = ((1, 0.35), (1 / 2, 0.25), (1 / 4, 0.2), (1 / 8, 0.2))
-_OF_THE_FULL_AUDIT = 0.49
+_OF_THE_FULL_AUDIT = 0.49  # an adaptive audit promises to take under half of the pictures
 # In standard errors: a leader this clear, and this far ahead, ends the screening.
 _CLEAR, _AHEAD = 4.5, 2
 
 
 def screening_pictures(mode: Mode, k: int) -> int:
-    """The most, which leaves room for the two fresh groups."""
+    """How many pictures screening may use, after those for the two groups that are measured."""
     return max(2 * k, int(_OF_THE_FULL_AUDIT * mode.full_pictures) - 2 * FRESH_GROUPS * k)
 
 
@@ -51,9 +51,9 @@ def _run_rounds(
             return
         with store.read() as db:
             now = Round(db, list(allowed), seen, one_wording)
-            won = [each for each in now.standings if next_round is None or _is_settled(each)]
+            won = [each for each in now.leaders if next_round is None or _is_settled(each)]
             if seen:
-                allowed = {s.audit_id: allowed[s.audit_id] for s in now.standings if s not in won}
+                allowed = {s.audit_id: allowed[s.audit_id] for s in now.leaders if s not in won}
             if next_round:
                 cues, pictures = next_round
                 picks, plan = now.pick(
@@ -67,11 +67,13 @@ def _run_rounds(
             return
 
 
-def _is_settled(standing: Standing) -> bool:
-    return standing.z > _CLEAR and standing.lead > _AHEAD
+def _is_settled(leader: Leader) -> bool:
+    return leader.z > _CLEAR and leader.lead > _AHEAD
 
 
 def mode_notes(modes: Sequence[Mode], k: int, *, wanted: bool) -> list[str]:
+    """Which audits are full although the user asked for, or had, adaptive ones."""
+
     def named(fitting: Callable[[Mode], bool]) -> str:
         return some_of([f"{m.class_} ({m.task})" for m in modes if not m.adaptive and fitting(m)])
 

@@ -58,7 +58,7 @@ def score(
                     f"Mined cues from the pictures for {some_of(sorted(mined))}, having no "
                     "list. `spurlens cues list` shows them."
                 )
-        # A rehearsal: nothing is kept until the detector has loaded and accepted the cues.
+        # A dry run: nothing is kept until the detector has loaded and accepted the cues.
         with store.write() as db:
             detector_id, rankings, _ = _prepare(db, detector, scope)
             ids = [ranking.ranking_id for ranking in rankings]

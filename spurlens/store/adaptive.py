@@ -1,4 +1,4 @@
-"""Adaptive audits: which are, how their cues stand, and the pictures to ask about next."""
+"""Adaptive audits: which are, which cue leads in each, and the pictures to ask about next."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from spurlens.store.database.session import Session, statement
 
 # In multiples of K. In a smaller pool, the fresh half holds too few pictures of a rare cue.
 LEAST_POOL = 80
+# In multiples of K. A full audit of fewer pictures costs too little for screening to save any.
 _LEAST_FULL_PICTURES = 24
 
 # An audit_id, an image_id and an alteration.
@@ -20,6 +21,8 @@ _PICK = {"audit_id": "int32", "image_id": "int32", "alteration": "string"}
 
 @dataclass(frozen=True)
 class Mode:
+    """Whether an audit is adaptive or full."""
+
     audit_id: int
     class_: str
     task: str
@@ -32,17 +35,19 @@ class Mode:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Leader:
+    """The cue that predicts an audit's answers best so far."""
+
     audit_id: int
     leader: int
     z: float
-    lead: float  # over the second
+    lead: float  # its z minus that of the second cue
 
 
 def choose_modes(
     db: Session, audits: list[int], k: int, cues: Sequence[str], *, wanted: bool
 ) -> list[Mode]:
-    """Those of the audits that are wanted adaptive, or were so."""
+    """Set and return the mode of each audit that is to be adaptive, or was before."""
     if not (wanted or db.value("select count(*) from audits where adaptive")):
         return []
     return db.fetch(
@@ -67,8 +72,8 @@ class Round:
         self._cues = db.keep(
             statement("adaptive/screening_standings"), ranks=self._ranks, trials=self._seen
         )
-        self.standings = db.fetch(
-            Standing, statement("adaptive/screening_leaders"), standings=self._cues
+        self.leaders = db.fetch(
+            Leader, statement("adaptive/screening_leaders"), standings=self._cues
         )
 
     def pick(
@@ -86,10 +91,10 @@ class Round:
         return self._db.keep(sql, pictures="picks", one_wording=self._one_wording)
 
 
-def record_winners(db: Session, standings: Sequence[Standing]) -> None:
-    """An earlier survivor stays, so that screening again is paid for in the p."""
+def record_winners(db: Session, leaders: Sequence[Leader]) -> None:
+    """An earlier winner stays, so that the p-value is corrected for every cue that has won."""
     db.offer(
-        "won", {"audit_id": "int32", "leader": "int32"}, ((s.audit_id, s.leader) for s in standings)
+        "won", {"audit_id": "int32", "leader": "int32"}, ((s.audit_id, s.leader) for s in leaders)
     )
     db.run(
         "update audit_cues set screened = true, survived = survived or cue_id = won.leader "

@@ -12,7 +12,7 @@ from spurlens.store.rows import Audit, InStudy
 
 @dataclass(frozen=True)
 class Entrant:
-    """With no `prompts`, it is set beside the others in each prompt set that they share."""
+    """One side of a comparison. With no `prompts`, each prompt set that all sides have is used."""
 
     judge: Known
     prompts: PromptSet | None = None
@@ -35,6 +35,8 @@ class Loss(OverallLoss):
 
 
 class Lineup:
+    """The entrants' answers about the pictures that all of them were asked about."""
+
     def __init__(self, chosen: Chosen, entrants: Sequence[Entrant]) -> None:
         lined_up = chosen.keep(
             "from lineups($chosen_audits, $models::varchar[], $prompt_sets::varchar[])",

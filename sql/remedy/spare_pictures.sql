@@ -1,6 +1,6 @@
 -- One row per picture that can be spared for training against $cue in the audit $audit.
--- The fresh half of the dataset is held back for the check, and with it its copies and
--- near-duplicates, and the donors of every probe.
+-- Half of the images, chosen by hash, are kept for evaluation. So are their copies and near-duplicates,
+-- and the donors of every probe.
 with audited as (
     from audit_scopes where audit_id = $audit
 ),

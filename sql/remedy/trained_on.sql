@@ -1,4 +1,4 @@
--- One row per judge and picture that went out for training before the judge was first asked.
+-- One row per judge and picture that was written to a training set before the judge was first asked.
 create or replace view trained_on as
 select judges.judge_id, training_images.image_id
 from judges

@@ -24,7 +24,7 @@ from spurlens.store.probes import Unedited
 from spurlens.summary import Summary
 
 _MOST_LOOKED_AT = 300  # pictures without a class that are scored in search of donors
-_MOST_DONORS = 10  # of each kind; the next best are too often the detector's mistakes
+_MOST_DONORS = 10  # that show the cue, and as many that do not
 
 
 @dataclass(frozen=True, kw_only=True)

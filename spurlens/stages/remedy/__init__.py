@@ -1,4 +1,4 @@
-"""Writes a fine-tuning set against the findings, and records which pictures went out."""
+"""Writes a fine-tuning set against the findings, and records which pictures are in it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,10 +19,11 @@ from spurlens.store import remedy as training
 from spurlens.store.rows import Audit, Finding
 
 _STANDINGS = {"confirmed": ["confirmed"], "associated": ["confirmed", "associated"]}
-_DONORS, _FEW_DONORS = 20, 3
+_DONORS = 20  # the most pictures to cut the cue from
+_FEW_DONORS = 3  # with no more than this, one wrong cut-out spoils much of the set
 
 
-class _Lacking(Exception):
+class _TooFewPictures(Exception):
     """Why the pool cannot spare a set against a finding."""
 
 
@@ -31,7 +32,7 @@ class Remedy:
     findings: list[Finding]  # those that the set is against
     examples: int
     edited: int
-    pictures: int  # that went out, donors too
+    pictures: int  # in the set, with those that a cue was cut from
     lacking: list[str]  # a sentence for each finding that the pool cannot spare enough for
     warnings: list[str]
 
@@ -61,55 +62,57 @@ def remedy(
     if not wanted:
         raise SpurlensError(f"No finding in scope is {standing}. See `spurlens gaps`.")
 
-    served, lacking, warnings, examples, going = [], [], [], list[Example](), set[int]()
+    covered, lacking, warnings, examples, used = [], [], [], list[Example](), set[int]()
     with store.read() as db:
         for finding in wanted:
             try:
-                own, pictures = _against(store, db, audits[finding.audit_id], finding.cue, n, going)
-            except _Lacking as problem:
+                own, pictures = _examples_against(
+                    store, db, audits[finding.audit_id], finding.cue, n, used
+                )
+            except _TooFewPictures as problem:
                 lacking.append(f"{finding.class_} / {finding.cue}: {problem}")
                 continue
-            served.append(finding)
-            warnings += _about_donors(finding, own)
-            examples += own + _about_others(db, finding.dataset, own, wanted)
-            going |= pictures
+            covered.append(finding)
+            warnings += _donor_warnings(finding, own)
+            examples += own + _questions_about_other_classes(db, finding.dataset, own, wanted)
+            used |= pictures
         said = phrases.every(db)
-    if not served:
+    if not covered:
         raise SpurlensError("\n  ".join(["Nothing was written.", *lacking]))
 
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".spurlens-", dir=target.parent) as drafts:
         try:
-            write_folder(store, draft := Path(drafts, "set"), examples, served, said)
+            write_folder(store, draft := Path(drafts, "set"), examples, covered, said)
         except UnreadableImage as error:
             raise SpurlensError(
                 f"Nothing was written: a picture is {error}. Run `ingest`."
             ) from error
-        # First the record, since a set that nothing knows of would spoil the check unseen.
+        # Record them first. Else a crash could leave a set whose pictures still count in the gaps.
         with store.write() as db:
-            training.record(db, going)
+            training.record(db, used)
         draft.replace(target)
     edited = sum(each.recipe is not None for each in examples)
-    return Remedy(served, len(examples), edited, len(going), lacking, warnings)
+    return Remedy(covered, len(examples), edited, len(used), lacking, warnings)
 
 
 def _strongest_of_each_cue(findings: Sequence[Finding]) -> list[Finding]:
-    """The four cells serve every task and model, so one finding stands for its like."""
+    """The same examples serve every task and model, so each class and cue needs them once."""
     first: dict[tuple[str, str, str], Finding] = {}
     for each in findings:
         first.setdefault((each.dataset, each.class_, each.cue), each)
     return list(first.values())
 
 
-def _against(
-    store: Store, db: Session, audit: Audit, cue: str, n: int, going: set[int]
+def _examples_against(
+    store: Store, db: Session, audit: Audit, cue: str, n: int, used: set[int]
 ) -> tuple[list[Example], set[int]]:
-    """The examples, and the pictures that they are made of. Raises _Lacking."""
+    """The examples, and the pictures that they are made of. Raises _TooFewPictures."""
     spare = training.spare(db, audit.audit_id, cue, 2 * n)
     if len({each.present for each in spare}) < 2:
         scope = Scope([audit.class_], ["recognition", "hallucination"], audit.dataset)
         command = lines(NextSteps(db).begin(scope, audit)[:1], store.path)[0]
-        raise _Lacking(
+        raise _TooFewPictures(
             f"it needs scored pictures with the class and without. If there are any: {command}"
         )
     among = [each.image_id for each in spare]
@@ -117,14 +120,14 @@ def _against(
     cells = Cells(audit.class_, spare, donors, store.located(spare[0].folder))
     left = None
     for examples in cells.largest_first(n):
-        used = {name for each in examples for name in (each.picture.image, each.donor)}
-        pictures = {each.image_id for each in spare if each.image in used}
-        if (left := training.fewest_left(db, audit.audit_id, going | pictures)) >= MIN_POOL:
+        names = {name for each in examples for name in (each.picture.image, each.donor)}
+        pictures = {each.image_id for each in spare if each.image in names}
+        if (left := training.fewest_left(db, audit.audit_id, used | pictures)) >= MIN_POOL:
             return examples, pictures
     if left is None:
-        raise _Lacking(_shortage(cells))
+        raise _TooFewPictures(_shortage(cells))
     # Of new pictures, half fall into each group, and half of those are held back.
-    raise _Lacking(
+    raise _TooFewPictures(
         f"a group would keep only {left} for the check. It needs a larger -k, and about "
         f"{4 * (MIN_POOL - left)} more pictures for that."
     )
@@ -141,8 +144,8 @@ def _shortage(cells: Cells) -> str:
     return f"the pool cannot spare {LEAST_A_CELL} pictures a cell. It needs {', and '.join(needs)}."
 
 
-def _about_donors(finding: Finding, own: list[Example]) -> list[str]:
-    """The probe has taken the best, and those left may be the detector's mistakes."""
+def _donor_warnings(finding: Finding, own: list[Example]) -> list[str]:
+    """The probe has taken the best donors, and the rest may be the detector's mistakes."""
     donors = sorted({each.donor for each in own if each.donor and each.edit == "cue pasted"})
     if not 0 < len(donors) <= _FEW_DONORS:
         return []
@@ -152,7 +155,7 @@ def _about_donors(finding: Finding, own: list[Example]) -> list[str]:
     ]
 
 
-def _about_others(
+def _questions_about_other_classes(
     db: Session, dataset: str, own: list[Example], findings: Sequence[Finding]
 ) -> list[Example]:
     """Ordinary questions about the same pictures: up to a cell's worth, as many yes as no."""

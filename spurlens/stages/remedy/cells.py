@@ -12,7 +12,7 @@ from spurlens.experiments.paste import paste
 from spurlens.experiments.photographs import Arms
 from spurlens.store.remedy import SparePicture
 
-LEAST_A_CELL = 10
+LEAST_A_CELL = 10  # a smaller set is not written
 
 
 @dataclass(frozen=True)

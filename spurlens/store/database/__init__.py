@@ -26,7 +26,7 @@ _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
 }
-_PATIENCE_SECONDS = 2
+_PATIENCE_SECONDS = 2  # a shorter wait for the file is not worth a message
 
 # Connections of one process share a database, so DuckDB's file lock does not keep them apart.
 _ONE_WRITER = threading.Lock()

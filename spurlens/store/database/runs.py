@@ -12,7 +12,7 @@ from spurlens.store.database.session import Session
 
 Item = TypeVar("Item")
 
-SAVE_EVERY_SECONDS = 5.0
+SAVE_EVERY_SECONDS = 5.0  # a save takes about 0.1 s, and a kill loses what came after the last
 
 _BEGIN = """
     update runs set state = 'interrupted' where claim = $claim and state = 'running';
