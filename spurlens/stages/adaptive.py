@@ -10,7 +10,7 @@ from spurlens.defaults import FRESH_GROUPS
 from spurlens.errors import some_of
 from spurlens.running.asking import Asker
 from spurlens.store import Store, adaptive
-from spurlens.store.adaptive import LEAST_POOL, Mode, Pick, Round, Leader
+from spurlens.store.adaptive import LEAST_POOL, Leader, Mode, Pick, Round
 from spurlens.store.answers.plans import Plan
 
 # For each round: the share of the cues still in the running, and its share of the pictures.
