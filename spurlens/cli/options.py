@@ -157,7 +157,6 @@ def serving(command: Command) -> Command:
     )
     @click.option(
         "--rpm",
-        "--requests-per-minute",
         type=click.FloatRange(0, min_open=True),
         metavar="N",
         help="At most N requests a minute.",

@@ -20,7 +20,6 @@ _images = options.together(
     click.argument("images", metavar="IMAGE...", nargs=-1),
     click.option(
         "--file",
-        "--from",
         type=options.PATH,
         help="A path on each line, or a table with an `image` column.",
     ),
