@@ -57,7 +57,7 @@ select
     judges.samples, judges.refuses_logprobs,
 
     -- A gate corrects for many audits, so it needs a smaller p than the permutations can show.
-    case when finished then look_price(look) * least(
+    case when finished then look_penalty(look) * least(
         fine_p(own.yes_difference, maxima, pooled_z(own.top, own.bottom, listed_cues.k), cues_tested),
         case when same_size is not null
             then fine_p(same_size.z, same_size_maxima, same_size.z, cues_tested)

@@ -1,4 +1,4 @@
--- One row per cue of a table shaped like tested_cues: whether it has its groups, and their answers.
+-- One row per cue of a table shaped like tested_cues: whether it is ranked, and fully answered.
 create or replace macro cue_progress(tested) as table
 select
     audit_id, class, cue_id,

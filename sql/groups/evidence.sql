@@ -1,9 +1,9 @@
--- One row per member of the groups of the pairs in $audits and $cues, with all that is known of it.
+-- One row per group member of each pair in $audits and $cues, with its file, boxes and replies.
 with wanted as (
     select unnest($audits::integer[]) as audit_id, unnest($cues::varchar[]) as cue
 ),
 
--- What training leaves of one cue's groups depends on all the cues.
+-- without_trained needs all of an audit's cues, because it shrinks every group to the smallest.
 tested as (
     from tested_cues
     semi join wanted using (audit_id)

@@ -1,6 +1,6 @@
 -- One row per ranking and cue of a table shaped like tested_cues: the images with the highest
 -- and the lowest scores, most extreme first. Judges that share a ranking share this work.
--- An adaptive audit takes them from the fresh half of the pool.
+-- An adaptive audit takes them from the half of the pool that screening did not use.
 create or replace macro extreme_images(tested) as table
 with depths as (
     select
@@ -10,7 +10,7 @@ with depths as (
     group by ranking_id, class, detector_id, cue_id, cue_salt, adaptive
 ),
 
--- The left join fixes the order, so that detections stream past two small hash tables.
+-- The left join fixes the join order, so that detections stream past two small hash tables.
 -- No image_id is negative: that half of the filter only stops DuckDB from reordering the joins.
 keyed as (
     select

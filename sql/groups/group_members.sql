@@ -1,7 +1,7 @@
 -- One row per member of a top or bottom K, for a table shaped like tested_cues.
 -- A cue whose pool is not fully scored has no groups yet: it gets one row without an image.
 create or replace macro group_members(tested) as table
-with cut as (
+with sized as (
     select
         wanted.audit_id, wanted.dataset, wanted.class, wanted.task, wanted.cue_id, wanted.removed,
         wanted.prompts, sizes.pool_size, extremes.scored, extremes.top, extremes.bottom,
@@ -18,7 +18,7 @@ members as (
         unnest(case when scored = pool_size then top[:k] || bottom[:k] else [null] end) as image_id,
         unnest(case when scored = pool_size then top_keys[:k] || bottom_keys[:k] else [null] end) as key,
         unnest(range(case when scored = pool_size then 2 * k else 1 end)) as place
-    from cut
+    from sized
     where k > 0
 )
 

@@ -1,5 +1,5 @@
--- One row per stated label and task that asks about such images: how the picture is altered.
--- The alteration is null where the task needs a box or mask and the label has none.
+-- One row per label and task whose pool takes that label, with how the task alters the picture. The
+-- alteration is null where the task needs a box or mask and the label has none.
 create or replace view task_labels as
 select
     labels.dataset, labels.class, tasks.task, labels.image_id, labels.area,

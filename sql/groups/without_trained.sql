@@ -1,8 +1,9 @@
--- The rows of a table of whole audits' group members, less the pictures that the judge may have been
--- trained on. `trained` counts those of each group, and `asked_k` is the K that was asked for.
+-- A table of group members, without the pictures that the judge may have been trained on. It needs
+-- all the members of each audit. `trained` counts a group's dropped pictures; `asked_k` is the old
+-- K.
 --
--- Refilling the groups would dilute a gap, so they shrink, all to the size of the audit's smallest.
--- One picture always stays, so that the audit still has a finding, which is unmeasured.
+-- Refilling the groups would dilute a gap, so they all shrink to the size of the audit's smallest.
+-- One picture always stays, so that the audit still has a finding, whose standing is `unmeasured`.
 create or replace macro without_trained(members) as table
 with flagged as (
     select given.*, seen.image_id is not null as was_seen
@@ -11,7 +12,7 @@ with flagged as (
         on seen.audit_id = given.audit_id and seen.image_id = given.image_id
 ),
 
-closed_up as (
+reranked as (
     select
         * replace (row_number() over (own_group order by was_seen, rank) as rank),
         k as asked_k,
@@ -23,7 +24,7 @@ closed_up as (
 shrunk as (
     select * exclude (was_seen)
         replace (greatest(1, k - max(trained) over (partition by audit_id, class, k))::integer as k)
-    from closed_up
+    from reranked
 )
 
 from shrunk

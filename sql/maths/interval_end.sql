@@ -1,5 +1,5 @@
--- The end of a gap's interval, z standard errors above it (below it for a negative z). It is
--- centred on the gap of the padded groups, to match padded_variance, and always holds the gap.
+-- One end of a gap's interval: z standard errors above the centre, or below for a negative z. The
+-- centre is gap * k / (k + 2), to match padded_variance. The interval always contains the gap.
 create or replace macro interval_end(gap, k, standard_error, z) as
     case
         when gap is null then null

@@ -1,4 +1,4 @@
--- The probability that a standard normal exceeds z, within 3% of itself for z from 2 up.
+-- The probability that a standard normal exceeds z, with a relative error under 3% from z = 2 up.
 -- Laplace's continued fraction, cut after three terms.
 create or replace macro normal_tail(z) as
     case when z <= 0 then 0.5

@@ -1,4 +1,4 @@
--- Whether two boxes mark the same thing: they share at least half of what they cover together.
+-- Whether two boxes mark the same thing: their intersection is at least half of their union.
 create or replace macro same_box(one, other) as
     one[1] is not null
     and other[1] is not null

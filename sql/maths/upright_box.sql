@@ -1,5 +1,5 @@
--- A box in fractions of a picture as it is stored, in fractions of the upright one. Labels are only
--- ever turned by the EXIF orientations that lay a picture on its side.
+-- Converts a box, in fractions, from the picture as stored to the upright picture. Labels are only
+-- converted for EXIF orientations 5 to 8, which swap width and height.
 create or replace macro upright_box(x0, y0, x1, y1, orientation) as
     case orientation
         when 5 then [y0, x0, y1, x1]

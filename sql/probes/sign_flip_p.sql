@@ -30,7 +30,7 @@ sums as (
     select
         audit_id, class, cue_id, experiment, draw,
         round(
-            sum(case when draw = 0 or mixed(leans.salt, draws.salt) % 2 = 0 then term else -term end)
+            sum(case when draw = 0 or mix_salts(leans.salt, draws.salt) % 2 = 0 then term else -term end)
             / sqrt(sum(term * term) + 1e-18),
             6
         ) as z

@@ -7,7 +7,7 @@ with pooled as (
 
     union
 
-    -- Imported scores came with no pool in mind.
+    -- Imported scores are not tied to a pool, so every image of the dataset is listed.
     select classes.dataset, classes.class, detectors.detector_id, dataset_images.image_id
     from classes
     join dataset_images using (dataset)

@@ -1,4 +1,4 @@
--- Make the rankings that are listed in parallel arrays, where they are new, and return them all.
+-- Create the rankings that the parallel arrays list, unless they exist, and return all of them.
 create or replace temp table opened as
 select
     unnest($datasets::varchar[]) as dataset,

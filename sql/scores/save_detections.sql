@@ -1,4 +1,4 @@
--- Keep the rows of `new_detections` that are not there yet.
+-- Insert the rows of `new_detections` that are not stored yet.
 insert into detections (detector_id, image_id, cue_id, score, x0, y0, x1, y1)
 select $detector, new.image_id, cues.cue_id, new.score, new.x0, new.y0, new.x1, new.y1
 from new_detections as new

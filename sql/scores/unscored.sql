@@ -1,8 +1,8 @@
 -- One row per image of the given rankings that lacks a score, with the cues that it lacks.
 -- With $every_image, the other images of the pools too. No cue_id is above $last_cue.
 --
--- There can be a hundred million pairs of image and cue, so they are never rows: an image's scored
--- cues are one bit string, and its wanted cues a list that exists only while its row is written.
+-- There can be a hundred million pairs of image and cue, too many for a row each. So an image's
+-- scored cues are one bit string, and its wanted cues are a list that is built row by row.
 with chosen as (
     from rankings where ranking_id in $rankings
 ),
@@ -52,7 +52,7 @@ described as materialized (
     left join known using (image_id)
 ),
 
--- Unnesting a list of one keeps the filter below from computing it a second time.
+-- Unnesting a one-element list stops DuckDB from computing `texts` again for the filter below.
 lacking as (
     select
         image_id, folder, image, content_hash, width, height,

@@ -1,3 +1,3 @@
--- Whether luck alone gives such a result less than once in twenty times.
+-- Whether a p-value is significant at the 5% level.
 create or replace macro is_significant(p) as
     p < 0.05;

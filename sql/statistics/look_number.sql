@@ -1,5 +1,6 @@
--- Which look at an audit groups of `size` are, given the Ks at which it has been finished, in order.
--- Groups under 10 are a trial run and no look. A size that is not in the list counts as a first.
+-- A "look" is a group size at which an audit has been finished. Given those Ks in order, this says
+-- which look (1, 2, ...) has groups of `size`. Groups under 10 are a trial run and do not count. A
+-- size that is not in the list is look 1.
 create or replace macro look_number(ks, pool_size, size) as
     list_transform(
         [[group_size(asked, pool_size) for asked in ks if group_size(asked, pool_size) >= 10]],

@@ -1,8 +1,8 @@
 -- The rows of a table of audit_tallies, each with its distinct `images` and with `maxima`: the
 -- largest yes difference of any cue in each of up to 399 permutations of the answers.
 --
--- The images' yes-counts are shuffled by hash, and each rotation of that list is one permutation.
--- A short list has few rotations, so it is shuffled several times.
+-- The images' yes-counts are shuffled by hash, and each rotation of that list is one permutation. A
+-- short list has few rotations, so it is shuffled several times.
 create or replace macro permutation_maxima(tallied_audits) as table
 with listed as (
     select

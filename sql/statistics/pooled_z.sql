@@ -1,5 +1,5 @@
--- Two groups' difference in yeses, in the standard deviations that it has if their images are dealt
--- out at random. Unlike a gap over its standard error, it stays honest far out in the tail.
+-- The difference between two groups' yes-counts, over its standard deviation if their images were
+-- split at random. Unlike a gap over its standard error, it is reliable for tiny p-values.
 create or replace macro pooled_z(top, bottom, k) as
     standardised(
         top.yes - bottom.yes,

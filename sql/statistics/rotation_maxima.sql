@@ -1,7 +1,7 @@
 -- The rows that permutation_maxima has shuffled, each with `maxima`: for every rotation of every
 -- shuffle, the largest over the cues of the sum at its top positions minus that at its bottom ones.
 --
--- benchmarks/plain_rotation_maxima.sql says the same in ten lines, and a test holds the two equal.
+-- benchmarks/plain_rotation_maxima.sql is a ten-line version, and a test checks that they agree.
 -- This form is faster because it packs `block` neighbouring counts into the bit fields of one
 -- integer, so that one addition serves that many rotations.
 create or replace macro rotation_maxima(shuffled_audits) as table
@@ -12,7 +12,7 @@ with sized as (
 packed as (
     select
         *,
-        -- The largest difference, added to every field, keeps a negative one from borrowing.
+        -- Added to every field, so that a negative difference cannot borrow from the next one.
         list_sum([(k * prompts) << (bits * field) for field in range(block)])::bigint as bias,
         [
             [

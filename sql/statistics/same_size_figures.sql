@@ -62,7 +62,7 @@ select
             gap: case when test.spread >= 1 then
                 round(within_one(2 * test.difference / (test.spread * prompts)), 9)
             end,
-            -- The second term does for this interval what the padding does for the others.
+            -- The second term keeps this above 0 when all answers agree, as padded_variance does.
             standard_error: round(sqrt(
                 (2 * test.deviation / (greatest(test.spread, 1) * prompts)) ** 2
                 + 2 / (test.spread / 2 + 2) ** 2
@@ -70,11 +70,11 @@ select
         }
         for test in tests
     ] as same_size,
-    -- A permutation is used as it is made: keeping all 199 first takes twice as long.
+    -- Each permutation is used as soon as it is made. Storing all 199 takes twice as long.
     [
         list_transform(
             [flatten([
-                stratum.rotations[mixed(draw_salt, stratum.salt) % stratum.size + 1]
+                stratum.rotations[mix_salts(draw_salt, stratum.salt) % stratum.size + 1]
                 for stratum in choices
             ])],
             lambda permutation: list_max([

@@ -1,8 +1,8 @@
--- The rows of a table of audit_tallies, each with its judged images sorted by the object's area into
--- `strata` of about ten. There are none where under half of the images have an area.
+-- The rows of a table of audit_tallies, each with its judged images sorted by the object's area
+-- into `strata` of about ten. There are none where under half of the images have an area.
 --
--- An image's `excess` is its yeses beyond its stratum's mean. A `slot` is its place when the strata
--- are laid end to end, and `slots` gives that for each position.
+-- An image's `excess` is its yes-count minus its stratum's mean. Its `slot` is its index in the
+-- concatenated strata, and `slots` maps each image's position to its slot.
 create or replace macro size_strata(tallied_audits) as table
 with counted as (
     select

@@ -1,5 +1,5 @@
--- For each stratum that holds a member of a cue's groups, given the members' strata: the sum of the
--- squared deviations of its images' signs from their mean, and the variance of its yes-counts.
+-- For each stratum with a member of a cue's groups: `spread`, the sum of squared deviations of its
+-- images' signs (+1 top, -1 bottom, else 0) from their mean, and the `variance` of its yes-counts.
 create or replace macro spread_by_stratum(top_strata, bottom_strata, strata) as
     list_transform(
         [{top: list_histogram(top_strata), bottom: list_histogram(bottom_strata)}],

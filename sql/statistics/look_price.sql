@@ -1,4 +1,0 @@
--- The factor on a p at each look. Against 5%, the looks may then err 5%, 1%, 0.25%, 0.125% and so
--- on of the time, which adds up to 6.5%.
-create or replace macro look_price(look) as
-    case look when 1 then 1 when 2 then 5 else 20 * 2 ** (look - 3) end;
