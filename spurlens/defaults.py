@@ -1,14 +1,14 @@
-"""What is used when the user does not say. Kept apart so that `--help` imports nothing else."""
+"""Default settings. They have their own module so that `--help` imports nothing heavy."""
 
 DEFAULT_DATABASE = "spurlens.duckdb"
 DEFAULT_DETECTOR = "google/owlv2-base-patch16-ensemble"
 DEFAULT_QUERY = "a photo of {cue}"  # chosen by benchmarks/query_wording.py
-DEFAULT_K = 50
-FRESH_GROUPS = 2  # an adaptive audit's groups, in multiples of K
-DEFAULT_PROBED = 40
-DEFAULT_CELL = 50
-DEFAULT_CONCURRENCY = 8
+DEFAULT_K = 50  # images in a group, as in the paper
+FRESH_GROUPS = 2  # an adaptive audit measures on groups of this many times K
+DEFAULT_PROBED = 40  # images of a group that a probe edits in each experiment
+DEFAULT_CELL = 50  # a remedy's examples of each kind: object or not, cue or not
+DEFAULT_CONCURRENCY = 8  # requests in flight to a server
 DEFAULT_MAX_TOKENS = 256
-DEFAULT_TIMEOUT = 120.0
+DEFAULT_TIMEOUT = 120.0  # seconds for one reply
 # An identity records max_pixels only where it differs from this, so this must never change.
 DEFAULT_MAX_PIXELS = 1024 * 1024

@@ -5,16 +5,16 @@ class Progress:
     """Shows nothing. Subclass it to show something; calls may come from any thread."""
 
     def note(self, message: str) -> None:
-        """Something that the user should read."""
+        """Show the user a message."""
 
     def start(self, label: str, total: int, unit: str) -> None:
-        """Long work begins."""
+        """A long task of `total` units begins."""
 
     def advance(self, count: int) -> None:
         """This many more units are done."""
 
     def finish(self) -> None:
-        """The work that was started has ended, in whatever way."""
+        """The task has ended, whether or not it succeeded."""
 
 
 SILENT = Progress()

@@ -8,14 +8,14 @@ from spurlens.names import class_name
 
 TASKS = ("recognition", "hallucination", "masked")
 NEGATIVES = ("all", "related")
-MIN_POOL = 10  # the same figure as in macros/group_size.sql
+MIN_POOL = 10  # a smaller pool is not audited; sql/groups/group_size.sql has the same figure
 
 
 @dataclass(frozen=True)
 class Scope:
-    """Classes, tasks, a dataset and a prompt set. Whatever is left empty is not narrowed.
+    """Classes, tasks, a dataset and a prompt set. An empty field selects everything.
 
-    A stage that is given no task does `recognition`, and with no prompt set asks the default one.
+    The exceptions are in stages, which default to `recognition` and to the default prompt set.
     """
 
     classes: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""What to do next, as values. They become command lines only where they are shown or run."""
+"""Suggested next commands, as objects. They become command lines when they are shown or run."""
 
 import os
 import shlex
@@ -14,15 +14,15 @@ from spurlens.scope import EVERYTHING, Scope
 
 
 @dataclass(frozen=True)
-class Named:
-    """A model as a command names it. What is None is left to its default."""
+class ModelFlags:
+    """The flags that select a model on a command line. A field that is None gives no flag."""
 
     checkpoint: str
     dtype: str | None = None
     revision: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     address: str | None = None
-    limits: Sequence[str] = ()  # `Serving.limits`
+    limits: Sequence[str] = ()  # flags such as --rpm, from `Serving.limits`
 
     def as_detector(self) -> list[str]:
         query = self.options.get("query")
@@ -39,7 +39,7 @@ class Named:
         return _flags(dtype=self.dtype, revision=self.revision)
 
 
-ANY_MODEL = Named("MODEL")
+ANY_MODEL = ModelFlags("MODEL")
 
 
 class Step(ABC):
@@ -73,7 +73,7 @@ class AddCuesStep(Step):
 @dataclass(frozen=True)
 class ScoreStep(Step):
     scope: Scope = EVERYTHING
-    detector: Named | None = None
+    detector: ModelFlags | None = None
 
     def words(self) -> list[str]:
         detector = self.detector.as_detector() if self.detector else []
@@ -91,7 +91,7 @@ class ImportScoresStep(Step):
 @dataclass(frozen=True)
 class AskingStep(Step):
     scope: Scope = EVERYTHING
-    model: Named = ANY_MODEL
+    model: ModelFlags = ANY_MODEL
     detector: str | None = None
     cues: Sequence[str] = ()
 

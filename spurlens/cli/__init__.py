@@ -43,7 +43,7 @@ _BY_STEP = {
     "Prove it": [probe.probe, verify.verify, labels.relabel, labels.exclude],
     "Fix it, and guard against its return": [remedy.remedy, guard.compare, guard.history],
     "Look and share": [status.status, tui.tui, share.report, share.export, sql.sql],
-    "Keep the database": [imports.import_, stages.reparse, forget.forget],
+    "Maintain the database": [imports.import_, stages.reparse, forget.forget],
 }
 
 
@@ -86,8 +86,8 @@ def _stop(code: int, message: str) -> None:
 def main() -> None:
     """Find the context cues that a vision-language model leans on.
 
-    `ingest`, `score` and `judge`, in that order, are a whole audit; `gaps` shows what it found,
-    and `probe` whether the cue is the cause. `gaps` and `compare` are also release gates.
+    An audit is `ingest`, `score` and `judge`, in that order. `gaps` shows what it found, and
+    `probe` tests whether a cue is the cause. `gaps` and `compare` are also release gates.
     """
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def results_of(store: "Store", model: str | None, *, exactly: bool = False) -> str | None:
-    """The model's name in the views. With `exactly`, one that fits several is refused."""
+    """The model's name in the views. With `exactly`, an ambiguous name is an error."""
     from spurlens.store import identities
 
     if model is None:
@@ -36,8 +36,8 @@ def judge_to_ask(store: "Store", model: str, **settings: Any) -> "Judge | Unload
     return tested
 
 
-def tell_of_check(store: "Store", model: "Judge | Unloaded[Judge]") -> None:
-    """A dry run counts on the stored answers, which a real run does not take on trust."""
+def note_server_check(store: "Store", model: "Judge | Unloaded[Judge]") -> None:
+    """Say that a dry run assumes the same served checkpoint, which a real run checks first."""
     from spurlens.running.served.agreement import FIRST_LOOK
     from spurlens.running.served.opened import opened_as
     from spurlens.store import identities

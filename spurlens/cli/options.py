@@ -30,12 +30,14 @@ dataset = click.option("--dataset", metavar="NAME", help="Only this dataset.")
 negatives = click.option(
     "--negatives",
     type=click.Choice(NEGATIVES),
-    help="The hallucination pool: all images without the class, or those with a class "
-    "of its supercategory.",
+    help="The hallucination pool: all images without the class, or only those that hold another "
+    "class of its supercategory.",
 )
 prompt_set = click.option(
-    "--prompt-set", metavar="NAME", help="Only this set of prompts. With --prompt, it names them."
+    "--prompt-set", metavar="NAME", help="Only this prompt set, or a name for --prompt's questions."
 )
+only_model = click.option("--model", help="Only this model, named as in the results.")
+only_detector = click.option("--detector", metavar="NAME", help="Only this detector.")
 
 
 def fraction(flag: str, metavar: str, help: str) -> Decorator:
@@ -118,7 +120,7 @@ def scope(*, tasks: bool = True, prompts: bool = False) -> Decorator:
                 "tasks",
                 multiple=True,
                 type=click.Choice(TASKS),
-                help="Repeat for more. A stage does recognition unless told.",
+                help="Only this task; repeat for more. score, judge and run assume recognition.",
             ),
             negatives,
         ]
@@ -153,13 +155,13 @@ def serving(command: Command) -> Command:
         default=DEFAULT_CONCURRENCY,
         show_default=True,
         metavar="N",
-        help="The most requests in flight. Fewer are sent to a server that manages fewer.",
+        help="The most requests in flight. Fewer are sent if the server cannot keep up.",
     )
     @click.option(
         "--rpm",
         type=click.FloatRange(0, min_open=True),
         metavar="N",
-        help="At most N requests a minute.",
+        help="At most N requests a minute, retries included.",
     )
     @click.option(
         "--max-tokens",
@@ -173,7 +175,7 @@ def serving(command: Command) -> Command:
         default=DEFAULT_TIMEOUT,
         show_default=True,
         metavar="SECONDS",
-        help="How long to wait for a reply.",
+        help="How long to wait for one whole reply.",
     )
     @wraps(command)
     def with_serving(**given: Any) -> Any:
@@ -229,7 +231,7 @@ def _key_values(
     for each in typed:
         key, equals, text = each.partition("=")
         if not (key and equals):
-            # What was typed is not repeated, as it may be a key.
+            # The message does not quote the value, which may be an API key.
             raise click.BadParameter("It takes KEY=VALUE, as in do_image_splitting=false.")
         try:
             options[key] = json.loads(text.lower() if text.lower() in ("true", "false") else text)
@@ -238,19 +240,20 @@ def _key_values(
     return options
 
 
-output_format = click.option(
-    "--format",
-    "style",
-    type=click.Choice(["table", "csv", "json"]),
-    default="table",
-    show_default=True,
-)
+def format_among(*formats: str) -> Decorator:
+    text = f"The output's format.  [default: {formats[0]}]"
+    return click.option(
+        "--format", "style", type=click.Choice(formats), default=formats[0], help=text
+    )
+
+
+output_format = format_among("table", "csv", "json")
 k = click.option(
     "-k",
     type=click.IntRange(1, 999_999),
     default=DEFAULT_K,
     show_default=True,
-    help="Images in each group.",
+    help="Images in a cue's top group, and in its bottom group.",
 )
 detector = click.option(
     "--detector",
@@ -267,18 +270,19 @@ query = click.option(
     default=DEFAULT_QUERY,
     show_default=True,
     metavar="TEMPLATE",
-    help="How a cue is put to the detector.",
+    help="The text that the detector searches for.",
 )
 hardware = together(
     click.option(
         "--device",
-        help="cpu, cuda, cuda:1, mps, or auto to spread a judge over all cards.  "
-        "[default: the best there is]",
+        help="cpu, cuda, cuda:1, mps, or auto to spread a judge over all GPUs.  "
+        "[default: cuda, else mps, else cpu]",
     ),
     click.option(
         "--dtype",
         type=click.Choice(["bfloat16", "float16", "float32"]),
-        help="[default: as first used, else bfloat16 where the hardware has it]",
+        help="A local model's precision.  "
+        "[default: as first used, else bfloat16 where the hardware has it]",
     ),
 )
 judge_settings = together(
@@ -288,15 +292,15 @@ judge_settings = together(
         multiple=True,
         metavar="KEY=VALUE",
         callback=_key_values,
-        help="A setting of a local model's image processor, or a field of a served model's "
-        "requests; repeat for more.",
+        help="A setting of a local model's image processor (do_image_splitting=false), or a "
+        "field of a served model's requests (reasoning_effort=none); repeat for more.",
     ),
     click.option(
         "--revision",
-        help="A Hub revision, or your name for a served checkpoint, which is then not checked.  "
+        help="A Hub revision, or your name for a served checkpoint, which skips the check of it.  "
         "[default: as first used; a served one is recognised by its answers]",
     ),
-    click.option("--system", metavar="TEXT", help="A system message; it makes another judge."),
+    click.option("--system", metavar="TEXT", help="A system message. It counts as a new model."),
     _max_pixels,
     serving,
 )
@@ -308,7 +312,7 @@ model = click.option(
 limit = click.option(
     "--limit", type=click.IntRange(0), metavar="N", help="Ask at most N questions."
 )
-dry_run = click.option("--dry-run", is_flag=True, help="Say what it would take, and ask nothing.")
+dry_run = click.option("--dry-run", is_flag=True, help="Estimate the cost, and ask nothing.")
 questions = together(
     k,
     click.option(
@@ -317,15 +321,15 @@ questions = together(
     click.option(
         "--adaptive",
         is_flag=True,
-        help="On a large pool, screen the cues and measure only the best: half the pictures.",
+        help="On a large pool, screen the cues and measure only the best. Takes half the pictures.",
     ),
     click.option(
         "--prompt",
         "prompts",
         multiple=True,
         metavar="TEMPLATE",
-        help="A question with {object} in it, asked as typed; repeat for more.  "
-        "[default: the paper's three]",
+        help="A question with {object} in it, asked as typed, except that 'a {object}' can "
+        "become 'an apple'; repeat for more.  [default: the paper's three]",
     ),
     limit,
 )
@@ -334,7 +338,7 @@ source = together(
     click.option("--images", type=PATH, help="The folder that the image paths are relative to."),
     click.option("--name", help="The dataset's name.  [default: from SOURCE]"),
     click.option("--split", help="Only this split."),
-    click.option("--format", help="The format of SOURCE.  [default: recognised]"),
+    click.option("--format", help="The format of SOURCE.  [default: detected]"),
     click.option(
         "--exhaustive",
         is_flag=True,

@@ -1,4 +1,4 @@
-"""What a stage would cost, what it did, and what it left."""
+"""Describes a stage's estimated cost, its result and the work that it left undone."""
 
 from datetime import timedelta
 from typing import TYPE_CHECKING

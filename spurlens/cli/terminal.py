@@ -1,4 +1,4 @@
-"""Prints results on stdout and everything else on stderr. Users' text is never markup."""
+"""Prints results on stdout and all else on stderr. A user's text is never read as markup."""
 
 import io
 import os
@@ -22,13 +22,13 @@ def say(line: str = "", *, bold: bool = False) -> None:
 
 
 def say_wrapped(text: str) -> None:
-    """An indented paragraph. In a pipe or a log there is no edge to wrap at."""
+    """An indented paragraph, wrapped only in a terminal."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     say(textwrap.fill(printable(text), width, initial_indent="  ", subsequent_indent="  "))
 
 
 def note(message: str) -> None:
-    # Not click.echo, which would go round a progress bar's hold on stderr.
+    # click.echo would bypass the redirection of stderr that keeps a progress bar intact.
     print(printable(message), file=sys.stderr, flush=True)
 
 
@@ -51,7 +51,7 @@ def show_grid(
         )
     for row in rows:
         grid.add_row(*(Text(printable(shown(value))) for value in row))
-    # In a pipe or a log there is no edge to wrap at.
+    # A pipe or a log has no width, so nothing is wrapped there.
     Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
 
 

@@ -14,7 +14,7 @@ from spurlens.steps import (
     ImportAnswersStep,
     ImportScoresStep,
     JudgeStep,
-    Named,
+    ModelFlags,
     ProbeStep,
     ScoreStep,
     Step,
@@ -137,7 +137,7 @@ class NextSteps:
         return groups
 
 
-def _named(model: Known, others: Iterable[Known]) -> Named:
+def _named(model: Known, others: Iterable[Known]) -> ModelFlags:
     """With the pins without which another identity of the same checkpoint would be meant."""
     own = model.identity
     namesakes = [each.identity for each in others if each.identity.checkpoint == own.checkpoint]
@@ -146,7 +146,7 @@ def _named(model: Known, others: Iterable[Known]) -> Named:
     if own.checkpoint.startswith(SERVED) and any(each.revision for each in namesakes):
         # --revision would vouch for what is served when the hint is run. A name has it checked.
         name, pinned = model.unmistakable_name, False
-    return Named(
+    return ModelFlags(
         name,
         dtype=own.dtype if own.dtype not in ("", first.dtype) else None,
         revision=own.revision if pinned else None,

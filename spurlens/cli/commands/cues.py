@@ -42,7 +42,7 @@ def add(store: "Store", name: str, texts: tuple[str, ...]) -> None:
 @_class_and_cues
 @options.database
 def remove(store: "Store", name: str, texts: tuple[str, ...]) -> None:
-    """Take cues off a list. Judged ones stay in the correction for luck."""
+    """Remove cues from a class. P-values stay corrected for those already judged."""
     from spurlens.stages.cues import remove_cues
 
     say(f"Removed {counted(remove_cues(store, name, texts), 'cue')} from {name}.")
@@ -50,9 +50,7 @@ def remove(store: "Store", name: str, texts: tuple[str, ...]) -> None:
 
 @cues.command("list")
 @options.scope(tasks=False)
-@click.option(
-    "--rejected", is_flag=True, help="The proposed and mined words that were turned down, and why."
-)
+@click.option("--rejected", is_flag=True, help="Show the words that were rejected, and why.")
 @options.output_format
 @options.database
 def list_(store: "Store", scope: Scope, rejected: bool, style: str) -> None:
@@ -108,9 +106,9 @@ def mine(
 @click.option("--llm", required=True, metavar="MODEL", help="A Hub id, a folder or openai:NAME.")
 @options.scope(tasks=False)
 @click.option(
-    "--review/--no-review", default=True, help="Have it reject parts, kinds and synonyms."
+    "--review/--no-review", default=True, help="Have it reject the class's parts and synonyms."
 )
-@click.option("--device", help="For a local model.  [default: the best there is]")
+@click.option("--device", help="Where a local model runs.  [default: cuda, else mps, else cpu]")
 @options.serving
 @options.database
 def propose(

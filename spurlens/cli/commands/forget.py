@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from spurlens.store import Store
 
 _shared = options.together(
-    click.option("--answers", is_flag=True, help="Also delete the answers, which were paid for."),
-    click.option("--yes", "-y", is_flag=True, help="Do not ask."),
+    click.option("--answers", is_flag=True, help="Also delete the stored answers."),
+    click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation."),
     options.database,
 )
 
@@ -25,17 +25,17 @@ _shared = options.together(
 def forget() -> None:
     """Remove an audit, a model, a detector or a dataset.
 
-    It shows what would go, and asks. Answers are kept, so the same audit again costs nothing.
+    It lists what it would remove and asks first. Answers are kept, so repeating an audit is free.
     """
 
 
 @forget.command()
 @options.scope(prompts=True)
-@click.option("--model", help="Only this model's. Without it, the pools count as not scored.")
-@click.option("--detector", metavar="NAME", help="Only this detector's.")
+@click.option("--model", help="Only this model. Without it, the pools also count as not scored.")
+@options.only_detector
 @_shared
 def audit(**given: Any) -> None:
-    """Remove the audits in a scope, with their probes and their record of looks."""
+    """Remove the audits in a scope, with their probes and the Ks that were tried."""
     _forget("audit", **given)
 
 
@@ -67,26 +67,26 @@ def dataset(name: str, **given: Any) -> None:
 def _forget(kind: str, store: "Store", yes: bool, **given: Any) -> None:
     from spurlens.stages.forgetting import forget
 
-    doomed = forget(store, kind, dry_run=True, **given)
+    planned = forget(store, kind, dry_run=True, **given)
     counts = {
-        "audit": len(doomed.audits),
-        "ranking": doomed.rankings,
-        "label": doomed.labels,
-        "correction": doomed.corrections,
-        "exclusion": doomed.exclusions,
-        "score": doomed.scores,
-        "answer": doomed.answers,
+        "audit": len(planned.audits),
+        "ranking": planned.rankings,
+        "label": planned.labels,
+        "correction": planned.corrections,
+        "exclusion": planned.exclusions,
+        "score": planned.scores,
+        "answer": planned.answers,
     }
     parts = [] if kind == "audit" else [f"the {kind}"]
     parts += [counted(count, noun) for noun, count in counts.items() if count]
     say(f"This removes {', '.join(parts)}.")
-    for study, audits in groupby(doomed.audits, lambda audit: audit.study):
+    for study, audits in groupby(planned.audits, lambda audit: audit.study):
         say(f"  {study.title}: {some_of([each.class_ for each in audits], 8)}")
     if not given["answers"]:
         say("The answers are kept; --answers deletes them too.")
-    if doomed.corrections_kept:
+    if planned.corrections_kept:
         say(
-            f"Your corrections and exclusions ({doomed.corrections_kept:,}) are kept, and apply "
+            f"Your corrections and exclusions ({planned.corrections_kept:,}) are kept, and apply "
             "again to a dataset of this name; --corrections deletes them too."
         )
     if not (yes or click.confirm("Go on?", err=True)):

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.scope(prompts=True)
-@click.option("--model", help="Only this model, named as in the results.")
-@click.option("--detector", metavar="NAME", help="Only this detector.")
+@options.only_model
+@options.only_detector
 @options.fraction(
     "--fail-above",
     "GAP",
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 )
 @options.fraction("--require-below", "GAP", "Exit 1 unless every larger gap is ruled out.")
 @options.fraction(
-    "--min-accuracy", "SHARE", "Exit 1 if either group of a best cue is answered less accurately."
+    "--min-accuracy", "SHARE", "Exit 1 if accuracy in either group of a best cue is below this."
 )
 @options.output_format
 @options.database

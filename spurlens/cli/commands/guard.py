@@ -1,4 +1,4 @@
-"""`spurlens compare` and `history`, and how a gate's verdict is told."""
+"""`spurlens compare` and `history`, and how a gate's result is printed."""
 
 from dataclasses import replace
 from itertools import groupby
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def announce(verdict: "GateResult") -> None:
-    """Exit 1 unless it is a pass."""
+    """Print a gate's result, and exit 1 unless it is a pass."""
     for failure in verdict.failures:
         note(f"FAIL {failure}")
     if not verdict.failures:
@@ -40,12 +40,12 @@ def announce(verdict: "GateResult") -> None:
     "prompt_sets",
     multiple=True,
     metavar="NAME",
-    help="Only this prompt set. Twice, it is A's and then B's, which may be one model.",
+    help="Only this prompt set. Give it twice for A's and B's; A and B may then be one model.",
 )
 @options.fraction(
     "--fail-worse",
     "LOSS",
-    "Exit 1 if B is shown to be less accurate than A by more than this, or work is missing.",
+    "Exit 1 if B is clearly less accurate than A by over this fraction, or work is missing.",
 )
 @options.ranked_by
 @options.output_format
@@ -86,7 +86,7 @@ def compare(
         say_wrapped(f"{HARD_GROUP} B - A is a 95% interval. A gap also shrinks when B gets worse.")
     else:
         show_table(compared.classes, style)
-    _name_the_rest(compared.commands)
+    _print_missing_work(compared.commands)
     if compared.verdict:
         announce(compared.verdict)
     if compared.commands:
@@ -130,7 +130,7 @@ def history(
         say_wrapped(f"{HARD_GROUP} Beside each is that model's own finding.")
     else:
         show_table(found.classes, style)
-    _name_the_rest(found.commands)
+    _print_missing_work(found.commands)
     if found.commands:
         raise click.exceptions.Exit(1)
 
@@ -158,6 +158,6 @@ def _show_checkpoints(rows: "list[Checkpoint]", models: list[str]) -> None:
     say()
 
 
-def _name_the_rest(commands: list[str]) -> None:
+def _print_missing_work(commands: list[str]) -> None:
     if commands:
         note("To compare the rest, run:\n  " + "\n  ".join(commands))

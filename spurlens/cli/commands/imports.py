@@ -23,7 +23,7 @@ _shared = options.together(
 
 @click.group("import")
 def import_() -> None:
-    """Take in results computed elsewhere, from CSV, JSON Lines or Parquet."""
+    """Import results computed elsewhere, from CSV, JSON Lines or Parquet."""
 
 
 @import_.command()
@@ -43,11 +43,11 @@ def scores(store: "Store", file: Path, detector: str, **settings: Any) -> None:
 @options.negatives
 @click.option("--prompt-set", metavar="NAME", help="What to call the file's prompts.")
 @click.option(
-    "--questions", type=options.PATH, help="The file that was asked, if the answers name no image."
+    "--questions", type=options.PATH, help="The file of questions, if the answers name no image."
 )
 @_shared
 def answers(store: "Store", file: Path, model: str, **settings: Any) -> None:
-    """Import the columns image, prompt (as asked) and response, or POPE's or LLaVA's."""
+    """Import the columns image, prompt (as asked) and response, or a POPE or LLaVA answer file."""
     from spurlens.stages.imports.answers import import_answers
 
     _report(import_answers(store, file, model, **settings), "answer")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @options.source
 @options.database
 def ingest(store: "Store", source: Path, images: Path | None, **settings: Any) -> None:
-    """Read a labelled dataset. Again, it updates the labels and keeps all results."""
+    """Read a labelled dataset. A second run updates the labels and keeps all results."""
     from spurlens.stages.ingest import ingest
 
     for line in described(ingest(store, source, images, progress.on_stderr(), **settings)):

@@ -7,6 +7,7 @@ import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.terminal import note, say, show_grid, show_table
+from spurlens.defaults import DEFAULT_K
 from spurlens.names import counted
 from spurlens.scope import Scope
 from spurlens.steps import lines
@@ -19,9 +20,7 @@ _images = options.together(
     _class,
     click.argument("images", metavar="IMAGE...", nargs=-1),
     click.option(
-        "--file",
-        type=options.PATH,
-        help="A path on each line, or a table with an `image` column.",
+        "--file", type=options.PATH, help="A path on each line, or a table with an `image` column."
     ),
     options.dataset,
     options.database,
@@ -33,7 +32,7 @@ _images = options.together(
 @options.output_format
 @options.database
 def classes(store: "Store", scope: Scope, style: str) -> None:
-    """List the classes, or set how one is asked about."""
+    """List the classes, or set a class's wording or look-alikes."""
     context = click.get_current_context()
     if context.invoked_subcommand:
         # --db may stand before the subcommand too.
@@ -49,7 +48,7 @@ def classes(store: "Store", scope: Scope, style: str) -> None:
     rows = [
         [
             *(row[name] for name in headings[:4]),
-            *(_room(row[f"k_{task}"]) for task in headings[4:]),
+            *(_pool_status(row[f"k_{task}"]) for task in headings[4:]),
             row["asked_as"],
             ", ".join(row["lookalikes"]),
         ]
@@ -58,10 +57,10 @@ def classes(store: "Store", scope: Scope, style: str) -> None:
     show_grid([*headings, "asked as", "look-alikes"], rows, numeric=(2, 3))
 
 
-def _room(k: int) -> str:
+def _pool_status(k: int) -> str:
     if k < 10:
         return "too small"
-    return "enough" if k == 50 else f"only K={k}"
+    return "enough" if k == DEFAULT_K else f"only K={k}"
 
 
 @classes.command("say")
@@ -69,7 +68,7 @@ def _room(k: int) -> str:
 @click.argument("phrase")
 @options.database
 def say_(store: "Store", name: str, phrase: str) -> None:
-    """Set the words for a class, for the judge and the detector."""
+    """Set the phrase by which the judge and the detector are asked about a class."""
     from spurlens.stages.labels.classes import list_classes, say_class
 
     say_class(store, name, phrase, progress.on_stderr())
@@ -79,7 +78,7 @@ def say_(store: "Store", name: str, phrase: str) -> None:
 @classes.command()
 @_class
 @click.argument("others", metavar="OTHER...", nargs=-1, required=True)
-@click.option("--undo", is_flag=True, help="Let their pictures back in.")
+@click.option("--undo", is_flag=True, help="Put their pictures back into the pool.")
 @options.database
 def lookalike(store: "Store", name: str, others: tuple[str, ...], undo: bool) -> None:
     """Keep pictures with the other classes out of a class's hallucination pool."""
@@ -87,7 +86,7 @@ def lookalike(store: "Store", name: str, others: tuple[str, ...], undo: bool) ->
 
     now = set_lookalikes(store, name, others, undo=undo)
     say(f"Look-alikes of {name}: {', '.join(now) or 'none'}.")
-    _name_next_steps(store, name, None)
+    _print_next_steps(store, name, None)
 
 
 @click.command()
@@ -104,15 +103,15 @@ def exclude(
     """Take images out of a class's pools. Nothing is deleted."""
     from spurlens.stages.labels import exclude
 
-    named = _named(store, name, images, file)
+    named = _listed(store, name, images, file)
     changed = counted(exclude(store, name, named, dataset=dataset, undo=undo), "image")
     say(f"Put {changed} back into {name}." if undo else f"Excluded {changed} from {name}.")
-    _name_next_steps(store, name, dataset)
+    _print_next_steps(store, name, dataset)
 
 
 @click.command()
 @click.option("--present", is_flag=True, help="The images hold the class.")
-@click.option("--absent", is_flag=True, help="They do not.")
+@click.option("--absent", is_flag=True, help="The images do not hold the class.")
 @click.option("--undo", is_flag=True, help="Go back to the dataset's labels.")
 @_images
 def relabel(
@@ -123,21 +122,20 @@ def relabel(
     dataset: str | None,
     **chosen: bool,
 ) -> None:
-    """Correct the labels of a class. The corrections outlast a new ingest."""
+    """Correct the labels of a class. A later ingest keeps the corrections."""
     from spurlens.stages.labels import relabel
 
     if sum(chosen.values()) != 1:
         raise click.UsageError("Give one of --present, --absent and --undo.")
     present = None if chosen["undo"] else chosen["present"]
-    changed = counted(
-        relabel(store, name, _named(store, name, images, file), present, dataset=dataset), "image"
-    )
+    named = _listed(store, name, images, file)
+    changed = counted(relabel(store, name, named, present, dataset=dataset), "image")
     state = {True: "present", False: "absent", None: "as the dataset has it"}[present]
     say(f"Set {name} to {state} in {changed}.")
-    _name_next_steps(store, name, dataset)
+    _print_next_steps(store, name, dataset)
 
 
-def _named(store: "Store", name: str, images: tuple[str, ...], file: Path | None) -> list[str]:
+def _listed(store: "Store", name: str, images: tuple[str, ...], file: Path | None) -> list[str]:
     from spurlens.stages.labels import listed_in
 
     if not images and not file:
@@ -145,7 +143,7 @@ def _named(store: "Store", name: str, images: tuple[str, ...], file: Path | None
     return [*images, *(listed_in(store, file, name) if file else [])]
 
 
-def _name_next_steps(store: "Store", name: str, dataset: str | None) -> None:
+def _print_next_steps(store: "Store", name: str, dataset: str | None) -> None:
     from spurlens.results.overview import overview
 
     for line in lines(overview(store, Scope([name], dataset=dataset)).steps, store.path):

@@ -6,7 +6,7 @@ import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.findings import show_findings, show_probes
-from spurlens.cli.naming import judge_to_ask, tell_of_check
+from spurlens.cli.naming import judge_to_ask, note_server_check
 from spurlens.cli.outcomes import conclude, forecast, outcome
 from spurlens.cli.terminal import say
 from spurlens.defaults import DEFAULT_PROBED
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     "cues",
     multiple=True,
     metavar="CUE",
-    help="Probe this cue; repeat for more.  [default: each significant audit's]",
+    help="Probe this cue; repeat for more.  [default: the cue of each significant audit]",
 )
 @click.option(
     "-n",
@@ -69,7 +69,7 @@ def probe(
     if dry_run:
         cost = estimate_probe(store, ranker, tested.identity, scope, serving, **order)
         say(f"At most {forecast(cost, tested.identity.checkpoint)}")
-        tell_of_check(store, tested)
+        note_server_check(store, tested)
         return
     summary = probe(store, ranker, tested, scope, shown, **order)
     say(outcome(summary, "answer") + "\n")

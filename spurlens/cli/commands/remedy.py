@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("folder", type=options.PATH, metavar="DIR")
 @options.scope(prompts=True)
-@click.option("--model", help="Only this model's findings, named as in the results.")
+@options.only_model
 @click.option(
     "--standing",
     type=click.Choice(["confirmed", "associated"]),
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     type=int,
     default=DEFAULT_CELL,
     show_default=True,
-    help="The most examples in each of four cells.",
+    help="The most examples of each kind: with or without the object, with or without the cue.",
 )
 @options.database
 @options.moved_pictures

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("out", type=options.PATH, metavar="OUT.html")
 @options.scope(prompts=True)
-@click.option("--model", help="Only this model, named as in the results.")
-@click.option("--detector", metavar="NAME", help="Only this detector.")
+@options.only_model
+@options.only_detector
 @options.images
 @options.database
 def report(
@@ -55,9 +55,7 @@ def report(
 
 @click.command()
 @click.argument("folder", type=options.PATH, metavar="DIR")
-@click.option(
-    "--format", "style", type=click.Choice(["parquet", "csv"]), default="parquet", show_default=True
-)
+@options.format_among("parquet", "csv")
 @options.prompt_set
 @options.database
 def export(store: "Store", folder: Path, style: str, prompt_set: str | None) -> None:

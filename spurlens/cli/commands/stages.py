@@ -9,7 +9,7 @@ import click
 from spurlens.cli import options, progress
 from spurlens.cli.commands.gaps import show_overview
 from spurlens.cli.commands.ingest import described
-from spurlens.cli.naming import judge_to_ask, tell_of_check
+from spurlens.cli.naming import judge_to_ask, note_server_check
 from spurlens.cli.outcomes import conclude, forecast, outcome, proposals
 from spurlens.cli.terminal import note, say
 from spurlens.identity import SERVED
@@ -32,14 +32,14 @@ _RESULTS = {"score": "score", "judge": "answer", "probe": "probe answer"}  # by 
 @click.option(
     "--revision", help="The detector's revision.  [default: as first used, else the latest]"
 )
-@click.option("--keep-features", is_flag=True, help="Cache what makes a later cue take seconds.")
+@click.option("--keep-features", is_flag=True, help="Cache image features to score new cues fast.")
 @click.option(
     "--features-limit",
     type=click.FloatRange(0, min_open=True),
     default=20,
     show_default=True,
     metavar="GB",
-    help="The most that the cache may hold.",
+    help="The size limit of that cache.",
 )
 @options.hardware
 @options.cluster
@@ -68,9 +68,7 @@ def score(
 
 @click.command()
 @options.model
-@click.option(
-    "--as", "name", metavar="NAME", help="A short name for it, here and in later commands."
-)
+@click.option("--as", "name", metavar="NAME", help="A short name for the model from now on.")
 @options.scope(prompts=True)
 @click.option("--cue", "cues", multiple=True, metavar="CUE", help="Only this cue; repeat for more.")
 @options.questions
@@ -108,7 +106,7 @@ def judge(
                 store, tested.identity, scope, settings["serving"], adaptive=adaptive, **order
             )
             say(kind + forecast(cost, tested.identity.checkpoint))
-        tell_of_check(store, tested)
+        note_server_check(store, tested)
         return
     summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, name=name, **order)
     say(outcome(summary, "answer"))
@@ -139,7 +137,7 @@ def run(
     detector: str,
     **settings: Any,
 ) -> None:
-    """Ingest, score, judge and with --probe probe, then show the findings."""
+    """Run a whole audit: ingest, score and judge, then show the findings."""
     from spurlens.models.served.serving import Serving
     from spurlens.results.overview import overview
     from spurlens.running.opening import open_chat, open_detector

@@ -25,10 +25,10 @@ def tui(store: "Store", images: Path | None) -> None:
     if os.isatty(1) and 0 in os.get_terminal_size(1):
         raise SpurlensError("The terminal reports no size. Try `stty rows 24 cols 80`.")
     if store.exists:
-        # A file that cannot be read is refused in plain words, before the screen is taken over.
+        # Report an unreadable file now, before the browser takes over the screen.
         with store.read():
             pass
-    # It reads while Textual loads, through a store that prints nothing over the screen.
+    # Start reading while Textual loads. This second store prints no notes over the screen.
     reading = Reading(Store(store.path))
     from spurlens.tui.app import Browser
 

@@ -32,7 +32,7 @@ def verify(
     style: str,
     **settings: Any,
 ) -> None:
-    """Check the rankings against labels, or with --model by a judge."""
+    """Check that a cue's top images show it, by labels or by asking --model."""
     from spurlens.stages.verify import verify_by_judge, verify_by_labels
 
     if model:
