@@ -3,7 +3,9 @@ import os
 import shutil
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
+import pyarrow
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
@@ -52,6 +54,18 @@ def blank(tmp_path_factory):
     with made.write(create=True):
         pass
     return made.path
+
+
+@pytest.fixture
+def macros(blank):
+    """A session on the blank database. `given(name=rows)` adds a table, or hides a stored one."""
+
+    def given(**tables):
+        for name, rows in tables.items():
+            db.connection.register(name, pyarrow.Table.from_pylist(rows))
+
+    with spurlens.Store(blank).read() as db:
+        yield SimpleNamespace(given=given, rows=db.rows, column=db.column, value=db.value)
 
 
 @pytest.fixture
