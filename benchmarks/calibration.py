@@ -1,9 +1,12 @@
 """Does the verdict mean what it says? Seeded simulations through the real views.
 
 python benchmarks/calibration.py [--classes 1000]
+
+It exits 1 if classes with no cue raise false alarms more often than the 5% that we claim.
 """
 
 import argparse
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +19,8 @@ from spurlens.store.findings.chosen import Chosen
 from spurlens.store.gate import Gaps
 
 K, CUES, PROMPTS = 50, 32, 3
+CLAIMED = 0.05  # the most false alarms, of a class's verdict and of a gate
+GATE_SIZE = 5  # classes in each simulated gate
 
 
 def cue_scores(luck, classes, pool, correlated=False):
@@ -88,7 +93,7 @@ def simulate(chance_of_yes, *, classes, identical, pool=300, correlated=False, m
         best = store.query("from best_cues where model = 'model 0'")
         gaps = store.query("select cue, ci_low, ci_high from gaps where model = 'model 0'")
         compared = store.query("from comparison('model 0', 'model 1')")
-        gate_fails = failing_gates(store, 5, 0)
+        gate_fails = failing_gates(store, GATE_SIZE, 0)
     assert len(best) == classes
     significant = np.array([row["verdict"] == "significant" for row in best])
     return Outcome(
@@ -106,6 +111,28 @@ def simulate(chance_of_yes, *, classes, identical, pool=300, correlated=False, m
         different=np.mean([r["verdict"] != "inconclusive" for r in compared]) if compared else None,
         gate_fails=gate_fails,
     )
+
+
+def allowed(runs, errors=2):
+    """The claimed rate plus so many standard errors of a simulation of this size."""
+    return CLAIMED + errors * (CLAIMED * (1 - CLAIMED) / runs) ** 0.5
+
+
+def broken_claims(outcomes, classes):
+    """What exceeds the claim by more than simulation error, in cases of `classes` with no cue."""
+    shares, total = [each.significant for each in outcomes], classes * len(outcomes)
+    gates = np.mean([each.gate_fails for each in outcomes])
+    checks = {
+        "all classes": (np.mean(shares), allowed(total)),
+        # The mean could hide one bad case. The worst of a dozen needs a wider margin.
+        "the worst case": (max(shares), allowed(classes, errors=3)),
+        "all gates": (gates, allowed(total // GATE_SIZE)),
+    }
+    return [
+        f"False alarms in {name}: {share:.1%}, where at most {most:.1%} is allowed."
+        for name, (share, most) in checks.items()
+        if share > most
+    ]
 
 
 def main():
@@ -126,11 +153,14 @@ def main():
         "| gates of five classes that fail at a limit of 0 |"
     )
     print("|---" * 12 + "|")
+    without_cue = []
     for seed, (name, chance, settings) in enumerate(cases):
         for identical in (False, True):
             got = simulate(
                 chance, classes=classes, identical=identical, seed=2 * seed + identical, **settings
             )
+            if name.startswith("no cue"):
+                without_cue.append(got)
             figures = [
                 *(got.significant, got.found if got.true_gap else None, got.true_gap, got.best_gap),
                 *(
@@ -145,6 +175,8 @@ def main():
             cells = ["" if figure is None else f"{100 * figure:.1f}" for figure in figures]
             kind = "identical" if identical else "independent"
             print("| " + " | ".join([name, kind, *cells]) + " |", flush=True)
+    if broken := broken_claims(without_cue, classes):
+        sys.exit("\n".join(broken))
 
 
 if __name__ == "__main__":
