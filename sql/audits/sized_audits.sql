@@ -19,9 +19,10 @@ select
     coalesce(sizes.pool_size, 0) as pool_size,
     coalesce(offered.cues, 0) - coalesce(listed.cues, 0) as cues_uncovered,
     case
-        when group_size(1, coalesce(sizes.pool_size, 0)) = 0 then 'too small'
-        when listed.cues is null then 'no cues'
-    end as skipped
+        when group_size(1, coalesce(sizes.pool_size, 0)) = 0 then 'too_small'
+        when listed.cues is null then 'no_cues'
+    end as skip_code,
+    replace(skip_code, '_', ' ') as skipped
 from query_table(scopes) as scoped
 left join pool_sizes(scopes) as sizes using (ranking_id, class)
 left join listed using (audit_id, class)

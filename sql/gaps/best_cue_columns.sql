@@ -9,11 +9,8 @@ select
     case when verdict = 'inconclusive' and not adaptive then settling_k(
         0.42 * gap_at_most, standard_error, k, pool_size, cues_tested, look, yes_share
     ) end as k_to_settle,
-    warnings_about(
-        k, prompts, score_with, unclear, size_with, size_without, scenes_with, scenes_without,
-        seems_blind, trained, samples, refuses_logprobs
-    ) as warnings,
+    warnings,
     verdict = 'significant' as significant,
-    look, relabelled, adaptive
+    look, relabelled, adaptive, warning_codes
 from query_table(statistics)
 where is_best;

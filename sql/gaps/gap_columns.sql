@@ -4,11 +4,8 @@ select
     dataset, class, task, model, detector, cue, k, rate_with, rate_without, gap, complete,
     ci_low, ci_high, p_adjusted, chance_gap, standard_error, score_with, score_without, unclear,
     size_with, size_without, scenes_with, scenes_without, erased_by, pool_size, excluded,
-    cues_tested, prompts, finished, negatives, prompt_set, audit_id,
-    warnings_about(
-        k, prompts, score_with, unclear, size_with, size_without, scenes_with, scenes_without,
-        seems_blind, trained, samples, refuses_logprobs
-    ) as warnings,
+    cues_tested, prompts, finished, negatives, prompt_set, audit_id, warnings,
     is_significant(p_adjusted) as significant,
-    same_size_gap, same_size_ci_low, same_size_ci_high, same_size_p, relabelled, adaptive
+    same_size_gap, same_size_ci_low, same_size_ci_high, same_size_p, relabelled, adaptive,
+    warning_codes
 from query_table(statistics);

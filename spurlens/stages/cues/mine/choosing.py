@@ -13,7 +13,7 @@ Floats = NDArray[np.floating]
 
 CUES_KEPT = 32
 _DROPS_KEPT = 32
-_SEEN = 0.05  # in the clearest tenth of the pictures; the same figure as in warnings_about.sql
+_SEEN = 0.05  # in the clearest tenth of the pictures; the same figure as in cue_warning_codes.sql
 _MOSTLY = 0.5
 _SAME_RANKING = 0.85
 

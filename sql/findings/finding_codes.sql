@@ -1,0 +1,54 @@
+-- The rows of a table of supported_cues, with the standing, a code for its reason, and codes for
+-- what picture_checks found doubtful. finding_sentences puts the codes into words.
+create or replace macro finding_codes(supported_rows) as table
+with examined as (
+    select
+        candidate.*, on_object, seen_top, suspects, tasks.present,
+        case when suspects > 0 then difference_without_suspects / prompts end
+            as gap_without_suspects,
+        case when tasks.present and not tasks.blacks_out then 1 - yes_share else yes_share end
+            as wrong_share
+    from query_table(supported_rows) as candidate
+    join picture_checks(supported_rows) using (audit_id, class)
+    join tasks using (task)
+),
+
+explained as (
+    select
+        *,
+        case
+            when confirmed then 'edit_moves_answers'
+            when unclear_share > 0.5 then 'mostly_unclear'
+            when not ranks then 'equal_scores'
+            when k < 10 then 'small_groups'
+            when wrong_share >= 0.95 and not any_significant then 'always_wrong'
+            when not (any_significant or is_same_size_best)
+                then case when adaptive then 'screened_within_luck' else 'within_luck' end
+            when isolated_gap is not null then 'gap_in_objects'
+            when not is_same_size_best and same_size_p is not null then 'object_size'
+            when edit is not null then 'not_confirmed'
+            when probed then 'no_probe_result'
+            else 'not_probed'
+        end as reason_code
+    from examined
+)
+
+select
+    *,
+    case
+        when reason_code = 'edit_moves_answers' then 'confirmed'
+        when reason_code in ('not_confirmed', 'no_probe_result', 'not_probed') then 'associated'
+        when reason_code in ('gap_in_objects', 'object_size') then 'confounded'
+        when reason_code in ('screened_within_luck', 'within_luck') then 'inconclusive'
+        else 'unmeasured'
+    end as standing,
+    list_filter(
+        [
+            case when on_object >= 0.25 and present then 'cue_is_object' end,
+            case when on_object >= 0.25 and not present then 'look_alike' end,
+            case when gap > 0 and suspects > 0 and coalesce(gap_without_suspects, 0) <= 2 / 3 * gap
+                then 'suspect_labels' end
+        ],
+        lambda code: code is not null
+    ) as picture_codes
+from explained;

@@ -1,0 +1,62 @@
+-- The rows of a table of finding_codes, with `reason` and `picture_warnings`: its codes in words.
+create or replace macro finding_sentences(coded_findings) as table
+select
+    *,
+    case when same_size_p is null
+        then printf('The gap of %d points is more than luck', points(gap))
+        else printf(
+            'A gap of %d points among objects of the same size is more than luck',
+            points(same_size_gap))
+    end as association,
+    case standing when 'unmeasured' then 'No gap could have shown: ' else '' end
+    || case reason_code
+        when 'edit_moves_answers' then printf(
+            '%s ''%s'' moves the yes-rate by %d points against a control (%d to %d, on %d pictures)',
+            edit.verb, cue,
+            points(edit.effect), points(edit.ci_low), points(edit.ci_high), edit.images)
+        when 'mostly_unclear'
+            then printf('%.0f%% of the answers were neither yes nor no', 100 * unclear_share)
+        when 'equal_scores' then 'the scores are all equal, so they rank nothing'
+        when 'small_groups' then printf('groups of %d are too small, and 10 is the least', k)
+        when 'always_wrong'
+            then printf('%.0f%% of the answers were wrong, with any cue or none', 100 * wrong_share)
+        when 'screened_within_luck' then printf(
+            'The cue that did best in screening has a gap of %d points, which is not more than luck',
+            points(gap))
+        when 'within_luck' then printf(
+            'The largest gap, %d points, is not more than luck, and none is above %d',
+            points(gap), ceil(100 * gap_at_most)::integer)
+        when 'gap_in_objects' then printf(
+            'The gap of %d points lies in the objects: with all else painted out it is still %d',
+            points(gap), points(isolated_gap))
+        when 'object_size' then concat(
+            printf('The gap of %d points goes with the objects'' size', points(gap)),
+            case when size_without > 0 and size_with >= 1.5 * size_without
+                then printf(' (%.1f times as large with the cue)', size_with / size_without) end,
+            coalesce(
+                printf(': at the same size it is %d, which may be luck', points(same_size_gap)),
+                ', and the groups have no objects of the same size to compare'))
+        when 'not_confirmed' then concat(association, printf(
+            ', but editing the pictures did not confirm it (%s: %d points, %d to %d)',
+            edit.experiment, points(edit.effect), points(edit.ci_low), points(edit.ci_high)))
+        when 'no_probe_result' then association || ', and no experiment on the cue has a result'
+        when 'not_probed' then association
+    end
+    || case when seen_top < 0.5
+        then printf('; but a judge saw ''%s'' in only %d%% of its pictures', cue, points(seen_top))
+        else ''
+    end
+    || '.' as reason,
+    list_transform(picture_codes, lambda code: case code
+        when 'cue_is_object' then printf(
+            'the cue''s box lies on the object in %.0f%% of its pictures, so it may be the '
+            || 'object itself', 100 * on_object)
+        when 'look_alike' then printf(
+            'the detector takes the cue for the object in %.0f%% of its pictures, so it may '
+            || 'be a look-alike and no context', 100 * on_object)
+        when 'suspect_labels' then printf(
+            'suspect labels carry the gap: without %d of %d pictures, which may hold the '
+            || 'object, it is %.0f points and not %.0f',
+            suspects, 2 * k, 100 * coalesce(gap_without_suspects, 0), 100 * gap)
+    end) as picture_warnings
+from query_table(coded_findings);
