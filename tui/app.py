@@ -1,4 +1,4 @@
-"""The application: what every screen shares."""
+"""The application, and the keys that work on every screen."""
 
 from pathlib import Path
 from typing import ClassVar
@@ -9,12 +9,12 @@ from textual.binding import Binding, BindingType
 from spurlens.names import printable
 from spurlens.store import Store
 
-from .background import Reading
-from .findings import FindingsScreen
-from .keys import KeysScreen
-from .page import Page
-from .progress import ProgressScreen
-from .query import QueryScreen
+from .background import OverviewLoader
+from .screens.findings import FindingsScreen
+from .screens.keys import KeysScreen
+from .screens.page import Page
+from .screens.progress import ProgressScreen
+from .screens.query import QueryScreen
 
 
 class Browser(App[None]):
@@ -31,16 +31,16 @@ class Browser(App[None]):
     ]
 
     def __init__(
-        self, database: Path, images: Path | None = None, reading: Reading | None = None
+        self, database: Path, images: Path | None = None, loader: OverviewLoader | None = None
     ) -> None:
         super().__init__()
         self.store = Store(database, on_wait=self._say_waiting)
         self.images = images
-        self._reading = reading
+        self._loader = loader
 
     def on_mount(self) -> None:
-        reading = self._reading or Reading(self.store)
-        self.push_screen(FindingsScreen(self.store, self.images, reading))
+        loader = self._loader or OverviewLoader(self.store)
+        self.push_screen(FindingsScreen(self.store, self.images, loader))
 
     def action_progress(self) -> None:
         self._visit(ProgressScreen)

@@ -12,7 +12,7 @@ from spurlens.store import Store
 Result = TypeVar("Result")
 
 
-def begin(work: Callable[[], Result]) -> Future[Result]:
+def start_thread(work: Callable[[], Result]) -> Future[Result]:
     """The thread is a daemon, so quitting never waits for a query or for a lock."""
     future: Future[Result] = Future()
 
@@ -27,20 +27,20 @@ def begin(work: Callable[[], Result]) -> Future[Result]:
     return future
 
 
-class Reading:
-    """The overview of a database, under way. There are none while it does not exist."""
+class OverviewLoader:
+    """Reads the overview on a thread. The result is None if the database does not exist."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._began_at = self._modified()
-        self.found = begin(lambda: overview(store, findings=True) if store.exists else None)
+        self._stamps_at_start = self._file_stamps()
+        self.future = start_thread(lambda: overview(store) if store.exists else None)
 
     @property
     def outdated(self) -> bool:
-        return self._began_at != self._modified()
+        return self._stamps_at_start != self._file_stamps()
 
-    def _modified(self) -> list[int]:
-        """A small write may reach only the database's log."""
+    def _file_stamps(self) -> list[int]:
+        """Times and sizes of the file and of its write-ahead log, where small writes stay."""
         path = self._store.path
         stamps = []
         for file in (path, path.with_name(f"{path.name}.wal")):

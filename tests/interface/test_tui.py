@@ -261,7 +261,7 @@ async def test_browsing_the_example_never_changes_it(tmp_path):
 
 @piloted
 async def test_a_new_cue_is_scored_and_judged_in_a_moved_folder(judged, monkeypatch):
-    monkeypatch.setattr("spurlens.tui.commands.PROGRAM", [sys.executable, stage_process.__file__])
+    monkeypatch.setattr("spurlens.tui.screens.commands.PROGRAM", [sys.executable, stage_process.__file__])
     async with Browser(judged.path, Path("pictures").rename("moved")).run_test() as pilot:
         await sees(pilot, "standing")
         await pilot.press("a")
@@ -294,7 +294,7 @@ async def test_an_exclusion_shows_on_the_screens_before(judged):
 async def test_a_key_probes_and_another_shows_the_pairs(store, monkeypatch):
     scored_scenes(store, [0], pool=24)
     spurlens.judge(store, judge := PixelJudge("cue", sees_colour("red")), BOTH_TASKS)
-    monkeypatch.setattr("spurlens.tui.commands.PROGRAM", [sys.executable, "-c", ECHO])
+    monkeypatch.setattr("spurlens.tui.screens.commands.PROGRAM", [sys.executable, "-c", ECHO])
     async with Browser(store.path).run_test(size=(160, 40)) as pilot:
         await sees(pilot, "standing")
         await pilot.press("e")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def tui(store: "Store", images: Path | None) -> None:
     """Browse the progress, the gaps and the pictures behind them."""
     from spurlens.store import Store
-    from spurlens.tui.background import Reading
+    from spurlens.tui.background import OverviewLoader
 
     if os.isatty(1) and 0 in os.get_terminal_size(1):
         raise SpurlensError("The terminal reports no size. Try `stty rows 24 cols 80`.")
@@ -29,9 +29,9 @@ def tui(store: "Store", images: Path | None) -> None:
         with store.read():
             pass
     # Start reading while Textual loads. This second store prints no notes over the screen.
-    reading = Reading(Store(store.path))
+    loader = OverviewLoader(Store(store.path))
     from spurlens.tui.app import Browser
 
-    browser = Browser(store.path, images, reading)
+    browser = Browser(store.path, images, loader)
     browser.run()
     leave(browser.return_code or 0)

@@ -1,9 +1,10 @@
-"""Screens that run stages in other processes: for a new cue, and for a probe."""
+"""Dialogs that run spurlens commands in another process: for a new cue, and for a probe."""
 
 import asyncio
 import os
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
@@ -22,31 +23,32 @@ from spurlens.steps import JudgeStep, ScoreStep, Step
 from spurlens.store import Store
 from spurlens.store.rows import Audit
 
-from .cells import plain
-from .page import fetch
+from ..widgets.cells import plain
+from ..workers import fetch
 
 PROGRAM = [sys.executable, "-m", "spurlens"]
-
-
 _IMPORTED = "These results were imported, so there is no model here to run."
 
 
 class CommandScreen(ModalScreen[str]):
-    """Ends with the cue once its steps are done."""
+    """Shows the output of its commands, and closes with the cue as its result if all succeed."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Stop and go back")]
 
-    def __init__(self, store: Store, images: Path | None, audit: Audit) -> None:
+    def __init__(self, store: Store, images: Path | None, audit: Audit, cue: str = "") -> None:
         super().__init__()
-        self._store, self._images, self._audit = store, images, audit
+        self._store, self._images, self._audit, self._cue = store, images, audit, cue
 
-    async def _run_steps(self, cue: str, steps: list[Step]) -> None:
+    def _start(self, plan: Callable[[], list[Step]]) -> None:
+        fetch(self, plan, lambda steps: self.run_worker(self._run(steps)), self._failed, "plan")
+
+    async def _run(self, steps: list[Step]) -> None:
         for step in steps:
             words = [*step.words(), "--db", str(self._store.path)]
             if self._images:
                 words += ["--images", str(self._images)]
-            said = [f"{words[0]}: loading the model..."]
-            self._tell(said[-1])
+            output = [f"{words[0]}: loading the model..."]
+            self._show_status(output[-1])
             process = await asyncio.create_subprocess_exec(
                 *PROGRAM,
                 *words,
@@ -58,21 +60,21 @@ class CommandScreen(ModalScreen[str]):
             try:
                 assert process.stderr
                 async for line in process.stderr:
-                    said.append(line.decode(errors="replace").rstrip())
-                    self._tell(said[-1])
+                    output.append(line.decode(errors="replace").rstrip())
+                    self._show_status(output[-1])
                 if await process.wait():
-                    self._failed("\n".join(said[1:][-3:]))
+                    self._failed("\n".join(output[1:][-3:]))
                     return
             finally:
                 if process.returncode is None:
                     process.send_signal(signal.SIGINT)
-        self.dismiss(cue)
+        self.dismiss(self._cue)
 
     def _failed(self, message: str) -> None:
-        self._tell(message)
+        self._show_status(message)
 
-    def _tell(self, news: str) -> None:
-        self.query_one("#news", Static).update(plain(news))
+    def _show_status(self, status: str) -> None:
+        self.query_one("#status", Static).update(plain(status))
 
 
 class NewCueScreen(CommandScreen):
@@ -80,53 +82,45 @@ class NewCueScreen(CommandScreen):
         with Vertical():
             yield Static(plain(f"A new cue for {self._audit.class_}", "bold"))
             yield Input()
-            asks = f"Enter adds it to the list, scores it and asks {self._audit.model}. Esc stops."
-            yield Static(plain(asks), id="news")
+            hint = f"Enter adds it to the list, scores it and asks {self._audit.model}. Esc stops."
+            yield Static(plain(hint), id="status")
 
     @on(Input.Submitted)
     def _submit(self, event: Input.Submitted) -> None:
-        def start(steps: list[Step]) -> None:
-            self.run_worker(self._run_steps(cue_name(event.value), steps))
-
         event.input.disabled = True
-        fetch(self, lambda: self._add(event.value), start, self._failed, "add")
+        self._cue = cue_name(event.value)
+        self._start(lambda: self._add(event.value))
 
     def _add(self, cue: str) -> list[Step]:
         with self._store.read() as db:
             next_steps = NextSteps(db)
         [score] = next_steps.score([self._audit])
-        [judge] = next_steps.judge([self._audit], [cue_name(cue)])
+        [judge] = next_steps.judge([self._audit], [self._cue])
         if not (isinstance(score, ScoreStep) and isinstance(judge, JudgeStep)):
             raise SpurlensError(_IMPORTED)
         add_cues(self._store, self._audit.class_, [cue])
         return [score, judge]
 
     def _failed(self, message: str) -> None:
-        self._tell(message)
+        self._show_status(message)
         self.query_one(Input).disabled = False
         self.query_one(Input).focus()
 
 
 class ProbeScreen(CommandScreen):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "start", "Start")]
-
-    def __init__(self, store: Store, images: Path | None, audit: Audit, cue: str) -> None:
-        super().__init__(store, images, audit)
-        self._cue, self._started = cue, False
+    _started = False
 
     def compose(self) -> ComposeResult:
         with Vertical():
             yield Static(plain(f"Probe {self._audit.class_} / {self._cue}", "bold"))
-            asks = f"Enter asks {self._audit.model} about up to 240 edited pictures. Esc stops."
-            yield Static(plain(asks), id="news")
+            hint = f"Enter asks {self._audit.model} about up to 240 edited pictures. Esc stops."
+            yield Static(plain(hint), id="status")
 
     def action_start(self) -> None:
-        def start(steps: list[Step]) -> None:
-            self.run_worker(self._run_steps(self._cue, steps))
-
         if not self._started:
             self._started = True
-            fetch(self, self._steps, start, self._failed, "plan")
+            self._start(self._steps)
 
     def _steps(self) -> list[Step]:
         with self._store.read() as db:

@@ -1,4 +1,4 @@
-"""One group of a cue: its list of images, and the chosen picture with its questions."""
+"""The top or bottom group of a cue: its images, and the selected one with its answers."""
 
 from pathlib import PurePosixPath
 
@@ -10,20 +10,20 @@ from textual.widgets import DataTable, Static
 
 from spurlens.results.evidence import Exchange, Member
 
-from .cells import cell, figure, fill, plain
+from .cells import cell, fill, number, plain
 from .frame import Frame
 
 _MARKS = {"wrong": ("✗", "red"), "unclear": ("?", "yellow"), "right": ("✓", "green")}
 
 
 class Group(Container):
-    def __init__(self, side: str, meaning: str) -> None:
+    def __init__(self, side: str, caption: str) -> None:
         super().__init__(id=side)
-        self._meaning = meaning
+        self._caption = caption
         self._members: list[Member] = []
 
     @property
-    def chosen(self) -> Member | None:
+    def selected(self) -> Member | None:
         return self._members[self.query_one(DataTable).cursor_row] if self._members else None
 
     def compose(self) -> ComposeResult:
@@ -38,12 +38,12 @@ class Group(Container):
         place, self._members = table.cursor_row, members
         asked = sum(len(member.exchanges) for member in members)
         rate = f": {sum(member.yeses for member in members) / asked:.0%} yes" if asked else ""
-        self.border_title = cell(f"{self.id} {len(members)}, {self._meaning}{rate}")
+        self.border_title = cell(f"{self.id} {len(members)}, {self._caption}{rate}")
         self.border_subtitle = Text.assemble(
             ("■ object " if any(each.objects for each in members) else "", "cyan"),
             ("■ cue" if any(each.box for each in members) else "", "yellow"),
         )
-        fill(table, [Text()] * 3, map(_listed, members))
+        fill(table, [Text()] * 3, map(_row, members))
         table.move_cursor(row=min(place, len(members) - 1))
         if not members:
             self.query_one(Frame).place(
@@ -52,7 +52,7 @@ class Group(Container):
 
     @on(DataTable.RowHighlighted)
     def _choose(self) -> None:
-        if not (member := self.chosen):
+        if not (member := self.selected):
             return
         cells_across = self.query_one(Frame).size.width
         # Wrapping at words wastes some of each line.
@@ -62,15 +62,15 @@ class Group(Container):
         self.query_one(Frame).show_member(member)
 
 
-def told(member: Member) -> Text:
+def answer_mark(member: Member) -> Text:
     mark, colour = _MARKS[member.outcome]
     return Text(f"{mark} {member.tally}", colour) if member.exchanges else Text("not asked", "dim")
 
 
-def _listed(member: Member) -> list[Text]:
+def _row(member: Member) -> list[Text]:
     return [
-        told(member),
-        figure(f"{member.score:.3f}"),
+        answer_mark(member),
+        number(f"{member.score:.3f}"),
         cell(PurePosixPath(member.image).name, 16),
     ]
 
@@ -78,8 +78,8 @@ def _listed(member: Member) -> list[Text]:
 def _exchange(exchange: Exchange, room: int) -> Text:
     """A question and its response, cut so that the other questions stay in view."""
     question = exchange.short_question
-    spelled_out = exchange.response.strip(" .\n").lower() == exchange.answer
-    notes = "" if spelled_out else f" ({exchange.answer})"
+    is_bare_answer = exchange.response.strip(" .\n").lower() == exchange.answer
+    notes = "" if is_bare_answer else f" ({exchange.answer})"
     notes += "" if exchange.p_yes is None else f" (P(yes) {exchange.p_yes:.2f})"
     response = cell(exchange.response.strip(), max(12, room - len(question + notes)), "bold")
     return plain(f"{question} ", "dim") + response + plain(notes)

@@ -12,8 +12,8 @@ from spurlens.steps import lines
 from spurlens.store import Store
 from spurlens.store.database.runs import RecordedRun, latest_runs
 
-from . import charts
-from .cells import cell, figure, fill, plain
+from ..widgets import charts
+from ..widgets.cells import cell, fill, number, plain
 from .page import Page
 
 POLL_SECONDS = 1.0
@@ -46,9 +46,9 @@ class ProgressScreen(Page):
         for stage in [*_STAGES, *(each for each in _LATER_STAGES if each in begun)]:
             own = [_cells(run, min(room, 80)) for run in runs if run.stage == stage]
             rows += own or [[Text(stage, "bold"), Text("not run", "dim"), *[Text()] * 5]]
-        counts = map(figure, ("done", "to do", "failed", "a second", "left"))
+        counts = map(number, ("done", "to do", "failed", "a second", "left"))
         fill(self.query_one(DataTable), [Text("stage"), Text("state"), *counts], rows, height=3)
-        # The next command takes more than `runs` to find, so it is sought only when a run ends.
+        # Finding the next command is slow, so it is done only when a run ends.
         states = [(run.run_id, run.state) for run in runs]
         if any(state == "running" for _, state in states):
             self.write("#next", Text())
@@ -69,7 +69,7 @@ def _cells(run: RecordedRun, width: int) -> list[Text]:
     return [
         Text.assemble((f"{run.stage} ", "bold"), cell(subject, width - 7), "\n", (bar, "cyan")),
         Text(run.state),
-        *(figure(f"{count:,}") for count in (run.done, left, run.failed)),
-        figure(f"{run.rate:,.1f}" if run.rate else ""),
-        figure(timedelta(seconds=round(left / run.rate)) if live and run.rate else ""),
+        *(number(f"{count:,}") for count in (run.done, left, run.failed)),
+        number(f"{run.rate:,.1f}" if run.rate else ""),
+        number(timedelta(seconds=round(left / run.rate)) if live and run.rate else ""),
     ]

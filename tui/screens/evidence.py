@@ -17,19 +17,18 @@ from spurlens.results.sentences import changes
 from spurlens.scope import Scope
 from spurlens.stages.labels import exclude
 from spurlens.store import Store
-from spurlens.store.rows import Audit
+from spurlens.store.rows import SizedAudit
 
-from .cells import cell, plain
-from .commands import ProbeScreen
+from ..widgets.cells import plain
 from .experiment import ExperimentScreen
-from .group import Group
-from .page import Page
+from ..widgets.group import Group
+from .page import AuditPage
 
 
-class EvidenceScreen(Page):
+class EvidenceScreen(AuditPage):
     AUTO_FOCUS = "#top DataTable"
     BINDINGS: ClassVar[list[BindingType]] = [
-        *Page.BINDINGS,
+        *AuditPage.BINDINGS,
         Binding("left", "side('top')", "The group with the cue", show=False, priority=True),
         Binding("right", "side('bottom')", "The group without it", show=False, priority=True),
         Binding("z", "zoom", "Zoom"),
@@ -41,19 +40,17 @@ class EvidenceScreen(Page):
     ]
 
     def __init__(
-        self, store: Store, images: Path | None, audit: Audit, cue: str, excluded: list[str]
+        self, store: Store, images: Path | None, audit: SizedAudit, cue: str, excluded: list[str]
     ) -> None:
-        """`excluded` is the list to undo from, which outlives this screen."""
-        super().__init__(store, images)
-        self._audit, self._cue = audit, cue
+        """`excluded` belongs to the caller, so that undo still works on the next visit."""
+        super().__init__(store, images, audit, cue)
         self._excluded = excluded
 
     def compose(self) -> ComposeResult:
-        title = cell(f"{self._audit.class_} / {self._cue}", style="bold")
-        yield Static(title + plain(f"  {self._audit.title}"), id="title")
+        yield self.title_bar()
         with Horizontal():
-            yield Group("top", f"with {self._cue}")
-            yield Group("bottom", f"without {self._cue}")
+            yield Group("top", f"with {self.cue}")
+            yield Group("bottom", f"without {self.cue}")
         yield Static(id="changes")
         yield Footer(compact=True)
 
@@ -70,32 +67,29 @@ class EvidenceScreen(Page):
         self.action_side(str(self._group().id))
 
     def action_experiment(self) -> None:
-        self.app.push_screen(ExperimentScreen(self.store, self.images, self._audit, self._cue))
-
-    def action_probe(self) -> None:
-        self.app.push_screen(ProbeScreen(self.store, self.images, self._audit, self._cue))
+        self.app.push_screen(ExperimentScreen(self.store, self.images, self.audit, self.cue))
 
     def action_open(self) -> None:
-        if member := self._group().chosen:
+        if member := self._group().selected:
             self.fetch(partial(_launch, member.path), lambda _: None, group="viewer")
 
     def action_exclude(self) -> None:
-        if member := self._group().chosen:
-            self._change(member.image, undo=False)
+        if member := self._group().selected:
+            self._exclude(member.image, undo=False)
 
     def action_undo(self) -> None:
         if self._excluded:
-            self._change(self._excluded[-1], undo=True)
+            self._exclude(self._excluded[-1], undo=True)
         else:
             self.notify("Nothing to undo here. `spurlens exclude --undo` puts back earlier ones.")
 
-    def _change(self, image: str, undo: bool) -> None:
-        name, dataset = self._audit.class_, self._audit.dataset
+    def _exclude(self, image: str, undo: bool) -> None:
+        name, dataset = self.audit.class_, self.audit.dataset
 
         def change() -> list[str]:
-            before = overview(self.store, scope := Scope([name], dataset=dataset), findings=True)
+            before = overview(self.store, scope := Scope([name], dataset=dataset))
             exclude(self.store, name, [image], dataset=dataset, undo=undo)
-            return changes(before, overview(self.store, scope, findings=True))
+            return changes(before, overview(self.store, scope))
 
         def done(changed: list[str]) -> None:
             others = [each for each in self._excluded if each != image]
@@ -108,7 +102,7 @@ class EvidenceScreen(Page):
         self.fetch(change, done, group=f"exclusion of {image}")
 
     def _reload(self) -> None:
-        key = (self._audit.audit_id, self._cue)
+        key = (self.audit.audit_id, self.cue)
 
         def show(members: list[Member]) -> None:
             for group in self.query(Group):

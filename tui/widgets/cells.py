@@ -11,12 +11,12 @@ from spurlens.names import printable
 
 
 def plain(value: object, style: str = "") -> Text:
-    """Users' text as it is: never markup, never a terminal escape."""
+    """Text from outside, shown literally: markup and terminal escapes have no effect."""
     return Text.assemble((printable("" if value is None else str(value)), style))
 
 
 def cell(value: object, width: int | None = None, style: str = "") -> Text:
-    """Users' text on one line, cut short if need be."""
+    """Like `plain`, but on one line and cut to a width."""
     text = plain(value, style)
     text.plain = text.plain.replace("\n", " ")
     if width:
@@ -24,7 +24,7 @@ def cell(value: object, width: int | None = None, style: str = "") -> Text:
     return text
 
 
-def figure(value: object, style: str = "") -> Text:
+def number(value: object, style: str = "") -> Text:
     return Text(str(value), style, justify="right")
 
 
@@ -36,7 +36,7 @@ def fill(
 ) -> None:
     """Replace a table's content.
 
-    Left to itself it measures its columns later, and keeps whatever it has drawn by then.
+    The widths are set here, because DataTable measures columns late and does not redraw its rows.
     """
     rows = list(rows)
     table.clear(columns=True)

@@ -15,28 +15,25 @@ from spurlens.results.evidence import evidence
 from spurlens.results.sentences import experiment_summary
 from spurlens.results.trials import Trial, trials
 from spurlens.store import Store, probes
-from spurlens.store.rows import Audit, Probe
+from spurlens.store.rows import Probe, SizedAudit
 
-from .cells import cell, fill, plain
-from .commands import ProbeScreen
-from .frame import Frame
-from .group import told
-from .page import Page
+from ..widgets.cells import cell, fill, plain
+from ..widgets.frame import Frame
+from ..widgets.group import answer_mark
+from .page import LOADING, AuditPage
 
 
-class ExperimentScreen(Page):
-    BINDINGS: ClassVar[list[BindingType]] = [*Page.BINDINGS, Binding("b", "probe", "Probe")]
+class ExperimentScreen(AuditPage):
+    BINDINGS: ClassVar[list[BindingType]] = [*AuditPage.BINDINGS, Binding("b", "probe", "Probe")]
 
-    def __init__(self, store: Store, images: Path | None, audit: Audit, cue: str) -> None:
-        super().__init__(store, images)
-        self._audit, self._cue = audit, cue
+    def __init__(self, store: Store, images: Path | None, audit: SizedAudit, cue: str) -> None:
+        super().__init__(store, images, audit, cue)
         self._trials: list[Trial] = []
         self._probes: dict[str, Probe] = {}
 
     def compose(self) -> ComposeResult:
-        title = cell(f"{self._audit.class_} / {self._cue}", style="bold")
-        yield Static(title + plain(f"  {self._audit.title}"), id="title")
-        yield Static("Reading the database...", id="verdict")
+        yield self.title_bar()
+        yield Static(LOADING, id="summary")
         with Horizontal():
             yield from (Frame() for _ in range(3))
         yield DataTable(cursor_type="row", cursor_foreground_priority="css")
@@ -45,22 +42,19 @@ class ExperimentScreen(Page):
     def on_screen_resume(self) -> None:
         self.fetch(self._read, self._show)
 
-    def action_probe(self) -> None:
-        self.app.push_screen(ProbeScreen(self.store, self.images, self._audit, self._cue))
-
     def _read(self) -> tuple[list[Trial], list[Probe]]:
-        key = (self._audit.audit_id, self._cue)
+        key = (self.audit.audit_id, self.cue)
         found = trials(self.store, evidence(self.store, [key], self.images))[key]
         with self.store.read() as db:
-            return found, probes.of_audits(db, [self._audit.audit_id])
+            return found, probes.of_audits(db, [self.audit.audit_id])
 
     def _show(self, read: tuple[list[Trial], list[Probe]]) -> None:
         self._trials = read[0]
-        self._probes = {each.experiment: each for each in read[1] if each.cue == self._cue}
+        self._probes = {each.experiment: each for each in read[1] if each.cue == self.cue}
         rows = [
             [
                 Text(trial.experiment),
-                *[*map(told, trial.pictures.values()), Text()][:3],
+                *[*map(answer_mark, trial.pictures.values()), Text()][:3],
                 cell(PurePosixPath(trial.original.image).name, 20),
             ]
             for trial in self._trials
@@ -70,15 +64,15 @@ class ExperimentScreen(Page):
         if not rows:
             said = " ".join(dict.fromkeys(map(experiment_summary, self._probes.values())))
             self.write(
-                "#verdict", plain(said or "This cue has not been probed. Press b to do that.")
+                "#summary", plain(said or "This cue has not been probed. Press b to do that.")
             )
 
     @on(DataTable.RowHighlighted)
     def _choose(self, event: DataTable.RowHighlighted) -> None:
         trial = self._trials[event.cursor_row]
-        self.write("#verdict", plain(experiment_summary(self._probes[trial.experiment])))
+        self.write("#summary", plain(experiment_summary(self._probes[trial.experiment])))
         for frame, shown in zip_longest(self.query(Frame), trial.pictures.items()):
             frame.display = shown is not None
             if shown:
-                frame.border_title, frame.border_subtitle = Text(shown[0]), told(shown[1])
+                frame.border_title, frame.border_subtitle = Text(shown[0]), answer_mark(shown[1])
                 frame.show_member(shown[1])

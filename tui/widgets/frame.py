@@ -1,4 +1,4 @@
-"""A picture with its boxes, or why there is none."""
+"""A picture with its boxes drawn in, or a message that says why it cannot be shown."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,11 +11,11 @@ from textual_image.widget import Image as Picture
 
 from spurlens.results.evidence import Member
 
+from ..workers import fetch
 from .cells import plain
-from .page import fetch
 
-LONGEST_SIDE = 800
-OBJECT, CUE = (34, 224, 255), (255, 230, 0)
+LONGEST_SIDE = 800  # pixels
+OBJECT_COLOUR, CUE_COLOUR = (34, 224, 255), (255, 230, 0)
 
 # Corners in fractions of the picture, and a colour.
 Mark = tuple[Sequence[float], tuple[int, int, int]]
@@ -27,9 +27,9 @@ class Frame(Container):
         yield Static(classes="placeholder")
 
     def show_member(self, member: Member) -> None:
-        marks: list[Mark] = [(box, OBJECT) for box in member.objects]
+        marks: list[Mark] = [(box, OBJECT_COLOUR) for box in member.objects]
         if member.box:
-            marks.append((member.box, CUE))
+            marks.append((member.box, CUE_COLOUR))
         self.show(
             partial(member.picture, LONGEST_SIDE), marks, [str(member.path), member.url or ""]
         )
@@ -53,7 +53,7 @@ class Frame(Container):
 
 
 def _marked(picture: Image.Image, marks: list[Mark], cells_across: int) -> Image.Image:
-    # About a cell wide, or it would vanish where a cell is one pixel.
+    # A line is about one cell wide, or it would vanish in terminals that draw a pixel per cell.
     line = max(3, picture.width // max(cells_across, 30))
     for corners, colour in marks:
         box = [share * side for share, side in zip(corners, picture.size * 2, strict=True)]

@@ -1,7 +1,7 @@
 """Steps through the suspect labels.
 
-It shows neither the label nor why it is suspect, since either would give away a model's answer, and
-correcting labels must not become fitting them.
+It shows neither the label nor why it is suspect. Either would give away a model's answer, and the
+user might then change labels to agree with the model.
 """
 
 from collections.abc import Callable
@@ -19,9 +19,9 @@ from spurlens.stages.labels import exclude, relabel
 from spurlens.store import Store, groups
 from spurlens.store.groups import SuspectLabel
 
-from .cells import plain
-from .frame import LONGEST_SIDE, OBJECT, Frame
-from .page import Page
+from ..widgets.cells import plain
+from ..widgets.frame import LONGEST_SIDE, OBJECT_COLOUR, Frame
+from .page import LOADING, Page
 
 
 class ReviewScreen(Page):
@@ -41,7 +41,7 @@ class ReviewScreen(Page):
         self._saving = False
 
     def compose(self) -> ComposeResult:
-        yield Static("Reading the database...", id="title")
+        yield Static(LOADING, id="title")
         yield Frame()
         yield Footer(compact=True)
 
@@ -66,12 +66,12 @@ class ReviewScreen(Page):
             label = self._labels[len(self._decisions) - 1]
             self._save(label, self._decisions[-1], self._decisions.pop, undo=True)
 
-    def complain(self, message: str) -> None:
+    def show_error(self, message: str) -> None:
         self._saving = False
-        super().complain(message)
+        super().show_error(message)
 
     def _save(
-        self, label: SuspectLabel, decision: str, note: Callable[[], object], *, undo: bool
+        self, label: SuspectLabel, decision: str, on_saved: Callable[[], object], *, undo: bool
     ) -> None:
         def write() -> None:
             if decision == "exclude":
@@ -82,10 +82,10 @@ class ReviewScreen(Page):
 
         def done(_: None) -> None:
             self._saving = False
-            note()
+            on_saved()
             self._draw()
 
-        # A key pressed meanwhile would decide about a picture that nobody has seen.
+        # Keys are ignored while saving, as they would decide about a picture not yet shown.
         if not self._saving:
             self._saving = True
             self.fetch(write, done, group="saving")
@@ -103,4 +103,4 @@ class ReviewScreen(Page):
         )
         path = (self.images or self.store.located(label.folder)) / label.image
         load = partial(load_picture, path, label.content_hash, LONGEST_SIDE)
-        frame.show(load, [(box, OBJECT) for box in label.objects[:1]], [str(path)])
+        frame.show(load, [(box, OBJECT_COLOUR) for box in label.objects[:1]], [str(path)])

@@ -1,4 +1,4 @@
-"""A read-only query and its table, with the views and their comments at hand."""
+"""A read-only query and its table, beside a list of the views and their columns."""
 
 import threading
 from functools import partial
@@ -17,10 +17,11 @@ from spurlens.results.formats import PUBLIC_VIEWS, shown
 from spurlens.store import Store, Table
 from spurlens.store.database import adhoc
 
-from .cells import cell, figure, fill, plain
-from .page import Page, fetch
+from ..widgets.cells import cell, fill, number, plain
+from ..workers import fetch
+from .page import Page
 
-_MOST_ROWS = 500
+_MAX_ROWS = 500
 
 
 class QueryScreen(Page):
@@ -33,7 +34,7 @@ class QueryScreen(Page):
     def __init__(self, store: Store, images: Path | None) -> None:
         super().__init__(store, images)
         self._views: list[adhoc.View] = []
-        self._abandoned = threading.Event()
+        self._cancelled = threading.Event()
 
     def compose(self) -> ComposeResult:
         yield Input("select class, task, cue, gap, verdict from best_cues order by gap desc")
@@ -56,7 +57,7 @@ class QueryScreen(Page):
         self.fetch(lambda: adhoc.views(self.store, PUBLIC_VIEWS), show, group="views")
 
     def on_unmount(self) -> None:
-        self._abandoned.set()
+        self._cancelled.set()
 
     @on(OptionList.OptionHighlighted)
     def _describe(self, event: OptionList.OptionHighlighted) -> None:
@@ -78,14 +79,14 @@ class QueryScreen(Page):
             self.write("#outcome", plain(message, "red"))
 
         sql = self.query_one(Input).value
-        self.write("#outcome", plain("Running... Stages wait for it; Esc gives it up."))
-        self._abandoned.set()
-        self._abandoned = threading.Event()
-        run = partial(adhoc.query, self.store, sql, _MOST_ROWS + 1, self._abandoned)
+        self.write("#outcome", plain("Running... Stages wait for it; Esc cancels it."))
+        self._cancelled.set()
+        self._cancelled = threading.Event()
+        run = partial(adhoc.query, self.store, sql, _MAX_ROWS + 1, self._cancelled)
         fetch(self, run, self._show, fail, "rows")
 
     def _show(self, result: Table) -> None:
-        rows = result.rows[:_MOST_ROWS]
+        rows = result.rows[:_MAX_ROWS]
         cells = (list(map(_value, row)) for row in rows)
         fill(self.query_one(DataTable), map(cell, result.columns), cells)
         count = counted(len(rows), "row")
@@ -95,4 +96,4 @@ class QueryScreen(Page):
 
 
 def _value(value: Any) -> Text:
-    return figure(shown(value)) if type(value) in (int, float) else cell(shown(value), 60)
+    return number(shown(value)) if type(value) in (int, float) else cell(shown(value), 60)

@@ -1,0 +1,1 @@
+"""One screen a file. Most are built on page.py."""
