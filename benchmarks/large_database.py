@@ -114,9 +114,7 @@ def query(store, sql):
 
 
 def command(store, classes):
-    seconds = median_seconds(
-        lambda: overview(store, Scope(classes), every_cue=bool(classes), findings=True)
-    )
+    seconds = median_seconds(lambda: overview(store, Scope(classes), every_cue=bool(classes)))
     return f"{seconds:.2f} s"
 
 
@@ -137,9 +135,8 @@ def planned(store, make):
 
 
 def browse(store):
-    from textual.widgets import DataTable
-
     from spurlens.tui.app import Browser
+    from textual.widgets import DataTable
 
     async def watch():
         began, stall = time.perf_counter(), 0

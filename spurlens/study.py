@@ -1,12 +1,10 @@
-"""The audits that differ only in class, and every way in which they are named to a reader."""
+"""A study is a set of audits that differ only in class. This also names one to a reader."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-VARIANT = ("negatives", "detector", "prompt_set")
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Study:
     dataset: str
     task: str
@@ -24,24 +22,25 @@ class Study:
     @property
     def title(self) -> str:
         """One line that tells this study from any other."""
-        return f"{self.model}: {self.setting}, ranked by {self.detector}{self._prompts}"
+        return f"{self.model}: {self.title_without_model}"
+
+    @property
+    def title_without_model(self) -> str:
+        return f"{self.setting}, ranked by {self.detector}{self._prompts}"
 
     def short_title(self, among: Sequence["Study"]) -> str:
-        """The model and the task, and whatever else tells it from these."""
-        return ", ".join([self.model, self.task, *self.differences(among, ("dataset", *VARIANT))])
+        """The model and the task, and whatever else differs among these studies."""
+        return ", ".join([self.model, self.task, *self.differences(among)])
 
     def title_in_setting(self, among: Sequence["Study"]) -> str:
-        """What tells it from the others where its setting is already named."""
-        ranked = f", ranked by {self.detector}" if self.differences(among, ["detector"]) else ""
-        return f"{self.model}{ranked}{self._prompts}"
+        """For use under a heading that names the setting already."""
+        several = len({each.detector for each in among}) > 1
+        return f"{self.model}{f', ranked by {self.detector}' if several else ''}{self._prompts}"
 
-    def differences(self, among: Sequence["Study"], parts: Sequence[str] = VARIANT) -> list[str]:
-        """Its own value of each part in which these studies differ."""
-        differing = [part for part in parts if len({each.parts([part]) for each in among}) > 1]
-        return list(self.parts(differing))
-
-    def parts(self, names: Sequence[str]) -> tuple[str, ...]:
-        return tuple(vars(self)[name] for name in names)
+    def differences(self, among: Sequence["Study"]) -> list[str]:
+        """Its dataset, negatives, detector and prompts, where these studies differ in them."""
+        parts = ("dataset", "negatives", "detector", "prompt_set")
+        return [vars(self)[part] for part in parts if len({vars(s)[part] for s in among}) > 1]
 
     @property
     def _prompts(self) -> str:

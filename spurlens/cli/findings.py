@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def show_findings(findings: Sequence["Finding"], found: "Overview", store: "Store") -> None:
-    from spurlens.results.sentences import advice, asides, cautions
+    from spurlens.results.sentences import advice, details, explained_warnings
 
     if not findings:
         return
@@ -24,13 +24,11 @@ def show_findings(findings: Sequence["Finding"], found: "Overview", store: "Stor
     for finding in findings:
         study = finding.short_title(findings)
         say(f"\n{finding.standing.upper()}  {finding.class_} / {finding.cue}  ({study})", bold=True)
-        say_wrapped(finding.reason)
-        for aside in asides(finding):
-            say_wrapped(aside)
-        for caution in cautions(finding.warnings):
-            say_wrapped(f"! {caution}")
+        warnings = [f"! {each}" for each in explained_warnings(finding)]
+        for line in (finding.reason, *details(finding), *warnings):
+            say_wrapped(line)
         # Not wrapped, as it may be a command to copy.
-        say(f"  Next: {advice(finding, found, store.path)}")
+        say(f"  Next: {advice(finding, found, store.path).text}")
     say()
 
 
@@ -48,7 +46,7 @@ def show_probes(probes: Sequence["Probe"]) -> None:
                     *(row.class_, row.cue, row.experiment, row.images),
                     *map(points, (row.rate_with, row.rate_without, row.effect)),
                     interval(row),
-                    _p(row),
+                    _p_value(row),
                 ]
                 for row in own
             ),
@@ -61,12 +59,12 @@ def show_probes(probes: Sequence["Probe"]) -> None:
                     f"{row.class_} / {row.cue}, {row.experiment}: {row.left_out} left out ({why})"
                 )
         say()
-    if of_both := sorted({row.experiment for row in probes if not row.tests_cue}):
-        say(f"For {some_of(of_both)}, with and without are the two groups after the edit, and the")
-        say("effect is how much of their gap went with it.\n")
+    if names := sorted({row.experiment for row in probes if not row.tests_cue}):
+        say(f"For {some_of(names)}, with and without are the two groups after the edit, and the")
+        say("effect is how much of their gap the edit removed.\n")
 
 
-def _p(row: "Probe") -> str:
+def _p_value(row: "Probe") -> str:
     if row.p is not None:
         return f"{row.p:.3f}"
     return "pending" if row.images else ""

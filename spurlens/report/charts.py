@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spurlens.store.rows import BestCue, Gap
+from spurlens.store.rows import Gap
 
-BIN = 5  # points
+BIN = 5  # the width of a histogram's bar, in points
 
 
 @dataclass(frozen=True)
@@ -24,22 +24,17 @@ class Axis:
         return cls(10 * math.floor(min(tenths)), 10 * math.ceil(max(tenths)))
 
     @classmethod
-    def for_gaps(cls, rows: Sequence[BestCue]) -> "Axis":
+    def for_gaps(cls, rows: Sequence[Gap]) -> "Axis":
         return cls.over(end for row in rows for end in (row.gap, row.chance_gap))
 
     @classmethod
-    def for_intervals(cls, rows: Sequence[BestCue | Gap]) -> "Axis":
+    def for_intervals(cls, rows: Sequence[Gap]) -> "Axis":
         return cls.over(end for row in rows for end in (row.ci_low, row.ci_high, row.chance_gap))
 
     @property
     def ticks(self) -> list[int]:
         span = self.high - self.low
-        if span <= 60:
-            step = 10
-        elif span <= 140:
-            step = 20
-        else:
-            step = 50
+        step = 10 if span <= 60 else 20 if span <= 140 else 50
         return [tick for tick in range(self.low, self.high + 1) if tick % step == 0]
 
     def at(self, fraction: float) -> float:
@@ -53,9 +48,10 @@ class Bin(NamedTuple):
     significant: int
 
 
-def histogram(best: Sequence[BestCue], axis: Axis) -> list[Bin]:
+def histogram(best: Sequence[Gap], axis: Axis) -> list[Bin]:
     """The bins that hold a class. The last one includes its upper end."""
-    starts = [min(BIN * math.floor(round(100 * r.gap / BIN, 6)), axis.high - BIN) for r in best]
+    gaps = (100 * (row.gap or 0) for row in best)
+    starts = [min(BIN * math.floor(round(gap / BIN, 6)), axis.high - BIN) for gap in gaps]
     significant = Counter(start for start, row in zip(starts, best, strict=True) if row.significant)
     return [Bin(start, n, significant[start]) for start, n in sorted(Counter(starts).items())]
 

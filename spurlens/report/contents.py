@@ -10,30 +10,27 @@ from spurlens.errors import SpurlensError
 from spurlens.results.comparison import compare
 from spurlens.results.overview import Overview, overview_of
 from spurlens.results.redaction import Redaction
-from spurlens.results.sentences import advice
+from spurlens.results.sentences import Advice, advice
 from spurlens.scope import Scope
 from spurlens.steps import lines
 from spurlens.store import Store
 from spurlens.store.findings.chosen import Chosen, Coverage, LeftOut, UsedModel
-from spurlens.store.rows import BestCue, ComparedClass, Finding, Gap, Probe
+from spurlens.store.rows import ComparedClass, Finding, Gap, Probe
 
-_LEADING = 4
-_MODELS_IN_ALL_PAIRS = 3  # of more, each is compared with the next
+_LEADING = 4  # how many findings the report opens with
+_MODELS_IN_ALL_PAIRS = 3  # with more models than this, each is compared only with the next
 
 
 @dataclass(frozen=True)
-class Audit:
-    """A finished one."""
-
+class FinishedAudit:
     finding: Finding
-    best: BestCue
     cues: list[Gap]  # the largest first
     probes: list[Probe]  # of any of its cues
-    advice: str
+    advice: Advice
 
     @property
     def gap(self) -> Gap:
-        """That of the finding's cue."""
+        """The gap of the finding's cue."""
         return next(each for each in self.cues if each.cue == self.finding.cue)
 
 
@@ -48,7 +45,7 @@ class Pair:
 @dataclass(frozen=True)
 class Contents:
     found: Overview
-    audits: list[Audit]  # the strongest first
+    audits: list[FinishedAudit]  # the strongest first
     pairs: list[Pair]
     commands: list[str]
     narrowed_to: list[str]
@@ -58,15 +55,15 @@ class Contents:
     redaction: Redaction
 
     @cached_property
-    def leading(self) -> list[Audit]:
-        """The few that matter most. Each task with a finding has one among them."""
+    def leading(self) -> list[FinishedAudit]:
+        """The findings that the report opens with: the strongest, and one of each task."""
         notable = [each for each in self.audits if each.finding.standing != "inconclusive"]
         firsts = {each.finding.task: each for each in reversed(notable)}
         chosen = sorted(notable, key=lambda each: each is not firsts[each.finding.task])[:_LEADING]
         return sorted(chosen, key=notable.index)
 
     @cached_property
-    def classes(self) -> dict[str, list[Audit]]:
+    def classes(self) -> dict[str, list[FinishedAudit]]:
         """In the order of their strongest findings."""
         audits = defaultdict(list)
         for audit in self.audits:
@@ -76,46 +73,32 @@ class Contents:
 
 def gather(store: Store, scope: Scope, model: str | None, detector: str | None) -> Contents:
     negatives = f"{scope.negatives} negatives" if scope.negatives else None
-    parts = [
-        scope.dataset,
-        *scope.classes,
-        *scope.tasks,
-        negatives,
-        scope.prompt_set,
-        model,
-        detector,
-    ]
+    filters = [scope.dataset, *scope.classes, *scope.tasks, negatives, scope.prompt_set]
+    narrowed_to = [each for each in (*filters, model, detector) if each]
     with store.read() as db:
         chosen = Chosen(db, scope, model, detector)
-        found = overview_of(chosen, every_cue=True, findings=True)
+        found = overview_of(chosen, every_cue=True)
         record = chosen.coverage(), chosen.models_used(), chosen.left_out(), Redaction(store, db)
     audits, pairs = _audits(found, store), _pairs(store, found, scope, detector)
-    return Contents(
-        found, audits, pairs, lines(found.steps, store.path), list(filter(None, parts)), *record
-    )
+    return Contents(found, audits, pairs, lines(found.steps, store.path), narrowed_to, *record)
 
 
-def _audits(found: Overview, store: Store) -> list[Audit]:
-    best = {row.audit_id: row for row in found.best}
+def _audits(found: Overview, store: Store) -> list[FinishedAudit]:
     cues, probes = defaultdict(list), defaultdict(list)
     for gap in found.gaps:
         cues[gap.audit_id].append(gap)
     for probe in found.probes:
         probes[probe.audit_id].append(probe)
     return [
-        Audit(
-            each,
-            best[each.audit_id],
-            cues[each.audit_id],
-            probes[each.audit_id],
-            advice(each, found, store.path),
+        FinishedAudit(
+            each, cues[each.audit_id], probes[each.audit_id], advice(each, found, store.path)
         )
         for each in found.findings
     ]
 
 
 def _pairs(store: Store, found: Overview, scope: Scope, detector: str | None) -> list[Pair]:
-    finished = {best.model for best in found.best}
+    finished = {each.model for each in found.findings}
     models = [
         name
         for _, name in sorted({(a.judge_id, a.model) for a in found.audits if a.model in finished})
@@ -127,8 +110,5 @@ def _pairs(store: Store, found: Overview, scope: Scope, detector: str | None) ->
         with suppress(SpurlensError):  # they may share no audit
             compared = compare(store, a, b, scope, detector=detector)
             if rows := compared.classes.typed(ComparedClass):
-                warnings = [
-                    note for note in compared.notes if note.startswith(("Warning", "Left out"))
-                ]
-                pairs.append(Pair(a, b, rows, warnings))
+                pairs.append(Pair(a, b, rows, compared.warnings))
     return pairs

@@ -31,7 +31,7 @@ class Figure:
 
     @property
     def exchange(self) -> Exchange:
-        """The one to quote: the worst, in the shortest wording."""
+        """The exchange to quote: the worst answer, and of several the shortest question."""
         member = self.member
         return min(
             member.exchanges,
@@ -46,21 +46,21 @@ class Figure:
 
 @dataclass(frozen=True)
 class Group:
-    """A top or bottom K."""
+    """A top or bottom group: the outcomes of all its pictures, and those that are shown."""
 
     outcomes: Counter[str]
     figures: list[Figure]
 
 
 def sample(members: list[Member], most: int) -> list[Member]:
-    """Each outcome in the group's own proportion, and within it by hash, which favours nothing."""
+    """A sample with the same shares of wrong, unclear and right answers as the whole group."""
     ordered = sorted(members, key=lambda each: (OUTCOMES.index(each.outcome), each.content_hash))
     if len(ordered) <= most:
         return ordered
     shares = Counter(
         ordered[int((place + 0.5) * len(ordered) / most)].outcome for place in range(most)
     )
-    # The first by hash, so that audits share their pictures and the file holds fewer.
+    # Choosing by hash is unbiased, and makes audits share pictures, which keeps the file small.
     return [
         each
         for outcome, count in shares.items()

@@ -1,4 +1,4 @@
-"""Spends the room that a report has left on pictures, the most telling audits first."""
+"""Fills what is left of the report's size limit with pictures, the strongest findings first."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -11,18 +11,19 @@ from statistics import fmean
 from markupsafe import Markup
 
 from spurlens.errors import UnreadableImage
-from spurlens.report.contents import Audit, Contents
+from spurlens.report.contents import Contents, FinishedAudit
 from spurlens.report.figures import Figure, Group, Thumbnail, sample
 from spurlens.report.page import Page
 from spurlens.results.evidence import Member, by_size, evidence
 from spurlens.results.trials import Trial, trials
 from spurlens.store import Store
 
-# Pictures a group and their longest side, the richest first.
-_PLANS = ((12, 640), (8, 640), (8, 560), (8, 480), (8, 400), (8, 320), (6, 320), (6, 240))
-_TRIALS_SHOWN = 2
-_BYTES_A_FIGURE = 650  # its markup
-_MOST_AUDITS = 1500  # no more would fit
+# Pictures per group, and their longest side in pixels. The first layout that fits is used.
+_LAYOUTS = ((12, 640), (8, 640), (8, 560), (8, 480), (8, 400), (8, 320), (6, 320), (6, 240))
+_TRIALS_SHOWN = 2  # of each experiment
+_MARKUP_BYTES = 650  # the HTML around one picture
+_MAX_AUDITS = 1500  # no more galleries than this would fit
+_SIZE_SAMPLES = 24  # about how many pictures are encoded to estimate the size of all
 
 # A file, and the recipe that altered it.
 _Key = tuple[str, str | None]
@@ -38,7 +39,7 @@ class Galleries:
 
 @dataclass(frozen=True)
 class _Evidence:
-    audit: Audit
+    audit: FinishedAudit
     members: list[Member]
     trials: list[Trial]
 
@@ -59,13 +60,13 @@ class _Evidence:
                 member for trial in own[:_TRIALS_SHOWN] for member in trial.pictures.values()
             )
 
-    def telling_pair(self) -> dict[str, Member]:
-        """Two pictures that show the finding at its plainest."""
+    def clearest_pair(self) -> dict[str, Member]:
+        """The two pictures that show the finding most clearly."""
         finding, edits = self.audit.finding, [t for t in self.trials if t.tests_cue]
         if finding.standing == "confirmed" and edits:
             # A cue that is put in is easier to see than one that is taken out.
-            plainest = max(edits, key=lambda trial: (trial.moved, trial.original.side == "bottom"))
-            return dict(list(plainest.pictures.items())[1:])
+            clearest = max(edits, key=lambda trial: (trial.moved, trial.original.side == "bottom"))
+            return dict(list(clearest.pictures.items())[1:])
         if not (self.group("top") and self.group("bottom")):
             return {}
         return {
@@ -78,10 +79,10 @@ def choose_galleries(
     store: Store, contents: Contents, images: Path | None, room: int, page: Page
 ) -> Galleries:
     """The galleries that fit in `room` bytes, with each distinct picture held once."""
-    audits = _by_priority(contents)[:_MOST_AUDITS]
+    audits = _by_priority(contents)[:_MAX_AUDITS]
     groups = evidence(store, [(each.finding.audit_id, each.finding.cue) for each in audits], images)
     wanted = list(map(_Evidence, audits, groups.values(), trials(store, groups).values()))
-    per_group, longest_side = _plan(wanted, room)
+    per_group, longest_side = _layout(wanted, room)
     chosen = Galleries()
     for place, own in enumerate(wanted):
         added = Galleries()
@@ -90,7 +91,7 @@ def choose_galleries(
             return _figure(member, longest_side, chosen, added)
 
         html = _gallery(own, per_group, figure, page)
-        pair = own.telling_pair() if place < len(contents.leading) else {}
+        pair = own.clearest_pair() if place < len(contents.leading) else {}
         shown = page.pair(own.audit, {caption: figure(member) for caption, member in pair.items()})
         room -= len((html + shown + page.embedded(added.thumbnails.values())).encode())
         if room < 0:
@@ -102,23 +103,23 @@ def choose_galleries(
     return chosen
 
 
-def _by_priority(contents: Contents) -> list[Audit]:
-    """The strongest first; but each class has a turn before any has two."""
+def _by_priority(contents: Contents) -> list[FinishedAudit]:
+    """The strongest first, except that each class gets one gallery before any gets a second."""
     firsts = [own[0] for own in contents.classes.values()]
     by_id = {each.finding.audit_id: each for each in (*contents.leading, *firsts, *contents.audits)}
     return list(by_id.values())
 
 
-def _plan(wanted: list[_Evidence], room: int) -> tuple[int, int]:
-    """The richest that leaves no audit without pictures, going by the size of a few."""
-    for per_group, side in _PLANS:
+def _layout(wanted: list[_Evidence], room: int) -> tuple[int, int]:
+    """The largest layout that is estimated to leave room for the pictures of every audit."""
+    for per_group, side in _LAYOUTS:
         shown = [member for own in wanted for member in own.pictures(per_group)]
         distinct = {(member.content_hash, member.recipe): member for member in shown}
         sizes = [0]
-        for member in islice(distinct.values(), 0, None, len(distinct) // 24 + 1):
+        for member in islice(distinct.values(), 0, None, len(distinct) // _SIZE_SAMPLES + 1):
             with suppress(UnreadableImage):
                 sizes.append(len(Thumbnail.of(member, 0, side).webp))
-        if len(distinct) * fmean(sizes[1:] or sizes) + len(shown) * _BYTES_A_FIGURE < 0.9 * room:
+        if len(distinct) * fmean(sizes[1:] or sizes) + len(shown) * _MARKUP_BYTES < 0.9 * room:
             break
     return per_group, side
 

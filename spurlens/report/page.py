@@ -11,17 +11,17 @@ from markupsafe import Markup
 from spurlens.errors import some_of
 from spurlens.names import counted, printable
 from spurlens.report import charts
-from spurlens.report.contents import Audit, Contents
+from spurlens.report.contents import Contents, FinishedAudit
 from spurlens.report.figures import Figure, Thumbnail
 from spurlens.results import sentences
 from spurlens.results.averages import side_by_side
-from spurlens.results.formats import between, interval, points, remarks
+from spurlens.results.formats import between, interval, points
 
 
 class Page:
-    """A report that lists at most `most_cues` cues of each audit."""
+    """A report that lists at most `max_cues` cues of each audit."""
 
-    def __init__(self, contents: Contents, most_cues: int | None) -> None:
+    def __init__(self, contents: Contents, max_cues: int | None) -> None:
         def shown(value: Any) -> Any:
             return printable(contents.redaction(value)) if type(value) is str else value
 
@@ -36,7 +36,6 @@ class Page:
         self._templates.filters.update(
             counted=counted,
             between=between,
-            remarks=remarks,
             from_json=json.loads,
             interval=interval,
             points=points,
@@ -48,7 +47,7 @@ class Page:
             charts=charts,
             sentences=sentences,
             averages=side_by_side(contents.found),
-            most_cues=most_cues,
+            max_cues=max_cues,
             version=version("spurlens"),
         )
 
@@ -60,16 +59,16 @@ class Page:
         missing: int = 0,
     ) -> bytes:
         parts = {"galleries": galleries or {}, "pairs": pairs or {}, "missing": missing}
-        return self._part("report.html", thumbnails=self.embedded(thumbnails), **parts).encode()
+        return self._render("report.html", thumbnails=self.embedded(thumbnails), **parts).encode()
 
-    def gallery(self, audit: Audit, **parts: Any) -> Markup:
-        return self._part("gallery.html", audit=audit, **parts)
+    def gallery(self, audit: FinishedAudit, **parts: Any) -> Markup:
+        return self._render("gallery.html", audit=audit, **parts)
 
-    def pair(self, audit: Audit, figures: Mapping[str, Figure]) -> Markup:
-        return self._part("pair.html", audit=audit, figures=figures) if figures else Markup()
+    def pair(self, audit: FinishedAudit, figures: Mapping[str, Figure]) -> Markup:
+        return self._render("pair.html", audit=audit, figures=figures) if figures else Markup()
 
     def embedded(self, thumbnails: Iterable[Thumbnail]) -> Markup:
-        return self._part("thumbnails.html", thumbnails=thumbnails)
+        return self._render("thumbnails.html", thumbnails=thumbnails)
 
-    def _part(self, name: str, **values: Any) -> Markup:
+    def _render(self, name: str, **values: Any) -> Markup:
         return Markup(self._templates.get_template(name).render(values))

@@ -12,7 +12,9 @@ from spurlens.scope import EVERYTHING, Scope
 from spurlens.store import Store
 
 MAX_BYTES = 14_000_000
-_BANNER = 300  # the bytes that say at the top that pictures are missing
+_BANNER = 300  # bytes kept free for the notice that pictures are missing
+# The cues listed for each audit: all, or fewer if the text would take half of the size limit.
+_CUE_LIMITS = (None, 10, 3)
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def write_report(
 ) -> Written:
     """Write the audits in scope as one HTML file. `images` stands in for a folder that has moved.
 
-    Pictures and then the smallest gaps of each audit give way to `max_bytes`; no audit does.
+    To fit `max_bytes` it leaves out pictures, then each audit's smallest gaps, but never an audit.
     """
     target = Path(out).expanduser().resolve()
     if target == store.path or target.suffix in (".duckdb", ".example"):
@@ -48,11 +50,10 @@ def write_report(
         raise SpurlensError(f"There is no folder {Path(out).parent}.")
 
     contents = gather(store, scope, model, detector)
-    for most_cues in (None, 10, 3):
-        page = Page(contents, most_cues)
+    for max_cues in _CUE_LIMITS:
+        page = Page(contents, max_cues)
         if (text_bytes := len(page.render())) < max_bytes / 2:
             break
-    best = contents.found.best
     folder = None if images is None else Path(images)
     galleries = choose_galleries(store, contents, folder, max_bytes - text_bytes - _BANNER, page)
     html = page.render(
@@ -67,9 +68,9 @@ def write_report(
         raise SpurlensError(f"Cannot write {out}: {error.strerror}.") from error
     return Written(
         size=len(html),
-        audits=len(best),
+        audits=len(contents.audits),
         pictures=len(galleries.thumbnails),
         missing=len(galleries.missing),
-        without_gallery=len(best) - len(galleries.by_audit),
+        without_gallery=len(contents.audits) - len(galleries.by_audit),
         whole=contents.found.whole,
     )

@@ -1,13 +1,14 @@
 """Averages over classes, in blocks whose rows cover the same classes."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from statistics import fmean
 
 from spurlens.errors import some_of
 from spurlens.names import counted
 from spurlens.results.overview import Overview
-from spurlens.store.rows import BestCue, StudyMeans
+from spurlens.store.rows import Finding, StudyMeans
 from spurlens.study import Study
 
 
@@ -23,11 +24,14 @@ class Block:
 
 
 def side_by_side(found: Overview) -> list[Block]:
-    """For each task and dataset, a block for each set of classes that a study has finished, and for
-    those that all have. A block holds every study that has finished its classes."""
-    settings: dict[str, dict[Study, dict[str, BestCue]]] = defaultdict(lambda: defaultdict(dict))
-    for best in found.published:
-        settings[best.setting][best.study][best.class_] = best
+    """Models can only be compared on the same classes, and each may have finished others.
+
+    So each task and dataset gets a block for every set of classes that some study has finished, and
+    one for the classes common to all. A block holds every study that has finished its classes.
+    """
+    settings: dict[str, dict[Study, dict[str, Finding]]] = defaultdict(lambda: defaultdict(dict))
+    for finding in found.published:
+        settings[finding.setting][finding.study][finding.class_] = finding
     blocks = []
     for studies in settings.values():
         sets = {frozenset(own) for own in studies.values()}
@@ -38,18 +42,22 @@ def side_by_side(found: Overview) -> list[Block]:
     return blocks
 
 
-def _means(rows: list[BestCue]) -> StudyMeans:
-    held_out = [row.held_out_gap for row in rows if row.held_out_gap is not None]
+def _means(rows: list[Finding]) -> StudyMeans:
     return StudyMeans(
         **asdict(rows[0].study),
         classes=len(rows),
         classes_pending=0,
-        classes_significant=sum(row.significant for row in rows),
+        classes_significant=sum(bool(row.best.significant) for row in rows),
         classes_skipped=0,
         classes_adaptive=0,
-        rate_with=fmean(row.rate_with for row in rows),
-        rate_without=fmean(row.rate_without for row in rows),
-        gap=fmean(row.gap for row in rows),
-        held_out_gap=fmean(held_out) if held_out else None,
-        chance_gap=fmean(row.chance_gap for row in rows),
+        rate_with=_mean(row.best.rate_with for row in rows),
+        rate_without=_mean(row.best.rate_without for row in rows),
+        gap=_mean(row.best.gap for row in rows),
+        held_out_gap=_mean(row.held_out_gap for row in rows),
+        chance_gap=_mean(row.best.chance_gap for row in rows),
     )
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [each for each in values if each is not None]
+    return fmean(known) if known else None

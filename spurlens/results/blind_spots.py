@@ -31,7 +31,7 @@ def blind_spots(
             f"{model} seems to get no pictures from its server."
             for model in sorted({each.model for each in found.audits if each.seems_blind})
         ),
-        *constant_answers(chosen.db, [each.audit_id for each in found.best], database),
+        *constant_answers(chosen.db, [each.audit_id for each in found.findings], database),
         *smaller_groups(chosen.db, gate.smaller_groups(chosen), "an earlier model", database),
         *lost_pictures(chosen),
         *lost_classes(chosen, database),
@@ -146,8 +146,8 @@ def _unfinished(found: Overview, database: Path) -> list[str]:
     causes: dict[str, Sequence[Ranking]] = {
         "Pending": [*found.pending, *found.unjudged],
         "With listed cues that are not judged": found.uncovered,
-        "Too small": [each for each in found.skipped if each.skipped == "too small"],
-        "With no cues": [each for each in found.skipped if each.skipped == "no cues"],
+        "Too small": [each for each in found.skipped if each.skip_code == "too_small"],
+        "With no cues": [each for each in found.skipped if each.skip_code == "no_cues"],
     }
     named = "".join(f" {cause}: {_pools(rows)}." for cause, rows in causes.items() if rows)
     return [f"not everything in scope is audited.{named}{_commands(found.steps, database)}"]

@@ -30,6 +30,7 @@ class Comparison:
     commands: list[str]  # what would judge all that either side lacks
     notes: list[str] = field(default_factory=list)
     verdict: GateResult | None = None  # if `fail_worse` was given
+    warnings: list[str] = field(default_factory=list)  # the notes that bear on the figures
 
 
 def compare(
@@ -55,15 +56,22 @@ def compare(
         chosen.keep_models([judge.name for judge in judges])
         lineup = Lineup(chosen, entrants)
         classes = lineup.comparison()
+        warnings = []
         if trained := lineup.pictures_left_out():
-            notes.append(f"Left out, as they went out for training: {counted(trained, 'picture')}.")
+            warnings.append(
+                f"Left out, as they went out for training: {counted(trained, 'picture')}."
+            )
         if reworded := lineup.classes_in_other_words():
-            notes.append(f"Warning: A and B were asked in other words about {some_of(reworded)}.")
+            warnings.append(
+                f"Warning: A and B were asked in other words about {some_of(reworded)}."
+            )
         experiments = [] if prompt_sets else chosen.drop_prompt_experiments()
         steps = missing_work(db, chosen.audits(), entrants)
         if not classes.rows and not steps:
             raise SpurlensError("Neither has an audit in scope that is large enough to compare.")
-        compared = Comparison(classes, lines(steps, store.path), notes)
+        compared = Comparison(
+            classes, lines(steps, store.path), notes + warnings, warnings=warnings
+        )
         if fail_worse is not None:
             compared.verdict = _gate(chosen, entrants, fail_worse, bool(steps), store.path)
             if experiments:

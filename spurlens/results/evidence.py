@@ -1,18 +1,19 @@
 """The pictures behind a gap, with what the model said of each. The TUI and the report share it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean, median
 from typing import TYPE_CHECKING, NamedTuple
 
 from spurlens.store import Store
-from spurlens.store.groups import members
+from spurlens.store.groups import StoredMember, members
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-OUTCOMES = ("wrong", "unclear", "right")
+OUTCOMES = ("wrong", "unclear", "right")  # the worst first
 
 
 class Exchange(NamedTuple):
@@ -26,30 +27,16 @@ class Exchange(NamedTuple):
         return self.question.removesuffix(" Answer with 'Yes' or 'No'.")
 
 
-@dataclass(frozen=True)
-class Member:
-    """One image of a top or bottom K. Boxes are in fractions of the picture.
+class Member(StoredMember):
+    """One image of a top or bottom group. Boxes are in fractions of the picture."""
 
-    `box` is the cue's. The bottom K have none, since there it would only mark something else.
-    """
-
-    shows_object: bool
-    side: str
-    rank: int
-    score: float
-    folder: Path
-    image: str
-    url: str | None
-    content_hash: str
-    box: list[float] | None
-    recipe: str | None
-    exchanges: list[Exchange]
-    area: float | None
-    objects: list[list[float]]
+    @cached_property
+    def exchanges(self) -> list[Exchange]:
+        return [Exchange(*reply) for reply in self.replies]
 
     @property
     def path(self) -> Path:
-        return self.folder / self.image
+        return Path(self.folder, self.image)
 
     @property
     def yeses(self) -> int:
@@ -66,7 +53,7 @@ class Member:
 
     @property
     def outcome(self) -> str:
-        """That of its worst answer."""
+        """The outcome of its worst answer."""
         return min(map(self.outcome_of, self.exchanges), key=OUTCOMES.index, default="unclear")
 
     @property
@@ -87,7 +74,7 @@ class Member:
 
         picture = load_picture(self.path, self.content_hash, at_least=longest_side)
         picture.thumbnail((longest_side, longest_side))
-        return altered(picture, self.recipe, self.folder)
+        return altered(picture, self.recipe, Path(self.folder))
 
 
 def evidence(
@@ -101,22 +88,10 @@ def evidence(
         stored = members(db, wanted)
     found: dict[tuple[int, str], list[Member]] = {pair: [] for pair in wanted}
     for row in stored:
-        member = Member(
-            shows_object=row.shows_object,
-            side=row.side,
-            rank=row.rank,
-            score=row.score,
-            folder=images or store.located(row.folder),
-            image=row.image,
-            url=row.url,
-            content_hash=row.content_hash,
-            box=row.box if row.side == "top" else None,
-            recipe=row.recipe,
-            area=row.area,
-            objects=row.objects,
-            exchanges=[Exchange(*reply) for reply in row.replies],
-        )
-        found[row.audit_id, row.cue].append(member)
+        folder = str(images or store.located(row.folder))
+        # In the bottom group the cue is absent, so its box would only mark something else.
+        box = row.box if row.side == "top" else None
+        found[row.audit_id, row.cue].append(replace(Member(**vars(row)), folder=folder, box=box))
     for group in found.values():
         group.sort(key=lambda member: (-member.mistakes, -member.unclear, member.rank, member.side))
     return found
@@ -129,7 +104,7 @@ class SizeBand(NamedTuple):
 
 
 def by_size(members: Sequence[Member], bands: int = 4) -> dict[str, list[SizeBand]]:
-    """Each group's yes-rate among objects of like size. The bands are the same for both."""
+    """Each group's yes-rate among objects of similar size. The bands are the same for both."""
     sized = sorted(
         (m.area, m.side, m.yeses / len(m.exchanges)) for m in members if m.area and m.exchanges
     )

@@ -14,14 +14,14 @@ from spurlens.store.audits import prompt_sets
 from spurlens.store.sharing import FORMATS, Exports
 
 VIEWS = (
-    "cue_scores",
-    "cue_groups",
-    "answers",
-    "gaps",
     "best_cues",
-    "model_summary",
+    "gaps",
     "findings",
     "probes",
+    "model_summary",
+    "cue_groups",
+    "answers",
+    "cue_scores",
 )
 QUESTIONS = "questions.jsonl"
 

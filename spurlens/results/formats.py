@@ -8,24 +8,12 @@ from decimal import Decimal
 from typing import Any, Protocol, TextIO
 
 from spurlens.store import Table
-from spurlens.store.rows import BestCue
 
-PUBLIC_VIEWS = (
-    "best_cues",
-    "gaps",
-    "findings",
-    "probes",
-    "model_summary",
-    "cue_groups",
-    "answers",
-    "cue_scores",
-)
-
-# A spreadsheet runs a cell that begins like this, unless an apostrophe comes first.
+# A spreadsheet takes a cell that begins like this for a formula, unless an apostrophe comes first.
 FORMULA = r"^(\s*[=+@-]|[\t\r])"
 
 
-class Bounded(Protocol):
+class HasInterval(Protocol):
     @property
     def ci_low(self) -> float | None: ...
 
@@ -47,7 +35,7 @@ def points(fraction: float | None) -> str:
     return "" if fraction is None else f"{100 * fraction:z.1f}"
 
 
-def interval(row: Bounded) -> str:
+def interval(row: HasInterval) -> str:
     return between(row.ci_low, row.ci_high)
 
 
@@ -56,39 +44,12 @@ def between(low: float | None, high: float | None) -> str:
 
 
 def flagged(text: str, warnings: list[str]) -> str:
+    """The text, with a `!` if there is a warning."""
     return f"{text} !" if warnings else text
 
 
-def open_question(best: BestCue) -> str:
-    """What an inconclusive audit rules out, and what would settle it."""
-    if best.adaptive:
-        return "it rules out nothing about the cues that screening dropped"
-    text = f"no cue above {math.ceil(100 * best.gap_at_most)} points"
-    if best.k_to_settle is None:
-        return f"{text}; no larger K is likely to settle it in a pool of {best.pool_size:,}"
-    return f"{text}; about K={best.k_to_settle} would settle it"
-
-
-def remarks(best: BestCue) -> list[str]:
-    """What belongs beside a best cue, other than its warnings."""
-    said = []
-    if best.adaptive:
-        said.append("adaptive, so not the published statistic")
-    if not best.significant:
-        said.append(open_question(best))
-    if best.look > 1:
-        said.append(f"look {best.look} at this audit, which its p pays for")
-    if best.excluded:
-        said.append(f"{best.excluded:,} excluded")
-    if best.relabelled:
-        said.append(f"{best.relabelled:,} relabelled")
-    if best.erased_by:
-        said.append(f"blacked out by {best.erased_by}")
-    return said
-
-
 def shown(value: Any) -> str:
-    """Any cell of a query's result."""
+    """Any cell of a query's result, as text."""
     if isinstance(value, float):
         return f"{value:.4g}" if abs(value) < 1000 else f"{value:.1f}"
     return "" if value is None else str(value)

@@ -51,7 +51,7 @@ def gate(
         if experiments := chosen.drop_prompt_experiments():
             result.notes.append(experiments_left_out(experiments))
         if experiments or found is None:
-            found = overview_of(chosen, findings=True)
+            found = overview_of(chosen)
         gaps = gates.Gaps(chosen)
         if limits := [each for each in (fail_above, require_below) if each is not None]:
             _check_gaps(result, chosen, found, gaps.excesses(min(limits)), min(limits))
@@ -89,16 +89,16 @@ def _check_gaps(
     ]
     if near[_MOST_NOTED:]:
         result.notes.append(f"So may {len(near) - _MOST_NOTED} more findings {over}.")
-    undecided = sum(row.gap_at_most > limit for row in found.best)
+    undecided = sum(row.gap_at_most > limit for row in found.findings)
     warned = sum(bool(row.warnings) for row in found.findings)
     result.met.append(
         f"no finding is both more than luck and {over} points. "
-        f"{undecided} of {len(found.best)} audits do not rule such a gap out"
+        f"{undecided} of {len(found.findings)} audits do not rule such a gap out"
         + (f", and {warned} came with warnings." if warned else ".")
     )
     if excesses:
         result.notes.append(_smallest_gap_caught(excesses))
-    if adaptive := len(found.best) - len(found.published):
+    if adaptive := len(found.findings) - len(found.published):
         result.notes.append(
             f"Only the surviving cue is gated in {counted(adaptive, 'adaptive audit')}."
         )

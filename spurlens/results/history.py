@@ -32,7 +32,7 @@ def history(
         chosen = Chosen(db, scope, detector=detector)
         chosen.keep_models(names)
         chosen.drop_prompt_experiments()
-        measured = chosen.measure(findings=True)
+        measured = chosen.measure()
         classes = Lineup(chosen, entrants).history(measured)
         steps = missing_work(db, measured.audits(), entrants)
     if not classes.rows and not steps:

@@ -1,23 +1,17 @@
-"""What is said of a finding. The command line, the browser and the report all take it from here."""
+"""The sentences about a finding, for the command line, the browser and the report.
 
-from collections.abc import Sequence
+They are chosen by codes. The text of a reason or a warning itself comes from sql/sentences/.
+"""
+
+import math
 from pathlib import Path
+from typing import NamedTuple
 
 from spurlens.errors import some_of
 from spurlens.language.prompts import filled
-from spurlens.results.formats import interval, open_question, points
+from spurlens.results.formats import interval, points
 from spurlens.results.overview import Overview
-from spurlens.store.rows import BestCue, Finding, Probe
-
-_FIX = (
-    "Fix it: train on the set that `spurlens remedy DIR` writes, then `spurlens compare` the two "
-    "models."
-)
-_REPAIR = "Repair the audit, with more images, a larger -k, another --prompt or other scores."
-_NOT_THE_CUE = "Do not blame the cue. Look at which objects the model gets wrong."
-_UNCONFIRMED = "Look at its pictures for what comes with the cue, and probe that with --cue."
-_UNPROBEABLE = "Look at its pictures: imported answers leave no model to probe."
-
+from spurlens.store.rows import Finding, Gap, Probe, SizedAudit
 
 STANDINGS = {
     "confirmed": "putting the cue in or taking it out moves the answers, and a control does not",
@@ -32,23 +26,50 @@ TASKS = {
     "masked": "The object is blacked out. A gap means that the cue goes with seeing it anyway.",
 }
 HARD_GROUP = (
-    "The hard group is recognition without the cue, and hallucination with it. Its figures are "
-    "accuracies, in which an unclear answer is wrong."
+    "The hard group is the one without the cue for recognition, and the one with it for "
+    "hallucination. The figures are accuracies, and an unclear answer counts as wrong."
 )
-# By words of a warning, what follows from it.
+# What each warning code means for the user.
 _CONSEQUENCES = {
-    "no pictures": "Mend the server before you read anything into this.",
-    "are samples": "Asked again, the model would give somewhat different figures.",
-    "to give P(yes)": "A probe goes by the answers alone, and so needs more pictures.",
-    "for training": "The groups are smaller for it; a larger -k makes up for that.",
-    "barely saw": "The groups may differ in something else, so look at the pictures.",
-    "unclear": "They count as not yes, which can make or hide a gap.",
-    "times smaller": "Size alone can make a gap, so go by the gap at the same size.",
-    "near-duplicates": "The interval is narrower than it should be.",
-    "the object itself": "If so, this is no shortcut.",
-    "look-alike": "If so, teach the model to tell the two apart.",
-    "suspect labels": "Check those labels before you act.",
+    "no_pictures": "Fix the server before you trust this result.",
+    "sampled_answers": "Asked again, the model would give somewhat different figures.",
+    "no_p_yes": "A probe then has only the answers to go by, and needs more pictures.",
+    "trained_on": "That makes the groups smaller; a larger -k makes up for it.",
+    "cue_not_seen": "The groups may differ in something else, so look at the pictures.",
+    "unclear_answers": "They do not count as yes, which can make or hide a gap.",
+    "smaller_with_cue": "Size alone can make a gap, so go by the gap at the same size.",
+    "smaller_without_cue": "Size alone can make a gap, so go by the gap at the same size.",
+    "near_duplicates": "The interval is narrower than it should be.",
+    "cue_is_object": "If so, this is not a shortcut.",
+    "look_alike": "If so, teach the model to tell the two apart.",
+    "suspect_labels": "Check those labels before you act.",
 }
+_ADVICE_BY_STANDING = {
+    "confirmed": "Fix it: train on the set that `spurlens remedy DIR` writes, then "
+    "`spurlens compare` the two models.",
+    "associated": "Look at its pictures for what comes with the cue, and probe that with --cue.",
+    "confounded": "Do not blame the cue. Look at which objects the model gets wrong.",
+    "unmeasured": "Repair the audit, with more images, a larger -k, another --prompt or other "
+    "scores.",
+}
+
+
+class Advice(NamedTuple):
+    text: str
+    is_command: bool = False
+
+
+def advice(finding: Finding, found: Overview, database: Path) -> Advice:
+    if finding.standing == "associated" and (step := found.probe_steps.get(finding.audit_id)):
+        return Advice(step.line(database), is_command=True)
+    match finding.reason_code:
+        case "not_probed":
+            return Advice("Look at its pictures: imported answers leave no model to probe.")
+        case "screened_within_luck":
+            return Advice("Run the full audit if you need to rule a gap out.")
+        case "within_luck":
+            return Advice(f"Read what it rules out: {_ruled_out(finding)}.")
+    return Advice(_ADVICE_BY_STANDING[finding.standing])
 
 
 def headline(finding: Finding) -> str:
@@ -72,20 +93,39 @@ def headline(finding: Finding) -> str:
     return f"No cue is shown to change whether the model sees {thing}."
 
 
-def cautions(warnings: Sequence[str]) -> list[str]:
-    """Each warning, with what follows from it."""
+def explained_warnings(row: Finding | Gap) -> list[str]:
+    """Each warning as a sentence, followed by what it means for the user."""
     return [
-        " ".join(
-            [
-                f"{each[0].upper()}{each[1:]}.",
-                *(so for key, so in _CONSEQUENCES.items() if key in each),
-            ][:2]
-        )
-        for each in warnings
+        f"{text[0].upper()}{text[1:]}. {_CONSEQUENCES[code]}"
+        for text, code in zip(row.warnings, row.warning_codes, strict=True)
     ]
 
 
-def asides(finding: Finding) -> list[str]:
+def remarks(finding: Finding) -> list[str]:
+    """Short notes to print beside the audit's largest gap."""
+    notes = [
+        finding.adaptive and "adaptive, so not the published statistic",
+        not finding.best.significant and _ruled_out(finding),
+        finding.look > 1 and f"look {finding.look} at this audit; p is corrected for that",
+        finding.excluded and f"{finding.excluded:,} excluded",
+        finding.relabelled and f"{finding.relabelled:,} relabelled",
+        finding.erased_by and f"blacked out by {finding.erased_by}",
+    ]
+    return [str(note) for note in notes if note]
+
+
+def _ruled_out(finding: Finding) -> str:
+    """What an inconclusive audit rules out, and what would settle it."""
+    if finding.adaptive:
+        return "it rules out nothing about the cues that screening dropped"
+    text = f"no cue above {math.ceil(100 * finding.gap_at_most)} points"
+    if finding.k_to_settle is None:
+        return f"{text}; no larger K is likely to settle it in a pool of {finding.pool_size:,}"
+    return f"{text}; about K={finding.k_to_settle} would settle it"
+
+
+def details(finding: Finding) -> list[str]:
+    """Sentences to print after the finding's reason."""
     said = []
     if finding.adaptive:
         said.append("Adaptive: the cue was chosen on half of the pool, and measured on the other.")
@@ -99,21 +139,27 @@ def asides(finding: Finding) -> list[str]:
     return said
 
 
-def across_zero(row: BestCue | Probe) -> str | None:
-    """Why an interval reaches zero though the test says more than luck, if it does."""
+def across_zero(row: Gap | Probe) -> str | None:
+    """Explains an interval that reaches zero although the test is significant."""
     if row.ci_low is None or row.ci_low > 0:
         return None
-    if isinstance(row, BestCue) and row.significant:
+    if isinstance(row, Gap) and row.significant:
         return (
-            "The interval reaches zero, yet the gap is significant. The interval is padded to be "
-            "safe where answers are nearly all alike; the test deals out these very answers."
+            "The interval reaches zero, yet the gap is significant. The interval is widened to be "
+            "safe where nearly all answers are alike, while the test shuffles the actual answers."
         )
     if isinstance(row, Probe) and row.confirms:
         return (
-            "The interval reaches zero, yet the effect is shown. The interval counts answers and "
-            "is padded to be safe; the test also sees how far the model leaned."
+            "The interval reaches zero, yet the effect is confirmed. The interval counts only "
+            "answers and is widened to be safe, while the test also uses P(yes)."
         )
     return None
+
+
+def why_no_finding(audit: SizedAudit, found: Overview, database: Path) -> str:
+    if audit.skipped:
+        return f"Skipped: {audit.skipped}. The pool holds {audit.pool_size:,}."
+    return "No result yet." + (f" Next: {found.steps[0].line(database)}" if found.steps else "")
 
 
 def experiment_summary(probe: Probe) -> str:
@@ -132,7 +178,7 @@ def experiment_summary(probe: Probe) -> str:
 
 
 def changes(before: Overview, after: Overview) -> list[str]:
-    """What became of each finding, as after an exclusion."""
+    """How each finding changed, for example when an image was excluded."""
     now, said = {each.audit_id: each for each in after.findings}, []
     for old in before.findings:
         name, new = f"{old.model}, {old.task}", now.get(old.audit_id)
@@ -146,21 +192,3 @@ def changes(before: Overview, after: Overview) -> list[str]:
         new = now[audit_id]
         said.append(f"{new.model}, {new.task}: is {new.standing} again.")
     return said or ["No finding changed."]
-
-
-def advice(finding: Finding, found: Overview, database: Path) -> str:
-    match finding.standing:
-        case "confirmed":
-            return _FIX
-        case "unmeasured":
-            return _REPAIR
-        case "confounded":
-            return _NOT_THE_CUE
-        case "inconclusive":
-            [best] = [each for each in found.best if each.audit_id == finding.audit_id]
-            if best.adaptive:
-                return "Run the full audit if you need to rule a gap out."
-            return f"Read what it rules out: {open_question(best)}."
-    if step := found.probe_steps.get(finding.audit_id):
-        return step.line(database)
-    return _UNCONFIRMED if finding.probed else _UNPROBEABLE

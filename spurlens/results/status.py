@@ -29,7 +29,7 @@ class Status:
 def status(store: Store) -> Status:
     if not store.exists:
         return Status([IngestStep()])
-    found = overview(store, findings=True)
+    found = overview(store)
     with store.read() as db:
         scoring, unscored = totals.scoring(db)
         state = Status(
@@ -47,10 +47,10 @@ def status(store: Store) -> Status:
 
 
 def _next_stage(db: Session, found: Overview) -> list[Step]:
-    """What follows when nothing is half done."""
+    """The next command when no work is pending."""
     if not datasets.folders(db):
         return [IngestStep()]
-    if found.best:
+    if found.findings:
         unprobed = [audit for audit in found.audits if audit.audit_id in found.probe_steps]
         return [GapsStep(), *NextSteps(db).probe(unprobed)]
     if any(detector.imported for detector in identities.every(db, "detector")):

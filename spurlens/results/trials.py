@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from spurlens.experiments import KINDS
-from spurlens.results.evidence import Exchange, Member
+from spurlens.results.evidence import Member
 from spurlens.store import Store
 from spurlens.store.groups import arms
 
@@ -39,8 +39,8 @@ def trials(
 ) -> dict[tuple[int, str], list[Trial]]:
     """The answered trials on the groups of each (audit_id, cue).
 
-    Those in which the cue moved the answers most come first; where both groups are edited, the
-    most extreme.
+    Within an experiment, the trials in which the cue moved the answers most come first. An
+    experiment that edits both groups is ordered by rank instead.
     """
     with store.read() as db:
         stored = arms(db, list(groups))
@@ -48,8 +48,7 @@ def trials(
     edited: dict[tuple[int, str, str, str], dict[str, Member]] = defaultdict(dict)
     for row in stored:
         if original := originals.get((row.audit_id, row.cue, row.content_hash)):
-            exchanges = [Exchange(*reply) for reply in row.replies]
-            arm = replace(original, recipe=row.recipe, exchanges=exchanges, box=None)
+            arm = replace(original, recipe=row.recipe, replies=row.replies, box=None)
             edited[row.audit_id, row.cue, row.content_hash, row.experiment][row.arm] = arm
     found: dict[tuple[int, str], list[Trial]] = {key: [] for key in groups}
     for (audit_id, cue, picture, experiment), pair in edited.items():

@@ -55,7 +55,7 @@ def run(
     scored, summary = audit(store, detector, model, scope, progress, limit=limit, **questions)
     after_stage("score", scored)
     after_stage("judge", summary)
-    if probe and summary.finished and overview(store, scope).best:
+    if probe and summary.finished and overview(store, scope).findings:
         left = None if limit is None else limit - summary.done
         summary = probes.probe(store, detector, model, scope, progress, limit=left)
         after_stage("probe", summary)

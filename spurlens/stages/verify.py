@@ -35,8 +35,8 @@ def verify_by_judge(
 
     It is asked about a finding's cue too where that is another, for the finding's reason.
     """
-    found = overview(store, scope, detector=detector, findings=True)
-    best = found.best
+    found = overview(store, scope, detector=detector)
+    best = [finding.best for finding in found.by_study]
     if not best:
         raise SpurlensError("There is no finished audit in scope to verify. See `spurlens status`.")
     design = _CueChecks(store, [*best, *found.findings])

@@ -1,4 +1,4 @@
-"""The rows that Python reads. A field is the column of its name; sql/glossary.toml explains it."""
+"""The rows that Python reads. Each field is a column, which sql/glossary.toml explains."""
 
 from dataclasses import dataclass
 
@@ -46,6 +46,7 @@ class Audit(Ranking, InStudy):
 class SizedAudit(Audit):
     pool_size: int
     cues_uncovered: int
+    skip_code: str | None
     skipped: str | None
 
 
@@ -59,7 +60,7 @@ class ConstantAudit(Audit):
     """A row of `constant_answers`."""
 
     usual_answer: str
-    # Pictures of the other kind.
+    # How many pictures with the opposite label have been answered, and how many should be.
     answered: int
     wanted: int
 
@@ -103,46 +104,36 @@ class Gap(CueOfAudit):
     score_with: float | None
     score_without: float | None
     warnings: list[str]
+    warning_codes: list[str]
 
 
 @dataclass(frozen=True)
-class BestCue(CueOfAudit):
-    rate_with: float
-    rate_without: float
+class Finding(CueOfAudit):
+    """The result of a finished audit: its row of `findings`, and part of its row of `best_cues`."""
+
+    standing: str
+    reason: str
+    reason_code: str
     gap: float
-    ci_low: float
-    ci_high: float
-    p_adjusted: float
-    significant: bool
-    verdict: str
-    chance_gap: float
     held_out_gap: float | None
+    effect: float | None
+    similar_cues: list[str]
+    warnings: list[str]
+    warning_codes: list[str]
+    adaptive: bool
+    suspects: int
+    gap_without_suspects: float | None
+    # The largest gap, which is the published statistic. Its cue need not be the finding's.
+    best: Gap
+    verdict: str  # on `best`
     gap_at_most: float
     k_to_settle: int | None
     erased_by: str | None
     pool_size: int
     excluded: int
-    cues_tested: int
-    warnings: list[str]
-    look: int
     relabelled: int
-    adaptive: bool
-
-
-@dataclass(frozen=True)
-class Finding(CueOfAudit):
-    standing: str
-    reason: str
-    gap: float
-    held_out_gap: float | None
-    same_size_gap: float | None
-    effect: float | None
-    similar_cues: list[str]
-    warnings: list[str]
-    adaptive: bool
-    probed: bool
-    suspects: int
-    gap_without_suspects: float | None
+    cues_tested: int
+    look: int
 
     @property
     def beyond_luck(self) -> bool:

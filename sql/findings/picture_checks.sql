@@ -1,4 +1,4 @@
--- For each row of a table of supported_cues, what the pictures of its groups say of the cue:
+-- One row per row of a table of supported_cues, with three checks of the cue's pictures:
 -- how often its box is the object's, how often a judge saw it, and the gap without suspect labels.
 create or replace macro picture_checks(supported) as table
 with members as (
@@ -9,7 +9,7 @@ with members as (
     from query_table(supported) as own
 ),
 
-sightings as (
+judge_checks as (
     select image_id, question, bool_or(answer = 'yes') as seen
     from readings
     where alteration = '' and answer <> 'unclear' and question like visibility_question('%')
@@ -18,11 +18,12 @@ sightings as (
 
 checked as (
     select
-        members.audit_id, members.class, members.in_top, member.yes, sightings.seen,
+        members.audit_id, members.class, members.in_top, member.yes, judge_checks.seen,
         [found.x0, found.y0, found.x1, found.y1] as cue_box,
         -- Without a label, the object is wherever the detector would look for it.
         coalesce(object_boxes(labels.regions), [[named.x0, named.y0, named.x1, named.y1]]) as objects,
-        -- Labels of presence are only suspect for being missed, so dropping them would end any gap.
+        -- Only labels of absence count. A label of presence is suspect because the object was
+        -- missed, so dropping those pictures would remove any gap.
         not tasks.present and coalesce(own_scores.finds_it, false) as suspect
     from members
     join audit_scopes as scopes using (audit_id, class, dataset)
@@ -43,9 +44,9 @@ checked as (
         and labels.image_id = member.image_id
     left join own_name_scores as own_scores
         on own_scores.class = members.class and own_scores.image_id = member.image_id
-    left join sightings
-        on sightings.image_id = member.image_id
-        and sightings.question = visibility_question(members.cue)
+    left join judge_checks
+        on judge_checks.image_id = member.image_id
+        and judge_checks.question = visibility_question(members.cue)
 )
 
 select

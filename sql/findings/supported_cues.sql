@@ -1,6 +1,6 @@
 -- One row per finished audit, for tables of cue_statistics and of probes: its best-supported cue.
--- That is one which an experiment confirms, else the best among objects of the same size if that
--- is more than luck, else the one with the largest gap.
+-- That is a cue which an experiment confirms. Failing that, it is the best cue among objects of the
+-- same size, if its gap is more than luck. Failing that, it is the cue with the largest gap.
 create or replace macro supported_cues(statistics, probe_rows) as table
 with experiments_of_cue as (
     select

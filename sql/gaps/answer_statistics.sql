@@ -1,7 +1,7 @@
 -- One row per listed cue of a table of member_answers, with every figure that is known of it.
--- What depends on all the cues is null until the audit is finished.
+-- Figures that depend on all the cues are null until the audit is finished.
 --
--- Each step is read once and by the next alone. So DuckDB computes only the columns that a query
+-- Each step is read only by the next one. So DuckDB computes only the columns that a query
 -- asks for, and a filter on `class` reaches the scans.
 create or replace macro answer_statistics(answered_members) as table
 with per_cue as (from cue_tallies(answered_members)),

@@ -1,4 +1,4 @@
--- One row per audit, for a table of same_size_figures: what is said of all its cues together.
+-- One row per audit, for a table of same_size_figures: the figures that need all of its cues.
 -- Removed cues count in these figures, but are not `listed` and cannot be the best.
 create or replace macro audit_figures(measured_audits) as table
 with pruned as (
@@ -13,7 +13,7 @@ ranked as (
     select
         *,
         list_min(list_transform(
-            listed_same_size, lambda figures, number: {behind: -figures.z, cue: listed[number].cue}
+            listed_same_size, lambda figures, number: {negated: -figures.z, cue: listed[number].cue}
         )) as same_size_leader,
         earlier_looks + look_number(asked.ks, pool_size, cues[1].top.asked_k) as look
     from pruned
@@ -25,18 +25,18 @@ select
     audit_id, class, prompts, pool_size, k, finished, listed, maxima, listed_same_size,
     same_size_maxima, look,
     len(cues) as cues_tested,
-    -- The smaller of the two stands, so that pruning the list cannot raise it.
+    -- Take the smaller of the two, so that removing cues cannot raise it.
     round(least(held_out_difference(cues), held_out_difference(listed)) / prompts, 12)
         as held_out_gap,
-    -- The true best cue is under its own upper bound, so the highest holds for all at once.
-    -- Of a cue that screening dropped, nothing is ruled out.
+    -- The largest true gap is under its own cue's upper bound, so the highest bound covers all cues.
+    -- An adaptive audit has not measured the cues that it dropped, so it rules nothing out.
     case when adaptive then 1 else list_max([
         interval_end(cue.yes_difference / (k * prompts), k, cue.standard_error, 1.96) for cue in cues
     ]) end as gap_at_most,
-    list_min([{behind: -cue.yes_difference, cue: cue.cue} for cue in listed]).cue as best_cue,
+    list_min([{negated: -cue.yes_difference, cue: cue.cue} for cue in listed]).cue as best_cue,
     case
         when is_significant(p_at_look(
-            -same_size_leader.behind, same_size_maxima, -same_size_leader.behind, len(cues), look
+            -same_size_leader.negated, same_size_maxima, -same_size_leader.negated, len(cues), look
         )) then same_size_leader.cue
     end as same_size_cue,
     list_bool_or([cue.top.highest_score > cue.bottom.lowest_score for cue in listed]) as ranks,

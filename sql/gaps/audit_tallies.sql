@@ -1,5 +1,5 @@
 -- One row per audit, for a table of cue_tallies: a list of its cues with their rates.
--- `yes_difference` is a gap as a count of yeses, which compares exactly.
+-- `yes_difference` is the gap as a count of yeses, so that comparing two has no rounding error.
 create or replace macro audit_tallies(tallied_cues) as table
 with measured as (
     select

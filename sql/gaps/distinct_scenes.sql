@@ -1,4 +1,5 @@
--- How many perceptual hashes differ by more than 8 bits from every one before them in the list.
+-- How many pictures are not near-duplicates: their perceptual hash differs by more than 8 bits
+-- from every earlier one in the list.
 create or replace macro distinct_scenes(hashes) as
     len(list_filter(
         hashes,

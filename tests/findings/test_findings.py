@@ -3,12 +3,13 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import pytest
-from conftest import EXAMPLE
+from conftest import EXAMPLE, ROOT
 from gaps.test_gaps import groups
 from simulated import place, simulated
 from standings import by_size, by_size_and_a_cue, simulate_sizes
@@ -17,6 +18,7 @@ from standins import ScriptedJudge, SeededDetector, draw, score_of
 import spurlens
 from spurlens import Detection, Scope
 from spurlens.imaging.regions import Instance, Regions, pixels_of
+from spurlens.results.sentences import _CONSEQUENCES
 
 CUP = Scope(["cup"])
 NO_CUP = Scope(["cup"], ["hallucination"])
@@ -99,20 +101,28 @@ def test_without_sizes_a_significant_gap_is_associated_and_names_its_probe(judge
 
 
 @pytest.mark.parametrize(
-    ("score", "say", "k", "standing", "reason"),
+    ("score", "say", "k", "standing", "code", "reason"),
     [
-        (score_of, "Vielleicht", 10, "unmeasured", "100% of the answers were neither yes nor no"),
-        (score_of, "No", 10, "unmeasured", "100% of the answers were wrong"),
-        (lambda *_: 0.5, "Yes", 10, "unmeasured", "the scores are all equal"),
-        (score_of, "Yes", 9, "unmeasured", "groups of 9 are too small"),
-        (score_of, "Yes", 10, "inconclusive", "0 points, is not more than luck"),
+        (
+            score_of,
+            "Vielleicht",
+            10,
+            "unmeasured",
+            "mostly_unclear",
+            "100% of the answers were neither yes nor no",
+        ),
+        (score_of, "No", 10, "unmeasured", "always_wrong", "100% of the answers were wrong"),
+        (lambda *_: 0.5, "Yes", 10, "unmeasured", "equal_scores", "the scores are all equal"),
+        (score_of, "Yes", 9, "unmeasured", "small_groups", "groups of 9 are too small"),
+        (score_of, "Yes", 10, "inconclusive", "within_luck", "0 points, is not more than luck"),
     ],
 )
-def test_audits_that_show_nothing(ingested, score, say, k, standing, reason):
+def test_audits_that_show_nothing(ingested, score, say, k, standing, code, reason):
     spurlens.score(ingested, SeededDetector(score=score), CUP)
     spurlens.judge(ingested, ScriptedJudge(say=lambda *_: say), CUP, k=k)
-    assert finding(ingested)["standing"] == standing
-    assert reason in finding(ingested)["reason"]
+    row = finding(ingested)
+    assert (row["standing"], row["reason_code"]) == (standing, code)
+    assert reason in row["reason"]
 
 
 def test_always_yes_is_wrong_about_an_absent_object(ingested):
@@ -195,6 +205,7 @@ def test_a_look_alike_and_labels_that_carry_the_gap(ingested, cli):
         len(held),
         0,
     )
+    assert row["warning_codes"] == ["look_alike", "suspect_labels"]
     assert "may be a look-alike" in row["warnings"][0]
     assert "suspect labels carry the gap" in row["warnings"][1]
     assert "! Suspect labels carry the gap" in cli("gaps").stdout
@@ -220,3 +231,18 @@ def test_the_bowl_beside_rice_is_no_shortcut():
     [row] = spurlens.Store(EXAMPLE).query("from findings where class = 'bowl' and cue = 'rice'")
     assert row["standing"] == "confounded"
     assert {"noodles", "salad", "cereal", "broccoli"} <= set(row["similar_cues"])
+
+
+def test_every_code_has_its_words_and_is_in_the_manual():
+    def read(*names):
+        return "".join((ROOT / name).read_text() for name in names)
+
+    decided = read("sql/gaps/cue_warning_codes.sql", "sql/findings/finding_codes.sql")
+    codes = set(re.findall(r"(?:then|else) '(\w+_\w+)'", decided))
+    worded = read("sql/sentences/cue_sentences.sql", "sql/sentences/finding_sentences.sql")
+    assert codes == set(re.findall(r"when '(\w+_\w+)'", worded))
+    assert codes <= set(re.findall(r"`(\w+)`", read("docs/findings.md")))
+    reasons = set(
+        re.findall(r"'(\w+)'", re.search(r"(?s)explained as.*as reason_code", decided)[0])
+    )
+    assert codes - reasons == set(_CONSEQUENCES)

@@ -58,12 +58,6 @@ async def sees(pilot, *texts, gone=None):
         assert time.monotonic() < deadline, f"no {texts} in\n{shown}"
 
 
-async def to_classes(pilot):
-    await sees(pilot, "standing")
-    await pilot.press("c")
-    return await sees(pilot, "average")
-
-
 async def to_evidence(pilot):
     await sees(pilot, "standing")
     await pilot.press("enter")
@@ -72,12 +66,10 @@ async def to_evidence(pilot):
 
 @SIZES
 @piloted
-async def test_from_a_class_to_its_pictures_and_back(judged, size):
+async def test_from_a_finding_to_its_cues_and_pictures_and_back(judged, size):
     async with Browser(judged.path).run_test(size=size) as pilot:
-        await to_classes(pilot)
-        await sees(pilot, "average of 2 100.0 0.0 100.0 █", "cup spoon 100.0 0.0", "▲ chance")
-        await sees(pilot, "100.0 significant")
-        await pilot.press("down", "enter")
+        await sees(pilot, "2 associated", "cup spoon recog", "scripted 100.0")
+        await pilot.press("down", "a")
         await sees(pilot, "spoon: significant at K=10", "spoon: median score", "plate", "●", "┊")
         await pilot.press("enter")
         await sees(pilot, "top 10, with spoon: 100% yes", "without spoon: 0% yes", "✗ 0/3 yes", "▀")
@@ -87,32 +79,40 @@ async def test_from_a_class_to_its_pictures_and_back(judged, size):
         await pilot.press("question_mark")
         await sees(pilot, "x Exclude", "The group without it")
         await pilot.press("escape", "escape", "escape")
-        await sees(pilot, "average of 2")
+        await sees(pilot, "2 associated")
 
 
 @piloted
-async def test_sort_filter_switch_and_mouse(judged):
+async def test_pending_audits_the_filter_and_the_mouse(judged):
     spurlens.judge(judged, ScriptedJudge("other", lambda *_: "Yes"), Scope(["cup"]), k=10)
     spurlens.judge(judged, ScriptedJudge("other"), Scope(["bowl"]), k=10, limit=0)
     async with Browser(judged.path).run_test() as pilot:
-        await sees(pilot, "1 inconclusive, 1 pending")
+        shown = await sees(pilot, "1 inconclusive, 1 pending", "pending bowl")
+        assert shown.index("cup plate") < shown.index("pending bowl")
         await pilot.press("escape", "down", "down")
-        await to_classes(pilot)
-        shown = await sees(pilot, "m other", "bowl pending", "inconclusive", "no cue above")
-        assert shown.index("cup plate") < shown.index("bowl pending")
-        await pilot.click("DataTable", offset=(2, 0))
-        shown = await sees(pilot, "class▾")
-        assert shown.index("cup plate") > shown.index("bowl pending")
-        await pilot.press("up")
+        await sees(pilot, "no cue above")
+        await pilot.click("DataTable", offset=(2, 4))
         await sees(pilot, "spurlens judge --class bowl")
-        await pilot.press("m", "o")
-        await sees(pilot, "m scripted", "cue▾", "bowl spoon")
-        await pilot.press("slash", "C", "u", "underscore", "enter")
-        await sees(pilot, "cup spoon", gone="bowl spoon")
+        await pilot.press("e", "b", "enter")
+        await sees(pilot, "No result yet", "p adj")
+        await pilot.press("escape", "slash", "C", "u", "underscore", *"scr", "enter")
+        shown = await sees(pilot, "cup spoon", gone="bowl spoon")
+        assert "cup plate" not in shown
+        await pilot.press("slash", *"zz", "enter", "enter", "a")
+        await sees(pilot, "standing", gone="cup spoon")
         await pilot.press("escape")
         await sees(pilot, "bowl spoon")
-        await pilot.click("#title", offset=(40, 0))
-        await sees(pilot, "m other")
+
+
+@piloted
+async def test_a_skipped_audit_is_listed_with_its_reason(judged):
+    spurlens.remove_cues(
+        judged, "bowl", [row["cue"] for row in spurlens.list_cues(judged) if row["class"] == "bowl"]
+    )
+    async with Browser(judged.path).run_test() as pilot:
+        await sees(pilot, "1 associated, 1 no cues", "no cues bowl")
+        await pilot.press("down")
+        await sees(pilot, "Skipped: no cues.")
 
 
 @piloted
@@ -183,7 +183,7 @@ async def test_sql(judged, size):
 @piloted
 async def test_leaving_a_slow_query_lets_go_of_the_file(judged):
     async with Browser(judged.path).run_test() as pilot:
-        await to_classes(pilot)
+        await sees(pilot, "standing")
         await pilot.press("s")
         for sql, outcome in [
             ("select interval 1000000000 day", "cannot be shown"),
@@ -193,7 +193,7 @@ async def test_leaving_a_slow_query_lets_go_of_the_file(judged):
             await pilot.press("enter")
             await sees(pilot, outcome)
         await pilot.press("escape")
-        await sees(pilot, "average")
+        await sees(pilot, "standing")
         adding = [sys.executable, "-m", "spurlens", "cues", "add", "cup", "fork"]
         subprocess.run([*adding, "--db", judged.path], check=True, timeout=PATIENCE)
 
@@ -238,7 +238,7 @@ async def test_keys_answer_while_the_file_is_held(judged):
         holder.stdout.readline()
         async with Browser(judged.path).run_test() as pilot:
             await pilot.press("question_mark")
-            await sees(pilot, "All cues of this audit")
+            await sees(pilot, "Read the database again")
             await pilot.press("escape")
             holder.communicate(b"\n")
             await sees(pilot, "cup spoon")
@@ -261,7 +261,9 @@ async def test_browsing_the_example_never_changes_it(tmp_path):
 
 @piloted
 async def test_a_new_cue_is_scored_and_judged_in_a_moved_folder(judged, monkeypatch):
-    monkeypatch.setattr("spurlens.tui.screens.commands.PROGRAM", [sys.executable, stage_process.__file__])
+    monkeypatch.setattr(
+        "spurlens.tui.screens.commands.PROGRAM", [sys.executable, stage_process.__file__]
+    )
     async with Browser(judged.path, Path("pictures").rename("moved")).run_test() as pilot:
         await sees(pilot, "standing")
         await pilot.press("a")
@@ -279,15 +281,15 @@ async def test_an_exclusion_shows_on_the_screens_before(judged):
     spurlens.judge(judged, ScriptedJudge(), k=10, whole_pool=True)
     spurlens.judge(judged, ScriptedJudge("other", lambda n, _: ["No", "Yes"][n % 3 > 0]), k=10)
     async with Browser(judged.path).run_test(size=(160, 40)) as pilot:
-        await to_classes(pilot)
-        await pilot.press("enter")
+        await sees(pilot, "standing")
+        await pilot.press("a")
         await sees(pilot, "p adj")
         await pilot.press("enter")
         await sees(pilot, "top 10", "Is there a")
         await pilot.press("x")
         await sees(pilot, "other, recognition: ")
-        await pilot.press("escape", "escape")
-        await sees(pilot, "average", "1 excluded")
+        await pilot.press("escape")
+        await sees(pilot, "p adj", "1 excluded")
 
 
 @piloted

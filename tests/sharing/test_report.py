@@ -135,7 +135,7 @@ def test_an_experiment_is_shown_and_a_confound_explained(store, report):
 
 
 def test_an_interval_that_reaches_zero_is_explained(judged):
-    best = overview(judged).best[0]
+    best = overview(judged).findings[0].best
     assert across_zero(best) is None
     assert "yet the gap is significant" in across_zero(replace(best, ci_low=-0.01))
 

@@ -72,7 +72,7 @@ class CuesScreen(AuditPage):
             if finding.audit_id == self.audit.audit_id:
                 best = finding.best
                 figures = (
-                    f"{best.cue}: {best.verdict} at K={best.k}; gap {points(best.gap)}, "
+                    f"{best.cue}: {finding.verdict} at K={best.k}; gap {points(best.gap)}, "
                     f"chance {points(best.chance_gap)}, held-out {points(finding.held_out_gap)}"
                 )
                 return "; ".join([figures, *remarks(finding)])
@@ -92,7 +92,9 @@ class CuesScreen(AuditPage):
         for row in self._gaps:
             plot = "pending"
             if row.ci_low is not None and row.gap is not None and row.ci_high is not None:
-                plot = charts.interval_plot((row.ci_low, row.gap, row.ci_high), row.chance_gap, span, width)
+                plot = charts.interval_plot(
+                    (row.ci_low, row.gap, row.ci_high), row.chance_gap, span, width
+                )
             p = "" if row.p_adjusted is None else f"{row.p_adjusted:.3f}"
             accent = "yellow" if row.significant else ""
             rows.append(

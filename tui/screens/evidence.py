@@ -20,8 +20,8 @@ from spurlens.store import Store
 from spurlens.store.rows import SizedAudit
 
 from ..widgets.cells import plain
-from .experiment import ExperimentScreen
 from ..widgets.group import Group
+from .experiment import ExperimentScreen
 from .page import AuditPage
 
 

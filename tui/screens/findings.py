@@ -184,8 +184,9 @@ def _cells(shown: list[Row], every: list[Row], width: int) -> list[list[Text]]:
 
     def cells(row: Row) -> list[Text]:
         audit, finding = row
+        state = flagged(row.state, finding.warnings if finding else [])
         return [
-            Text(flagged(row.state, finding.warnings if finding else []), _STYLES.get(row.state, "dim")),
+            Text(state, _STYLES.get(row.state, "dim")),
             cell(audit.class_, name_width),
             cell(row.cue, name_width, "" if finding and finding.beyond_luck else "dim"),
             cell(audit.task, task_width),

@@ -13,7 +13,8 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import DataTable, Footer, Input, OptionList, Static
 
 from spurlens.names import counted
-from spurlens.results.formats import PUBLIC_VIEWS, shown
+from spurlens.results.export import VIEWS
+from spurlens.results.formats import shown
 from spurlens.store import Store, Table
 from spurlens.store.database import adhoc
 
@@ -54,7 +55,7 @@ class QueryScreen(Page):
                 [cell(view.name) for view in views]
             ).highlighted = 0
 
-        self.fetch(lambda: adhoc.views(self.store, PUBLIC_VIEWS), show, group="views")
+        self.fetch(lambda: adhoc.views(self.store, VIEWS), show, group="views")
 
     def on_unmount(self) -> None:
         self._cancelled.set()

@@ -32,6 +32,6 @@ def demo(folder: Path, db: Path | None) -> None:
     store = Store(db or folder / "demo.duckdb", on_wait=note)
     judged = run_demo(store, folder, progress.on_stderr())
     say("\nThe scenes are drawn, not photographs; the scores and answers are the models' own.\n")
-    show_overview(overview(store, SCOPE, findings=True), store)
+    show_overview(overview(store, SCOPE), store)
     say(f"\nEvery cue:    {GapsStep(Scope(SCOPE.classes)).line(store.path)}")
     conclude(judged)

@@ -18,7 +18,7 @@ from spurlens.steps import lines
 if TYPE_CHECKING:
     from spurlens.results.overview import Overview
     from spurlens.store import Store
-    from spurlens.store.rows import BestCue, Gap, Ranking
+    from spurlens.store.rows import Finding, Gap, Ranking
 
 
 @click.command()
@@ -53,13 +53,11 @@ def gaps(
 
     gated = any(limit is not None for limit in limits.values())
     model = results_of(store, model, exactly=gated)
-    found = overview(
-        store, scope, model=model, detector=detector, every_cue=bool(scope.classes), findings=True
-    )
+    found = overview(store, scope, model=model, detector=detector, every_cue=bool(scope.classes))
     if style == "table":
         show_overview(found, store)
     else:
-        show_table(found.gap_table or found.best_table, style)
+        show_table(found.table, style)
         _show_unfinished(found, store, note)
     if gated:
         announce(gate(store, scope, model=model, detector=detector, found=found, **limits))
@@ -73,11 +71,11 @@ def show_overview(found: "Overview", store: "Store") -> None:
     show_probes(found.probes)
     for _, group in groupby(found.gaps, lambda gap: gap.audit_id):
         _show_cues(list(group))
-    adaptive = [best for best in found.best if best.adaptive]
-    for kind, rows_of_kind in (("", found.published), (" (adaptive)", adaptive)):
-        for study, best_cues in groupby(rows_of_kind, lambda best: best.study):
-            say(study.title + kind, bold=True)
-            _show_best(list(best_cues))
+    for adaptive in (False, True):
+        findings = [each for each in found.by_study if each.adaptive == adaptive]
+        for study, of_study in groupby(findings, lambda each: each.study):
+            say(study.title + (" (adaptive)" if adaptive else ""), bold=True)
+            _show_published(list(of_study))
     for block in side_by_side(found):
         say(block.title[0].upper() + block.title[1:], bold=True)
         rows = [
@@ -93,28 +91,30 @@ def show_overview(found: "Overview", store: "Store") -> None:
     _show_unfinished(found, store, say)
 
 
-def _show_best(rows: "list[BestCue]") -> None:
-    from spurlens.results.formats import flagged, interval, points, remarks
+def _show_published(findings: "list[Finding]") -> None:
+    """The published table: each class's largest gap."""
+    from spurlens.results.formats import flagged, interval, points
+    from spurlens.results.sentences import remarks
 
     show_grid(
         ["class", "cue", "K", "Acc_s", "Acc_c", "Gap", "95% CI", "chance", "held-out", "verdict"],
         (
             [
-                *(row.class_, row.cue, row.k),
-                *map(points, (row.rate_with, row.rate_without, row.gap)),
-                interval(row),
-                *map(points, (row.chance_gap, row.held_out_gap)),
-                flagged(row.verdict, row.warnings),
+                *(row.class_, row.best.cue, row.k),
+                *map(points, (row.best.rate_with, row.best.rate_without, row.best.gap)),
+                interval(row.best),
+                *map(points, (row.best.chance_gap, row.held_out_gap)),
+                flagged(row.verdict, row.best.warnings),
             ]
-            for row in rows
+            for row in findings
         ),
         numeric=range(2, 9),
     )
-    for row in rows:
-        if said := remarks(row):
-            say(f"  {row.class_}: {'; '.join(said)}")
-        if row.warnings:
-            say(f"! {row.class_}: {'; '.join(row.warnings)}")
+    for row in findings:
+        if notes := remarks(row):
+            say(f"  {row.class_}: {'; '.join(notes)}")
+        if row.best.warnings:
+            say(f"! {row.class_}: {'; '.join(row.best.warnings)}")
     say()
 
 
@@ -145,12 +145,11 @@ def _show_unfinished(found: "Overview", store: "Store", emit: Callable[[str], No
     def named(rows: "Sequence[Ranking]") -> str:
         return some_of(list(dict.fromkeys(f"{row.class_} ({row.task})" for row in rows)), 8)
 
-    if not found.best:
+    if not found.findings:
         hint = "" if found.steps else " See `spurlens status`."
         emit(f"No finished audit in scope yet.{hint}")
-    for reason in ("too small", "no cues"):
-        if skipped := [audit for audit in found.skipped if audit.skipped == reason]:
-            emit(f"Skipped, {reason}: {named(skipped)}")
+    for reason in dict.fromkeys(audit.skipped for audit in found.skipped):
+        emit(f"Skipped, {reason}: {named([a for a in found.skipped if a.skipped == reason])}")
     if waiting := [*found.pending, *found.unjudged]:
         emit(f"Pending: {named(waiting)}")
     if found.uncovered:

@@ -74,7 +74,7 @@ def probe(
     summary = probe(store, ranker, tested, scope, shown, **order)
     say(outcome(summary, "answer") + "\n")
     name = identities.name_of(store, "judge", tested.identity)
-    found = overview(store, scope, model=name, detector=detector, findings=True)
+    found = overview(store, scope, model=name, detector=detector)
     probed = {row.audit_id for row in found.probes}
     show_findings([each for each in found.findings if each.audit_id in probed], found, store)
     show_probes(found.probes)

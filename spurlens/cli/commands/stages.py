@@ -165,7 +165,7 @@ def run(
         after_stage=_report_stage,
         **questions,
     )
-    show_overview(overview(store, scope, findings=True), store)
+    show_overview(overview(store, scope), store)
     conclude(summary)
 
 

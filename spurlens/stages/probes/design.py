@@ -44,7 +44,7 @@ class Probes(Design):
             name = _audited_judge(self.store, db, judge).name
             chosen = Chosen(db, self._scope, name)
             self._ranker, ranked = _ranked_by(db, self._detector, chosen.audits())
-            measured = chosen.measure(every_cue=bool(self._named), findings=True)
+            measured = chosen.measure(every_cue=bool(self._named))
             findings = [each for each in measured.findings() if each.audit_id in ranked]
             if not findings:
                 raise SpurlensError(

@@ -55,7 +55,7 @@ def remedy(
     if target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise SpurlensError(f"{folder} is in the way. Name a new or empty folder.")
     store.require_writable()
-    found = overview(store, scope, model=model, findings=True)
+    found = overview(store, scope, model=model)
     audits = {audit.audit_id: audit for audit in found.audits}
     fitting = [each for each in found.findings if each.standing in _STANDINGS[standing]]
     wanted = _strongest_of_each_cue(fitting)

@@ -10,21 +10,20 @@ from spurlens.store import identities
 from spurlens.store.audits import prompt_sets
 from spurlens.store.database.session import Row, Session, Table, Typed, statement
 from spurlens.store.ingest import datasets
-from spurlens.store.rows import Finding, Probe, Ranking, SizedAudit, StudyMeans
+from spurlens.store.rows import Finding, Gap, Probe, Ranking, SizedAudit, StudyMeans
 
 _BY_STUDY = "order by dataset, task, negatives, model, detector, prompt_set"
 # DuckDB holds every audit's groups at once, about 2 MB each, and cannot spill such lists to disk.
 _AUDITS_AT_ONCE = 250
 # What CSV and JSON give after the columns of best_cues or gaps.
-_WITH_FINDING = """
-    left join (
-        select
-            audit_id, standing, reason, cue as finding_cue, effect, similar_cues,
-            warnings as finding_warnings, gap_without_suspects
-        from query_table($findings)
-    ) using (audit_id)
+_FINDING_COLUMNS = """
+    select
+        audit_id, standing, reason, cue as finding_cue, effect, similar_cues,
+        warnings as finding_warnings, gap_without_suspects
+    from query_table($findings)
 """
-_WITH_SAME_SIZE = """
+_BEST_WITH_SAME_SIZE = """
+    query_table($best)
     join (select audit_id, cue, columns('^same_size') from query_table($statistics))
         using (audit_id, cue)
 """
@@ -139,22 +138,16 @@ class Chosen:
     def unjudged_rankings(self) -> list[Ranking]:
         return self.fetch(Ranking, statement("audits/unjudged_rankings"))
 
-    def measure(self, *, every_cue: bool = False, findings: bool = False) -> "Measured":
-        """The best cues, and if asked for every cue's gap and the findings."""
-        tables = {"pools": self.keep("from sized_audits($chosen_audits)")}
-        if every_cue or findings:
-            wanted = "true" if every_cue else "is_candidate"
-            statistics = self.keep_in_parts(f"from cue_statistics($some_cues) where {wanted}")
-            tables["statistics"] = statistics
-            tables["best"] = self.keep("from best_cue_columns($statistics)", **tables)
-        else:
-            # This spares the test among equal sizes.
-            tables["best"] = self.keep_in_parts(
-                "with own as (from cue_statistics($some_cues)) from best_cue_columns('own')"
-            )
-        if findings:
-            tables["probes"] = self.keep("from probe_effects($chosen_cues)")
-            tables["findings"] = self.keep("from finding_columns($statistics, $probes)", **tables)
+    def measure(self, *, every_cue: bool = False) -> "Measured":
+        """Compute the findings. Unless `every_cue`, keep only the cues that could be one."""
+        wanted = "true" if every_cue else "is_candidate"
+        tables = {
+            "pools": self.keep("from sized_audits($chosen_audits)"),
+            "statistics": self.keep_in_parts(f"from cue_statistics($some_cues) where {wanted}"),
+            "probes": self.keep("from probe_effects($chosen_cues)"),
+        }
+        tables["best"] = self.keep("from best_cue_columns($statistics)", **tables)
+        tables["findings"] = self.keep("from finding_columns($statistics, $probes)", **tables)
         return Measured(self.db, tables)
 
     def cue_checks(self, k: int) -> Table:
@@ -182,10 +175,7 @@ class Chosen:
 
 
 class Measured:
-    """The public views' rows for the chosen audits, all from one pass over their answers.
-
-    With findings, each row of a table also has its audit's.
-    """
+    """The public views' rows for the chosen audits, all from one pass over their answers."""
 
     def __init__(self, db: Session, tables: dict[str, str]) -> None:
         self._db, self.tables = db, tables
@@ -194,18 +184,19 @@ class Measured:
         return self._table(f"from query_table($pools) {_BY_STUDY}, class").typed(SizedAudit)
 
     def best_cues(self) -> Table:
-        beside = _WITH_SAME_SIZE + _WITH_FINDING if "findings" in self.tables else ""
-        return self._table(f"from query_table($best) {beside} {_BY_STUDY}, gap desc, class")
+        return self._with_findings(_BEST_WITH_SAME_SIZE, "gap desc, class")
 
     def gaps(self) -> Table:
-        beside = _WITH_FINDING if "findings" in self.tables else ""
-        return self._table(
-            f"from gap_columns($statistics) {beside} {_BY_STUDY}, class, gap desc nulls last, cue"
-        )
+        return self._with_findings("gap_columns($statistics)", "class, gap desc nulls last, cue")
 
     def findings(self) -> list[Finding]:
         """The strongest first."""
-        return self._table(statement("findings/strongest_findings")).typed(Finding)
+        sql = "from gap_columns($statistics) semi join query_table($best) using (audit_id, cue)"
+        best = {gap.audit_id: gap for gap in self._table(sql).typed(Gap)}
+        found = self._table(statement("findings/strongest_findings"))
+        audit_id = found.columns.index("audit_id")
+        rows = [(*row, best[row[audit_id]]) for row in found.rows]
+        return Table([*found.columns, "best"], rows).typed(Finding)
 
     def probes(self) -> list[Probe]:
         sql = f"from query_table($probes) {_BY_STUDY}, class, cue, experiment"
@@ -213,6 +204,13 @@ class Measured:
 
     def study_means(self) -> list[StudyMeans]:
         return self._table(f"from study_means($pools, $best) {_BY_STUDY}").typed(StudyMeans)
+
+    def _with_findings(self, rows: str, order: str) -> Table:
+        """`warning_codes` goes last, so that the columns of earlier releases keep their places."""
+        return self._table(
+            f"select * exclude (warning_codes), warning_codes from {rows} "
+            f"left join ({_FINDING_COLUMNS}) using (audit_id) {_BY_STUDY}, {order}"
+        )
 
     def _table(self, sql: str) -> Table:
         return self._db.table(sql, **self.tables)
