@@ -192,7 +192,6 @@ class ComparedClass:
     k: int
     gap_a: float
     gap_b: float
-    difference: float
     ci_low: float
     ci_high: float
     verdict: str

@@ -112,7 +112,7 @@ def test_a_refusal_is_not_right(ingested, report):
     page = report()
     assert ('class="right"' in page, 'class="unclear"' in page) == (False, True)
     for section in ("findings", "classes", "evidence"):
-        assert "were unclear. They count as not yes" in text_of(page, section)
+        assert "were unclear. They do not count as yes" in text_of(page, section)
 
 
 def test_models_are_compared_in_pairs(judged, report):
