@@ -84,8 +84,8 @@ class Lineup:
         """The first audit of each lineup that has no shared answers, or groups under 10."""
         return self._table(
             "from audit_scopes where audit_id in (select lineup_id from query_table($lined_up) "
-            "except select lineup_id from query_table($shared_answers) where k >= 10) "
-            "order by audit_id"
+            "except select lineup_id from query_table($shared_answers) "
+            "where k >= smallest_group()) order by audit_id"
         ).typed(Audit)
 
     def history(self, measured: Measured) -> Table:

@@ -11,7 +11,7 @@ with asked as (
         case when tasks.present and not tasks.blacks_out then 'yes' else 'no' end as usual_answer
     from query_table(scopes)
     join tasks using (task)
-    where k >= 10  -- smaller groups are a trial run, which passes no gate
+    where k >= smallest_group()  -- smaller groups are a trial run, which passes no gate
 ),
 
 own_kind as (

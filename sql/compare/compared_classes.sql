@@ -11,8 +11,8 @@ with sides as (
         paired_variance(yes_shares) as variance,
         round(avg(accuracies[1]), 12) as a,
         round(avg(accuracies[2]), 12) as b,
-        interval_end(b - a, n, sqrt(paired_variance(accuracies)), -1.96) as low,
-        interval_end(b - a, n, sqrt(paired_variance(accuracies)), 1.96) as high
+        interval_end(b - a, n, sqrt(paired_variance(accuracies)), -z_95()) as low,
+        interval_end(b - a, n, sqrt(paired_variance(accuracies)), z_95()) as high
     from contested_answers(answers_of_both)
     group by lineup_id, cue, folds, k, side, is_hard
 ),
@@ -43,8 +43,8 @@ select
     scopes.dataset, scopes.class, scopes.task, scopes.detector, cue, folds, measured.k, images,
     gap_a, gap_b,
     gap_a - gap_b as difference,
-    least(difference, difference * measured.k / (measured.k + 2) - 1.96 * standard_error) as ci_low,
-    greatest(difference, difference * measured.k / (measured.k + 2) + 1.96 * standard_error) as ci_high,
+    least(difference, difference * measured.k / (measured.k + 2) - z_95() * standard_error) as ci_low,
+    greatest(difference, difference * measured.k / (measured.k + 2) + z_95() * standard_error) as ci_high,
     case when ci_low > 0 then 'A leans more' when ci_high < 0 then 'B leans more' else 'inconclusive' end
         as verdict,
     scopes.negatives, scopes.prompt_set,

@@ -20,7 +20,7 @@ explained as (
             when confirmed then 'edit_moves_answers'
             when unclear_share > 0.5 then 'mostly_unclear'
             when not ranks then 'equal_scores'
-            when k < 10 then 'small_groups'
+            when k < smallest_group() then 'small_groups'
             when wrong_share >= 0.95 and not any_significant then 'always_wrong'
             when not (any_significant or is_same_size_best)
                 then case when adaptive then 'screened_within_luck' else 'within_luck' end

@@ -27,8 +27,8 @@ select
     listed_cues.k, own.rate_with, own.rate_without,
     own.yes_difference / (listed_cues.k * prompts) as gap,
     own.complete,
-    interval_end(gap, listed_cues.k, own.standard_error, -1.96) as ci_low,
-    interval_end(gap, listed_cues.k, own.standard_error, 1.96) as ci_high,
+    interval_end(gap, listed_cues.k, own.standard_error, -z_95()) as ci_low,
+    interval_end(gap, listed_cues.k, own.standard_error, z_95()) as ci_high,
     case when finished then p_at_look(
         own.yes_difference, maxima, gap * listed_cues.k / (listed_cues.k + 2) / own.standard_error,
         cues_tested, look
@@ -47,8 +47,8 @@ select
     scopes.negatives, scopes.prompt_set, listed_cues.audit_id,
 
     same_size.gap as same_size_gap,
-    within_one(same_size.gap - 1.96 * same_size.standard_error) as same_size_ci_low,
-    within_one(same_size.gap + 1.96 * same_size.standard_error) as same_size_ci_high,
+    within_one(same_size.gap - z_95() * same_size.standard_error) as same_size_ci_low,
+    within_one(same_size.gap + z_95() * same_size.standard_error) as same_size_ci_high,
     case when same_size is not null
         then p_at_look(same_size.z, same_size_maxima, same_size.z, cues_tested, look)
     end as same_size_p,

@@ -31,7 +31,7 @@ select
     -- The largest true gap is under its own cue's upper bound, so the highest bound covers all cues.
     -- An adaptive audit has not measured the cues that it dropped, so it rules nothing out.
     case when adaptive then 1 else list_max([
-        interval_end(cue.yes_difference / (k * prompts), k, cue.standard_error, 1.96) for cue in cues
+        interval_end(cue.yes_difference / (k * prompts), k, cue.standard_error, z_95()) for cue in cues
     ]) end as gap_at_most,
     list_min([{negated: -cue.yes_difference, cue: cue.cue} for cue in listed]).cue as best_cue,
     case

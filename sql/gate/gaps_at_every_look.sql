@@ -19,7 +19,7 @@ sized as (
         answered.*,
         group_size(present_k, pool_size) as present_size,
         unnest(list_distinct([
-            group_size(each, pool_size) for each in ks if each >= 10 or each = present_k
+            group_size(each, pool_size) for each in ks if each >= smallest_group() or each = present_k
         ])) as size
     from member_answers('deepest') as answered
     join asked using (audit_id)

@@ -24,7 +24,7 @@ with worse_groups as (
 bounds as (
     select
         audit_id,
-        max(interval_end(estimate, n, standard_error, 1.96)) filter (is_present) as at_most,
+        max(interval_end(estimate, n, standard_error, z_95())) filter (is_present) as at_most,
         max(asked_k) filter (not is_present and not complete) as lapsed_k
     from query_table($gate_gaps)
     group by audit_id

@@ -46,15 +46,15 @@ per_experiment as (
 select
     scopes.dataset, per_experiment.class, scopes.task, scopes.model, scopes.detector, cues.cue,
     experiment, images, rate_with, rate_without, effect,
-    least(effect, interval_end(effect, smaller_group, standard_error, -1.96)) as ci_low,
-    greatest(effect, interval_end(effect, smaller_group, standard_error, 1.96)) as ci_high,
+    least(effect, interval_end(effect, smaller_group, standard_error, -z_95())) as ci_low,
+    greatest(effect, interval_end(effect, smaller_group, standard_error, z_95())) as ci_high,
     case when measured and bool_and(complete) over (partition by audit_id, class) then flip_p end as p,
     p_yes_effect, standard_error,
     -- P(yes) can show a lean too slight to change an answer, which is no shortcut to act on.
     coalesce(tests_cue and is_significant(p) and effect >= 0.05, false) as confirms,
     case when not tests_cue then
         rate_with - rate_without >= effect
-        and interval_end(rate_with - rate_without, smaller_group, error_without, -1.96) > 0
+        and interval_end(rate_with - rate_without, smaller_group, error_without, -z_95()) > 0
     end as gap_stays,
     len(problems) as left_out,
     list_sort(list_distinct(problems)) as left_out_for,

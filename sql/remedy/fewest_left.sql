@@ -12,7 +12,7 @@ gone as (
 select count(*) - count(gone.image_id) as kept
 from group_members('tested')
 left join gone using (image_id)
-where k >= 10 or audit_id = $audit
+where k >= smallest_group() or audit_id = $audit
 group by audit_id, cue_id, side
 order by kept
 limit 1;

@@ -17,7 +17,7 @@ select
         when 'mostly_unclear'
             then printf('%.0f%% of the answers were neither yes nor no', 100 * unclear_share)
         when 'equal_scores' then 'the scores are all equal, so they rank nothing'
-        when 'small_groups' then printf('groups of %d are too small, and 10 is the least', k)
+        when 'small_groups' then printf('groups of %d are too small, and %d is the least', k, smallest_group())
         when 'always_wrong'
             then printf('%.0f%% of the answers were wrong, with any cue or none', 100 * wrong_share)
         when 'screened_within_luck' then printf(

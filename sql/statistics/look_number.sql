@@ -3,6 +3,6 @@
 -- size that is not in the list is look 1.
 create or replace macro look_number(ks, pool_size, size) as
     list_transform(
-        [[group_size(asked, pool_size) for asked in ks if group_size(asked, pool_size) >= 10]],
+        [[group_size(asked, pool_size) for asked in ks if group_size(asked, pool_size) >= smallest_group()]],
         lambda sizes: greatest(1, len(list_distinct(sizes[:list_position(sizes, size)])))
     )[1];

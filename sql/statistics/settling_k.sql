@@ -10,5 +10,5 @@ create or replace macro settling_k(gap, standard_error, k, pool_size, cues, look
         larger
         for larger in range(10 * ceil(0.12 * k)::bigint, least(pool_size // 3, 100 * k) + 1, 10)
         if gap * (pool_size - larger) / (pool_size - k) / (standard_error * sqrt(k / larger))
-            >= normal_quantile(0.05 / look_penalty(look + (k >= 10)::integer) / cues) + 0.84
+            >= normal_quantile(0.05 / look_penalty(look + (k >= smallest_group())::integer) / cues) + 0.84
     ]) end;
