@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from spurlens.datasets import shapes
 from spurlens.datasets.files.tables import UserTable
-from spurlens.datasets.records import UNIT_FRAME, Listing
+from spurlens.datasets.records import MAX_FRACTION, UNIT_FRAME, Listing
 from spurlens.imaging.regions import Instance
 
-# Without `_`, spaces, or `box` and `bbox` before them. Corners come first, since `width` and
-# `height` are then the picture's.
+# Column names, without `_`, spaces or a leading `box` or `bbox`. Corners are tried first: in a
+# table that has them, `width` and `height` are the picture's size.
 _SPELLINGS = {
     "corners": (
         "xmin ymin xmax ymax",
@@ -47,7 +47,7 @@ class BoxColumns:
 
     @classmethod
     def of(cls, table: UserTable, listing: Listing) -> "BoxColumns | None":
-        """None if the table has no boxes. If no number is over 1.5, they are fractions."""
+        """None if the table has no boxes."""
         plain = {re.sub(r"^b?box(?=.)|[-_ ]", "", each): each for each in table.columns}
         plain = {name.replace("centre", "center"): column for name, column in plain.items()}
         found = [
@@ -69,11 +69,10 @@ class BoxColumns:
             for of in ("image", "img", "")
         ]
         stated = [[c for c in pair if c and c not in columns] for pair in sizes]
-        boxes = cls(
-            kind, columns, max(stated, key=len), table.delimiter in (";", "\t") and len(columns) > 1
-        )
+        decimal_comma = table.delimiter in (";", "\t") and len(columns) > 1
+        boxes = cls(kind, columns, max(stated, key=len), decimal_comma)
         boxes.in_fractions = all(
-            n <= 1.5 for row in table.rows for n in boxes._numbers(row, columns)
+            n <= MAX_FRACTION for row in table.rows for n in boxes._numbers(row, columns)
         )
         return boxes
 
@@ -94,7 +93,7 @@ class BoxColumns:
         return shapes.instance(numbers)
 
     def _numbers(self, row: dict[str, str], columns: list[str]) -> list[float]:
-        """Only whole words count, or a spreadsheet's `#DIV/0!` would be a 0."""
+        """A number must be a whole word, or a spreadsheet's `#DIV/0!` would be read as 0."""
         text = " ".join(row[column] for column in columns)
         if self.decimal_comma:
             text = text.replace(",", ".")

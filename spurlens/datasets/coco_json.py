@@ -1,8 +1,7 @@
-"""The JSON that COCO and LVIS share: its ids, checked, and its objects."""
+"""Reads the JSON that COCO and LVIS share, and checks its ids."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -11,12 +10,10 @@ from spurlens.datasets import shapes
 from spurlens.datasets.files.text_files import read_json
 from spurlens.datasets.records import Label, Listing
 from spurlens.errors import SpurlensError
-from spurlens.imaging.regions import Instance, RunLengths
+from spurlens.imaging.regions import RunLengths
 from spurlens.names import class_name
 
 Id = int | str
-
-_BAD_MASK = "A mask is damaged, so its box is used"
 
 
 class Category(msgspec.Struct):
@@ -54,7 +51,7 @@ class _Annotation(msgspec.Struct, gc=False):
 
 
 class _Attributes(msgspec.Struct):
-    """CVAT's."""
+    """What CVAT adds to an annotation."""
 
     rotation: float = 0
 
@@ -70,7 +67,7 @@ _BARE_POLYGON = msgspec.json.Decoder(list[float], strict=False)
 
 
 class CocoFile:
-    """One file. An id that is repeated or leads nowhere is refused: it would make an absence."""
+    """Repeated and unlisted ids are errors: a lost annotation would make its class look absent."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -105,24 +102,21 @@ class CocoFile:
             raise self._unlisted("category", category_id) from None
 
     def labels(self, image: Image, path: str, listing: Listing) -> list[Label]:
-        return listing.labels_of(path, self._instances(image, path, listing))
-
-    def _instances(
-        self, image: Image, path: str, listing: Listing
-    ) -> Iterator[tuple[str, Instance | None]]:
+        objects = []
         for annotation in self._objects.pop(_key(image.id), ()):
             try:
                 polygons, runs = _mask(annotation.segmentation, image)
             except (ValueError, msgspec.DecodeError):
                 polygons, runs = None, None
                 if bytes(annotation.segmentation) not in (b'""', b"{}"):
-                    listing.remark(_BAD_MASK, path)
-            name = self.name_of(annotation.category_id)
+                    listing.remark("A mask is damaged, so its box is used", path)
             box = [number for number in annotation.bbox or () if number is not None]
             if polygons or runs:
-                yield name, shapes.instance(box, polygons, runs)
+                instance = shapes.instance(box, polygons, runs)
             else:
-                yield name, shapes.turned(box, _rotation(annotation.attributes))
+                instance = shapes.rotated_box(box, _rotation(annotation.attributes))
+            objects.append((self.name_of(annotation.category_id), instance))
+        return listing.labels_of(path, objects)
 
     def _repeated(self, kind: str, id: Id, first: object, second: object) -> SpurlensError:
         return SpurlensError(

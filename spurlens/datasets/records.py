@@ -8,8 +8,10 @@ from spurlens.datasets.files import layout
 from spurlens.datasets.splits import covers
 from spurlens.imaging.regions import Instance
 
-# The frame of coordinates that are fractions of the upright picture.
+# A `Record.frame` for coordinates that are fractions of the upright picture.
 UNIT_FRAME = (1.0, 1.0)
+# Boxes with no number above this are in fractions. It is over 1, as a box may overhang the picture.
+MAX_FRACTION = 1.5
 
 UNLOCATED = "An object has no usable box or mask, so its class is not blacked out"
 
@@ -55,7 +57,7 @@ class Listing:
 
     format: str
     folder: Path
-    # Each name's supercategory.
+    # Each class, and its supercategory.
     classes: dict[str, str | None] = field(default_factory=dict)
     records: Iterable[Record] = ()
     chosen_split: str | None = None
@@ -75,11 +77,11 @@ class Listing:
         self.remarks.setdefault(what, {})[str(subject)] = None
 
     def locate(
-        self, source: Path, images: Path | None, records: list[Record], *, alone: bool
+        self, source: Path, images: Path | None, records: list[Record], *, only_file: bool
     ) -> list[Record]:
-        """Point a file's records at their pictures. One that is `alone` sets the folder."""
-        folder, names = layout.located(source, images, [each.image for each in records])
-        if alone:
+        """Point a file's records at their pictures. A dataset's `only_file` sets its folder."""
+        folder, names = layout.find_images(source, images, [each.image for each in records])
+        if only_file:
             self.folder = folder
         for record, name in zip(records, names, strict=True):
             record.image = (

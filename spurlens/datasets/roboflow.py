@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from spurlens.datasets.records import Listing, Record
 
 _COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]+\.\w+")
-_MOST_COPIES = 50
+_MAX_COPIES = 50  # more files than this under one name are never taken for copies
 
 
 def group_copies(records: Iterable[Record], listing: Listing) -> None:
@@ -27,7 +27,7 @@ def group_copies(records: Iterable[Record], listing: Listing) -> None:
 
 def _group(by_source: dict[str, list[Record]], listing: Listing) -> None:
     sizes = {name: len({each.image for each in alike}) for name, alike in by_source.items()}
-    files = Counter(size for size in sizes.values() for _ in range(size) if size <= _MOST_COPIES)
+    files = Counter(size for size in sizes.values() for _ in range(size) if size <= _MAX_COPIES)
     usual = max(files, key=lambda size: (files[size], -size), default=1)
     for name, alike in by_source.items():
         if sizes[name] > usual:

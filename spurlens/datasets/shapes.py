@@ -15,13 +15,13 @@ def instance(
     runs: RunLengths | None = None,
 ) -> Instance | None:
     """An object by its box, or by the extent of its mask. None if neither covers anything."""
-    found = _covering(box) if box else None
+    found = _valid_box(box) if box else None
     if found is None and polygons:
         across = [x for flat in polygons for x in flat[::2]]
         down = [y for flat in polygons for y in flat[1::2]]
-        found = between(min(across), min(down), max(across), max(down))
+        found = box_between(min(across), min(down), max(across), max(down))
     if found is None and runs and (corners := decoded(runs).getbbox()):
-        found = between(*map(float, corners))
+        found = box_between(*map(float, corners))
     return None if found is None else Instance(found, polygons or None, runs)
 
 
@@ -29,10 +29,10 @@ def polygon(flat: list[float]) -> Instance | None:
     return instance(None, [flat]) if math.isfinite(sum(flat)) and encloses_something(flat) else None
 
 
-def turned(
+def rotated_box(
     box: Sequence[float], degrees: float, about: tuple[float, float] | None = None
 ) -> Instance | None:
-    """A box that is turned clockwise, by default about its centre."""
+    """A box that is rotated clockwise, by default about its centre."""
     if len(box) != 4 or not degrees % 360:
         return instance(box)
     x, y, width, height = box
@@ -42,12 +42,12 @@ def turned(
     return polygon([round(part, 6) for each in moved for part in (each.real, each.imag)])
 
 
-def between(left: float, top: float, right: float, bottom: float) -> Box | None:
-    return _covering((left, top, right - left, bottom - top))
+def box_between(left: float, top: float, right: float, bottom: float) -> Box | None:
+    return _valid_box((left, top, right - left, bottom - top))
 
 
 def encloses_something(flat: list[float]) -> bool:
-    """Whether a polygon, as x and y by turns, has three corners that are not on one line."""
+    """Whether a polygon, given as x, y, x, y..., has three corners that are not on one line."""
     for at in range(2, len(flat) - 3, 2):
         x, y = flat[0], flat[1]
         if (flat[at] - x) * (flat[at + 3] - y) != (flat[at + 1] - y) * (flat[at + 2] - x):
@@ -55,7 +55,7 @@ def encloses_something(flat: list[float]) -> bool:
     return False
 
 
-def _covering(box: Sequence[float]) -> Box | None:
+def _valid_box(box: Sequence[float]) -> Box | None:
     if len(box) != 4 or not math.isfinite(sum(box)):
         return None
     x, y, width, height = box

@@ -23,7 +23,7 @@ def wordnet_names(ids: Collection[str], folders: Collection[Path] = ()) -> dict[
     files = (folder / name for folder in folders for name in _MAPPINGS if (folder / name).is_file())
     own = _mapping(file) if ids and (file := next(files, None)) else {}
     names = {id: class_name(own.get(id) or _imagenet().get(id, id)) for id in ids}
-    # A crane is a bird and a machine.
+    # Two ids may share a name: a crane is a bird and a machine.
     names |= {id: class_name(_imagenet()[id]) for id in _shared(names) if id in _imagenet()}
     return names | {id: f"{names[id]} ({id})" for id in _shared(names)}
 

@@ -1,7 +1,7 @@
--- Add the words in `mined` to the list of the class $name. One that is there keeps its state.
+-- Add the words in the table $words to the list of the class $name. One that is there keeps its state.
 insert into class_cues (class, cue_id, origin, state, reason)
 select $name, cue_id, $origin, if(reason is null, 'active', 'rejected'), reason
-from mined
+from query_table($words)
 join cues using (cue)
 anti join (from class_cues where class = $name) using (cue_id);
 
@@ -11,6 +11,6 @@ set
     score_present = mined.score_present,
     score_absent = mined.score_absent,
     inside = mined.inside
-from mined
+from query_table($words) as mined
 join cues using (cue)
 where class_cues.class = $name and class_cues.cue_id = cues.cue_id;

@@ -1,4 +1,4 @@
--- Make $dataset exactly what `new_records`, `new_labels`, `new_classes` and `new_skips` say.
+-- Make $dataset exactly what the tables $records, $labels, $classes and $skips say.
 -- Detections, judgments, exclusions and corrections belong to pictures, so they all stay.
 
 -- Files with the same content are one image. A group's copies point at one original.
@@ -12,7 +12,7 @@ with per_image as (
         if(bool_or(split = 'train'), 'train', arg_min(split, (image, split))) as split,
         min(source_group) as source_group,
         count(*) filter (exhaustive) as exhaustive_records
-    from new_records
+    from query_table($records)
     group by image_id
 )
 
@@ -33,8 +33,8 @@ select
             then true
     end as present,
     arg_min(labels.label, labels.erasure) as located
-from new_labels as labels
-join new_records as records using (record)
+from query_table($labels) as labels
+join query_table($records) as records using (record)
 join merged using (image_id)
 group by labels.class, records.image_id, merged.exhaustive_records;
 
@@ -52,17 +52,17 @@ order by image_id;
 
 delete from classes where dataset = $dataset;
 insert into classes (dataset, class, supercategory)
-select $dataset, class, supercategory from new_classes;
+select $dataset, class, supercategory from query_table($classes);
 
 delete from skipped_files where dataset = $dataset;
 insert into skipped_files (dataset, image, problem)
-select distinct $dataset, image, problem from new_skips;
+select distinct $dataset, image, problem from query_table($skips);
 
 -- Only the labels that changed are written, as their masks are most of the file.
 create or replace temp table wanted_labels as
 select agreed.class, agreed.image_id, agreed.present, agreed.located, new_labels.erasure
 from agreed
-left join new_labels on new_labels.label = agreed.located;
+left join query_table($labels) as new_labels on new_labels.label = agreed.located;
 
 delete from stated_labels as labels
 where dataset = $dataset and not exists (
@@ -81,4 +81,4 @@ from (
     from wanted_labels anti join (from stated_labels where dataset = $dataset)
         using (class, image_id)
 ) as wanted
-left join new_labels on new_labels.label = wanted.located;
+left join query_table($labels) as new_labels on new_labels.label = wanted.located;

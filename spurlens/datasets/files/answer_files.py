@@ -60,10 +60,8 @@ def _add_questions(answers: UserTable, questions: UserTable) -> None:
         # Scripts add an instruction to the question, and some write it in lower case.
         if _words(question["prompt"]) not in _words(row["prompt"]):
             raise answers.error(index, f"it does not answer '{question['prompt'][:80]}'.")
-        row["image"], row["class"] = (
-            question["image"],
-            row.get("class") or question.get("class", ""),
-        )
+        row["image"] = question["image"]
+        row["class"] = row.get("class") or question.get("class", "")
 
 
 def _words(text: str) -> str:
@@ -71,7 +69,7 @@ def _words(text: str) -> str:
 
 
 def _class_in(prompt: str, nouns: Mapping[str, str]) -> str:
-    """What the prompt asks about. A "dog" in a question about a hot dog is not it."""
+    """The class that the prompt asks about. A question about a hot dog is not about "dog"."""
     if thing := class_name(asked_about(prompt)):
         fitting = [noun for noun in nouns if thing in (noun, f"{noun}s", f"{noun}es")]
         return nouns[fitting[0]] if fitting else thing

@@ -22,7 +22,7 @@ _JUNK = {
     # What training leaves in an export's folder: plots, and copies of its pictures with boxes on.
     *("runs", "wandb", "mlruns", "lightning_logs", "tensorboard", "checkpoints"),
 }
-_PROBES = 50
+_NAMES_CHECKED = 50  # to tell whether a folder is the right one, without a look at every file
 
 
 def folders_in(folder: Path) -> list[Path]:
@@ -81,16 +81,16 @@ def image_folder(source: Path, images: Path | None, names: Sequence[str]) -> Pat
     inners = [inner for base in bases for inner in folders_in(base)]
     own = [inner for inner in inners if inner.name.lower() in words]
     own += [inner for inner in inners if usual_split(inner.name) in splits]
-    return holding([*bases[:1], *own, *bases[1:]], names)
+    return best_folder([*bases[:1], *own, *bases[1:]], names)
 
 
-def located(source: Path, images: Path | None, names: Sequence[str]) -> tuple[Path, list[str]]:
+def find_images(source: Path, images: Path | None, names: Sequence[str]) -> tuple[Path, list[str]]:
     """The folder of the pictures that a file lists, and their paths in it.
 
     Paths may be another machine's, start from another depth, or lack their ending.
     """
     folder = image_folder(source, images, names)
-    if not names or held(folder, names):
+    if not names or count_found(folder, names):
         return folder, list(names)
     folder, on_disk = images or source.parent, defaultdict(list)
     if not images and folder.resolve().name.lower() in ("annotations", "labels"):
@@ -99,39 +99,39 @@ def located(source: Path, images: Path | None, names: Sequence[str]) -> tuple[Pa
         for spelling in {path.name, path.stem}:
             on_disk[spelling].append(path.relative_to(folder))
     own_split = split_of_file(source)
-    found = {name: _likest(Path(name), on_disk[Path(name).name], own_split) for name in names}
+    found = {name: _best_match(Path(name), on_disk[Path(name).name], own_split) for name in names}
     claims = Counter(found.values())
-    # A file that two paths lead to may be neither's.
+    # If two listed paths match one file, neither match is trusted.
     return folder, [
         own.as_posix() if (own := found[name]) and claims[own] == 1 else name for name in names
     ]
 
 
-def _likest(stated: Path, namesakes: list[Path], split: str | None) -> Path | None:
-    """The one whose folders end most like the stated ones. Another split's is never it."""
+def _best_match(stated: Path, candidates: list[Path], split: str | None) -> Path | None:
+    """The one file whose last folders best match the stated ones, and is in no other split."""
 
-    def likeness(path: Path) -> tuple[int, bool]:
+    def similarity(path: Path) -> tuple[int, bool]:
         ends = zip(reversed(stated.parent.parts), reversed(path.parent.parts), strict=False)
-        return len(list(takewhile(lambda pair: pair[0] == pair[1], ends))), split_of_path(
-            path
-        ) == split
+        shared = list(takewhile(lambda pair: pair[0] == pair[1], ends))
+        return len(shared), split_of_path(path) == split
 
     split = next(filter(None, map(usual_split, reversed(stated.parent.parts))), split)
-    fitting = [path for path in namesakes if not split or split_of_path(path) in (split, None)]
-    best = max(map(likeness, fitting), default=None)
-    likest = [path for path in fitting if likeness(path) == best]
-    return likest[0] if len(likest) == 1 else None
+    fitting = [path for path in candidates if not split or split_of_path(path) in (split, None)]
+    best = max(map(similarity, fitting), default=None)
+    matches = [path for path in fitting if similarity(path) == best]
+    return matches[0] if len(matches) == 1 else None
 
 
-def holding(folders: Iterable[Path], names: Sequence[str]) -> Path:
-    """The first of the folders that holds the most of a sample of the names."""
-    return max(folders, key=lambda folder: held(folder, names))
+def best_folder(folders: Iterable[Path], names: Sequence[str]) -> Path:
+    """The first of the folders that holds the most of the names."""
+    return max(folders, key=lambda folder: count_found(folder, names))
 
 
-def held(folder: Path, names: Sequence[str]) -> int:
-    probes = names[:: len(names) // _PROBES + 1]
+def count_found(folder: Path, names: Sequence[str]) -> int:
+    """How many of a sample of the names are files in the folder."""
+    sample = names[:: len(names) // _NAMES_CHECKED + 1]
     # Unlike Path's method, this one does not raise for a name that is too long.
-    return sum(os.path.isfile(folder / name) for name in probes)  # noqa: PTH113
+    return sum(os.path.isfile(folder / name) for name in sample)  # noqa: PTH113
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

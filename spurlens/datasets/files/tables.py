@@ -6,20 +6,13 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from spurlens.datasets.files.layout import PICTURES
-from spurlens.datasets.files.text_files import (
-    MAX_BYTES,
-    not_utf8,
-    read_bytes,
-    read_text,
-    refuse_zero_bytes,
-)
+from spurlens.datasets.files.text_files import MAX_BYTES, read_text
 from spurlens.errors import SpurlensError, first_line
 
 # A file's path, or a pandas, polars or Arrow table.
@@ -27,7 +20,9 @@ Source = Any
 # A row's number in its file, and its cells.
 _Row = tuple[int, Sequence[str | None]]
 
-_ROWS_ABOVE_HEADER = 50
+_Aliases = Mapping[str, Sequence[str]]
+
+_HEADER_WITHIN_LINES = 50  # a title or an export's details may stand above it
 _JSON = "read_json($path, maximum_depth = 1, sample_size = -1)"
 _STRUCTURED = {".parquet": "read_parquet($path)", ".json": _JSON, ".jsonl": _JSON, ".ndjson": _JSON}
 
@@ -56,43 +51,30 @@ class UserTable:
         return SpurlensError(f"{self.name}, {self.place(index)}: {cause}")
 
 
-@dataclass(frozen=True)
-class _Wanted:
-    required: Sequence[str]
-    aliases: Mapping[str, Sequence[str]]
-
-    def header(self, cells: Sequence[str | None]) -> list[str]:
-        """An alias takes its column's name, unless the table has that name too."""
-        names = [(cell or "").strip().lower() for cell in cells]
-        while names and not names[-1]:
-            names.pop()
-        for name, others in self.aliases.items():
-            if found := next((each for each in (name, *others) if each in names), None):
-                names[names.index(found)] = name
-        return names
-
-
 def read_table(
     source: Source,
     required: Sequence[str],
     optional: Sequence[str] = (),
     *,
     others: bool = False,
-    aliases: Mapping[str, Sequence[str]] | None = None,
+    aliases: _Aliases | None = None,
     headless: Sequence[str] = (),
 ) -> UserTable:
     """The named columns, found whatever their order and case. Empty rows are dropped.
 
-    `headless` names the columns of a delimited file that has no header.
+    `others` keeps the other columns too. `headless` names the columns of a CSV with no header.
     """
-    wanted, delimiter = _Wanted(required, aliases or {}), None
     name = str(source) if is_path(source) else "The table"
-    if is_path(source) and _is_delimited(Path(source)):
-        text = read_text(Path(source))
-        delimiter, header, rows = _delimited(name, text, wanted, headless)
+    delimiter = None
+    if (text := _csv_text(source)) is None:
+        names, rows = _structured_rows(name, source)
+        header = _header(names, aliases)
     else:
-        names, rows = _structured(name, source)
-        header = wanted.header(names)
+        lines = io.StringIO(text, newline=None).readlines()
+        header, delimiter, skipped = _find_header(lines, required, aliases)
+        if headless and not set(required) <= set(header):
+            header, delimiter, skipped = list(headless), ",", 0
+        rows = _csv_rows(name, lines, skipped, delimiter)
 
     if missing := [each for each in required if each not in header]:
         found = ", ".join(filter(None, header))[:200] or "nothing"
@@ -120,17 +102,20 @@ def is_path(source: Source) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def _is_delimited(path: Path) -> bool:
+def _csv_text(source: Source) -> str | None:
+    """None for the kinds of table that DuckDB reads."""
+    if not is_path(source):
+        return None
+    path = Path(source)
     if not path.is_file():
         raise SpurlensError(f"There is no file {path}.")
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+    if (suffix := path.suffix.lower()) in (".xlsx", ".xls", ".ods", ".numbers"):
         raise SpurlensError(f"{path} is a workbook. Save the sheet as CSV UTF-8.")
-    if path.suffix.lower() != ".parquet":
-        refuse_zero_bytes(path, read_bytes(path, most=1000))
-    return path.suffix.lower() not in _STRUCTURED
+    text = None if suffix == ".parquet" else read_text(path)  # also checks JSON's encoding
+    return None if suffix in _STRUCTURED else text
 
 
-def _structured(name: str, source: Source) -> tuple[list[str], Iterator[_Row]]:
+def _structured_rows(name: str, source: Source) -> tuple[list[str], Iterator[_Row]]:
     try:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
             db.execute("set enable_progress_bar = false")
@@ -146,8 +131,6 @@ def _structured(name: str, source: Source) -> tuple[list[str], Iterator[_Row]]:
             names = db.execute(f"describe from {reader}", given).fetchall()
             cells = db.execute(f"select {as_text} from {reader}", given).fetchall()
     except duckdb.Error as error:
-        if re.search("unicode|utf-?(8|16)", str(error).partition("Possible")[0], re.IGNORECASE):
-            raise not_utf8(name) from error
         raise SpurlensError(f"{name} cannot be read: {first_line(error)}") from error
     return [each for each, *_ in names], enumerate(cells, 1)
 
@@ -163,63 +146,50 @@ def _as_arrow(frame: Source) -> Any:
         ) from error
 
 
-def _delimited(
-    name: str, text: str, wanted: _Wanted, headless: Sequence[str]
-) -> tuple[str, list[str], Iterator[_Row]]:
-    """The header is the first row that names the required columns, and it fixes the delimiter."""
-    required, nearest = set(wanted.required), list[str]()
-    lines = io.StringIO(text, newline=None).readlines()
-    for delimiter in ",;\t":
-        for above, line in enumerate(islice(lines, _ROWS_ABOVE_HEADER), 1):
-            header = wanted.header(next(csv.reader([line], **_dialect(delimiter))))
-            if required <= set(header):
-                return delimiter, header, _rows(name, lines, above, delimiter)
-            if not nearest or len(required & {*header}) > len(required & {*nearest}):
-                nearest = header
-    return (
-        (",", list(headless), _rows(name, lines, 0, ",")) if headless else (",", nearest, iter(()))
+def _header(cells: Sequence[str], aliases: _Aliases | None) -> list[str]:
+    """The column names in lower case. An alias is renamed, unless the table has both names."""
+    names = [cell.strip().lower() for cell in cells]
+    while names and not names[-1]:
+        names.pop()
+    for name, others in (aliases or {}).items():
+        if found := next((each for each in (name, *others) if each in names), None):
+            names[names.index(found)] = name
+    return names
+
+
+def _find_header(
+    lines: list[str], required: Sequence[str], aliases: _Aliases | None
+) -> tuple[list[str], str, int]:
+    """The first line with the most required names: its columns, its delimiter and its number.
+
+    DuckDB's sniffer cannot do this: it may take a title for the header, or a line of spaces for
+    proof that there is only one column.
+    """
+    candidates = [
+        (_header(next(csv.reader([line], delimiter=d, skipinitialspace=True)), aliases), d, number)
+        for d in ",;\t"
+        for number, line in enumerate(lines[:_HEADER_WITHIN_LINES], 1)
+        if line.strip()
+    ]
+    return max(candidates, key=lambda each: len({*required} & {*each[0]}), default=([], ",", 0))
+
+
+def _csv_rows(name: str, lines: list[str], skipped: int, delimiter: str) -> Iterator[_Row]:
+    reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    # Two stray quotes are valid CSV, and would swallow the rows between them into one cell.
+    endings = "|".join(map(re.escape, PICTURES))
+    swallowed_row = re.compile(
+        rf"\n(?=.*{delimiter}).*(?:{endings})\s*(?:{delimiter}|$)", re.I | re.M
     )
-
-
-def _rows(name: str, lines: list[str], above: int, delimiter: str) -> Iterator[_Row]:
-    padded = re.compile(rf'(?<=") +(?=$|{delimiter})')
-    reader = csv.reader(lines[above:], strict=True, **_dialect(delimiter))
-    number = above + 1
-    while number <= len(lines):
-        try:
-            cells = next(reader)
-        except csv.Error:
-            # Spaces after a closing quote are harmless.
-            unpadded = [
-                padded.sub("", line) for line in lines[number - 1 : above + reader.line_num]
-            ]
-            try:
-                [cells] = csv.reader(unpadded, strict=True, **_dialect(delimiter))
-            except (csv.Error, ValueError):
-                raise _stray_quote(name, number) from None
-        if any(_holds_a_row(cell, delimiter) for cell in cells if "\n" in cell):
-            raise _stray_quote(name, number)
-        yield number, cells
-        number = above + reader.line_num + 1
-
-
-def _dialect(delimiter: str) -> dict[str, Any]:
-    return {"delimiter": delimiter, "skipinitialspace": True}
-
-
-def _holds_a_row(cell: str, delimiter: str) -> bool:
-    """Two stray quotes make one cell of all that lies between them."""
-    parts = (
-        part
-        for line in cell.splitlines()[1:]
-        if delimiter in line
-        for part in line.split(delimiter)
-    )
-    return any(part.strip().lower().endswith(tuple(PICTURES)) for part in parts)
-
-
-def _stray_quote(name: str, line: int) -> SpurlensError:
-    return SpurlensError(
-        f"{name}, line {line}: a quote is opened and never closed in its cell. Write a quote in "
-        "text twice, and put quotes round the whole cell."
-    )
+    number = skipped + 1
+    try:
+        for cells in reader:
+            if any("\n" in cell and swallowed_row.search(cell) for cell in cells):
+                raise csv.Error
+            yield number, cells
+            number = skipped + reader.line_num + 1
+    except csv.Error:
+        raise SpurlensError(
+            f"{name}, line {number}: a quote is not closed at the end of its cell. Put quotes round "
+            "the whole cell, with no space after them, and write a quote inside it twice."
+        ) from None

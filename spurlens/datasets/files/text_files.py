@@ -1,4 +1,4 @@
-"""Opens users' text files, within the limits, and says what is wrong with one that will not."""
+"""Opens users' text files, within the limits, and says what is wrong with a bad one."""
 
 import codecs
 import re
@@ -35,9 +35,7 @@ def read_bytes(path: Path, limit: int = MAX_BYTES, most: int = -1) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    data = read_bytes(path, limit)
-    require_utf8(path, data)
-    return data.decode("utf-8-sig")
+    return decode_utf8(path, read_bytes(path, limit))
 
 
 def read_lines(path: Path, limit: int = MAX_BYTES) -> list[str]:
@@ -53,29 +51,22 @@ def read_json(path: Path, shape: type[_Parsed], what: str) -> _Parsed:
     except RecursionError as error:
         raise too_deep(path) from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        require_utf8(path, data)
+        decode_utf8(path, data)  # a wrong encoding gets its own message
         where = str(path)
         if byte := re.search(r"\(byte (\d+)\)", str(error)):
             where += f", line {_line_at(data, int(byte[1]))},"
         raise SpurlensError(f"{where} is not {what}: {error}") from error
 
 
-def require_utf8(path: Path, data: bytes) -> None:
-    refuse_zero_bytes(path, data)
+def decode_utf8(path: Path, data: bytes) -> str:
+    where = str(path)
     try:
-        data.decode()
+        # Zero bytes are valid UTF-8, but come from UTF-16, a binary file or an unfinished copy.
+        if b"\0" not in data:
+            return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise not_utf8(f"{path}, line {_line_at(data, error.start)},") from error
-
-
-def refuse_zero_bytes(path: Path, data: bytes) -> None:
-    """They are valid UTF-8, but come only from UTF-16, a binary file or an unfinished copy."""
-    if b"\0" in data:
-        raise not_utf8(path)
-
-
-def not_utf8(where: object) -> SpurlensError:
-    return SpurlensError(
+        where += f", line {_line_at(error.object, error.start)},"
+    raise SpurlensError(
         f"{where} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: Save As, CSV UTF-8)."
     )
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from spurlens.datasets.files.text_files import read_bytes, require_utf8
+from spurlens.datasets.files.text_files import read_bytes, decode_utf8
 from spurlens.errors import SpurlensError
 
 
@@ -16,9 +16,9 @@ def read_xml(path: Path, root: str, format: str, limit: int) -> Element:
     except DefusedXmlException as error:
         raise SpurlensError(f"{path} declares XML entities, which are not expanded.") from error
     except (ElementTree.ParseError, ValueError, LookupError) as error:
-        require_utf8(path, data)
+        decode_utf8(path, data)  # a wrong encoding gets its own message
         raise SpurlensError(f"{path} is not valid XML: {error}.") from error
-    # An <Object>, or one in a namespace, must not be overlooked and so become an absence.
+    # An <Object>, or one in a namespace, would otherwise be missed and its class taken as absent.
     for element in content.iter():
         element.tag = element.tag.rpartition("}")[2].lower()
     if content.tag != root:

@@ -15,7 +15,7 @@ from spurlens.scope import MIN_POOL
 # Folders that belong to some other layout. Taken for classes, they would pass unnoticed.
 _NO_CLASS = ("images", "jpegimages", "annotations", "labels", "masks", "unlabeled", "unlabelled")
 # These are classes only if they hold enough pictures to audit.
-_BY_PRODUCTS = ("plots", "figures", "results", "output", "outputs", "logs", "notes", "docs")
+_OUTPUT_FOLDERS = ("plots", "figures", "results", "output", "outputs", "logs", "notes", "docs")
 _ID_BEFORE_NAME = re.compile(r"^n\d{8}[-_ ]")
 
 
@@ -66,14 +66,17 @@ def has_class_folders(root: Path) -> bool:
 
 def _is_no_class(folder: Path) -> bool:
     name = class_name(folder.name)
-    few = name in _BY_PRODUCTS and len(list(layout.files_under(folder, layout.PICTURES))) < MIN_POOL
+    few = (
+        name in _OUTPUT_FOLDERS
+        and len(list(layout.files_under(folder, layout.PICTURES))) < MIN_POOL
+    )
     return name in _NO_CLASS or few
 
 
 def _unwrapped(source: Path) -> Path:
     """An archive often unpacks into one more folder, which is no class."""
     inner = [
-        each for each in layout.folders_in(source) if class_name(each.name) not in _BY_PRODUCTS
+        each for each in layout.folders_in(source) if class_name(each.name) not in _OUTPUT_FOLDERS
     ]
     if len(inner) != 1 or usual_split(inner[0].name) or WORDNET_ID.match(inner[0].name):
         return source

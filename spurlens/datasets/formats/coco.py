@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spurlens.datasets.coco_json import CocoFile
 from spurlens.datasets.files import layout
-from spurlens.datasets.formats.recognition import json_files
+from spurlens.datasets.formats.recognition import files_of
 from spurlens.datasets.records import Label, Listing, Record
 from spurlens.datasets.splits import split_of_file
 from spurlens.errors import SpurlensError
@@ -13,7 +13,7 @@ from spurlens.names import class_name
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
-    paths = json_files(source, "coco")
+    paths = files_of(source, "coco")
     files = [CocoFile(path) for path in paths if listing.wants(split_of_file(path))]
     listing.classes = _classes(files)
     for file in files:
@@ -22,7 +22,10 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
                 f"{file.path} has neg_category_ids, so a class with no annotation is not known "
                 "to be absent. Use --format lvis."
             )
-        folder, names = _pictures(file, images)
+        stated = [
+            each.file_name or (each.coco_url or "").rpartition("/")[2] for each in file.images
+        ]
+        folder, names = layout.find_images(file.path, images, list(map(layout.listed_path, stated)))
         if len(paths) == 1:
             listing.folder = folder
         # A file says nothing of a class that only another split's file lists.
@@ -40,24 +43,14 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             yield Record(path, labels, exhaustive, image.frame, image.coco_url or None, split)
 
 
-def _pictures(file: CocoFile, images: Path | None) -> tuple[Path, list[str]]:
-    """The folder of a file's pictures, and their paths in it."""
-    names = [
-        layout.listed_path(image.file_name or (image.coco_url or "").rpartition("/")[2])
-        for image in file.images
-    ]
-    return layout.located(file.path, images, names)
-
-
 def _classes(files: list[CocoFile]) -> dict[str, str | None]:
-    """Every category but those that only head others, as Roboflow's first one does."""
+    """Every category except unused supercategories, such as Roboflow's first category."""
     classes: dict[str, str | None] = {}
     for file in files:
         for category in file.categories:
             name, parent = file.name_of(category.id), (category.supercategory or "").strip()
-            classes[name] = classes.get(name) or (
-                None if parent.lower() in ("", "none") else parent
-            )
+            named = parent.lower() not in ("", "none")
+            classes[name] = classes.get(name) or (parent if named else None)
     parents = {class_name(up) for name, up in classes.items() if up and class_name(up) != name}
     parents.difference_update(*(file.used for file in files))
     return {name: parent for name, parent in classes.items() if name not in parents}

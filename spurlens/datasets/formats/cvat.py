@@ -28,7 +28,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
                 listing.classes[class_name(label.findtext("name", ""))] = None
         listing.classes.pop("", None)
         records = [_record(path, image, listing) for image in content.iterfind("image")]
-        yield from listing.locate(path, images, records, alone=len(paths) == 1)
+        yield from listing.locate(path, images, records, only_file=len(paths) == 1)
 
 
 def _record(path: Path, image: Element, listing: Listing) -> Record:
@@ -38,9 +38,7 @@ def _record(path: Path, image: Element, listing: Listing) -> Record:
         width, height = _numbers(image, "width", "height")
         objects = [(label, _instance(mark)) for label, mark in marks if mark.tag != "tag"]
     except ValueError as error:
-        raise SpurlensError(
-            f"{path}: {name} has a shape or size that is not in numbers."
-        ) from error
+        raise SpurlensError(f"{path}: {name} has a shape or size that is not a number.") from error
     labels = listing.labels_of(name, objects)
     labels += map(Label, {label for label, _ in marks} - {each.name for each in labels})
     split = usual_split(image.get("subset", "")) or split_of_file(path)
@@ -51,10 +49,10 @@ def _instance(mark: Element) -> Instance | None:
     [degrees] = _numbers(mark, "rotation")
     if mark.tag == "box":
         left, top, right, bottom = _numbers(mark, "xtl", "ytl", "xbr", "ybr")
-        return shapes.turned((left, top, right - left, bottom - top), degrees)
+        return shapes.rotated_box((left, top, right - left, bottom - top), degrees)
     if mark.tag == "ellipse":
         x, y, across, down = _numbers(mark, "cx", "cy", "rx", "ry")
-        return shapes.turned((x - across, y - down, 2 * across, 2 * down), degrees)
+        return shapes.rotated_box((x - across, y - down, 2 * across, 2 * down), degrees)
     if mark.tag == "mask":
         return shapes.instance(_numbers(mark, "left", "top", "width", "height"))
     if mark.tag == "polygon":

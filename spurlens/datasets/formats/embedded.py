@@ -33,9 +33,8 @@ def unpacked_rows(path: Path, folder: Path) -> Iterator[dict[str, Any]]:
         rows = (row for batch in file.iter_batches(batch_size=16) for row in batch.to_pylist())
         for number, row in enumerate(rows):
             cell = row.pop(column) or {}
-            data, name = (
-                (cell, None) if isinstance(cell, bytes) else (cell.get("bytes"), cell.get("path"))
-            )
+            cell = {"bytes": cell} if isinstance(cell, bytes) else cell
+            data, name = cell.get("bytes"), cell.get("path")
             name = Path((name or "").replace("\\", "/")).name.lstrip(".") or f"{number}.jpg"
             name = f"{number}-{name}" if name.lower() in taken else name
             taken.add(name.lower())

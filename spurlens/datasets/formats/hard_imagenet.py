@@ -29,7 +29,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     flat = [f"{mask.parent.name}/{named[2]}" for mask, named in masks.items()]
     base = images or source
     roots = [base, base / "ILSVRC/Data/CLS-LOC", *([] if images else [source.parent / "imagenet"])]
-    listing.folder = layout.holding(roots, nested + flat)
+    listing.folder = layout.best_folder(roots, nested + flat)
     paths = [
         other if (listing.folder / other).exists() else usual
         for usual, other in zip(nested, flat, strict=True)
@@ -51,7 +51,7 @@ def _masked(path: Path, folder: Path) -> tuple[tuple[float, float], Instance]:
     _, content_hash = pictures.read_file(path)
     mask = foreground(pictures.load_picture(path, content_hash))
     corners = mask.getbbox()
-    if not corners or not (box := shapes.between(*map(float, corners))):
+    if not corners or not (box := shapes.box_between(*map(float, corners))):
         raise UnreadableImage("empty")
     file = MaskFile(layout.relative(path, folder), content_hash)
     return (float(mask.width), float(mask.height)), Instance(box, mask_file=file)

@@ -14,12 +14,12 @@ from spurlens.datasets.files.tables import read_table
 from spurlens.datasets.files.text_files import MAX_SMALL_BYTES, read_text
 from spurlens.datasets.formats import embedded
 from spurlens.datasets.formats.recognition import files_of
-from spurlens.datasets.records import UNIT_FRAME, Label, Listing, Record
+from spurlens.datasets.records import MAX_FRACTION, UNIT_FRAME, Label, Listing, Record
 from spurlens.datasets.splits import split_of_file
 from spurlens.errors import SpurlensError
 from spurlens.names import class_name
 
-_LABELS = (
+_LABEL_COLUMNS = (
     "label",
     "labels",
     "class",
@@ -39,17 +39,15 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
         if path.suffix.lower() == ".parquet":
             listing.folder = images or listing.unpack_to
             folder = listing.folder / path.parent.absolute().name / path.stem
-            rows = embedded.unpacked_rows(path, folder)
-            records = _records(
-                path, rows, embedded.stated_features(path) or _card(path), split, listing
-            )
+            features = embedded.stated_features(path) or _dataset_card(path)
+            records = _records(path, embedded.unpacked_rows(path, folder), features, split, listing)
             for record in records:
                 record.image = layout.relative(folder / record.image, listing.folder)
             yield from records
         else:
             table = read_table(path, ["file_name"], others=True)
-            records = _records(path, table.rows, _card(path), split, listing)
-            yield from listing.locate(path, images, records, alone=len(paths) == 1)
+            records = _records(path, table.rows, _dataset_card(path), split, listing)
+            yield from listing.locate(path, images, records, only_file=len(paths) == 1)
 
 
 def _records(
@@ -87,14 +85,14 @@ def _add_objects(record: Record, objects: Any, features: Any, listing: Listing) 
         names = _names(objects[column], features, column)
         stated = objects.get("bbox") or [None] * len(names)
         boxes = [[float(number) for number in box or ()] for box in stated]
-        if all(box and max(box) <= 1.5 for box in boxes):
+        if all(box and max(box) <= MAX_FRACTION for box in boxes):
             record.frame = UNIT_FRAME
         found = zip(names, map(shapes.instance, boxes), strict=True)
         record.labels = listing.labels_of(record.image, (each for each in found if each[0]))
 
 
 def _label_column(where: object, row: dict[str, Any]) -> str:
-    if found := [name for name in _LABELS if name in row]:
+    if found := [name for name in _LABEL_COLUMNS if name in row]:
         return found[0]
     raise SpurlensError(f"{where} has no column 'label' or 'objects'; found {', '.join(row)}.")
 
@@ -117,7 +115,7 @@ def _names(stated: list[Any], features: Any, column: str) -> list[str]:
 
 
 def _names_in(features: Any, column: str, inside: bool = False) -> dict[str, Any] | None:
-    """The names of a column's numbers, in the features of a Parquet file or of a card."""
+    """The class name for each number in a column, from a Parquet file's or a README's features."""
     if isinstance(features, list):
         features = dict(enumerate(features))
     if not isinstance(features, dict):
@@ -130,7 +128,7 @@ def _names_in(features: Any, column: str, inside: bool = False) -> dict[str, Any
     return next(filter(None, found), None)
 
 
-def _card(path: Path) -> Any:
+def _dataset_card(path: Path) -> Any:
     """The settings at the top of the dataset's README."""
     for folder in path.absolute().parents[:3]:
         if (card := folder / "README.md").is_file():

@@ -11,7 +11,7 @@ import msgspec
 from spurlens.datasets import shapes
 from spurlens.datasets.files import layout
 from spurlens.datasets.files.text_files import read_json
-from spurlens.datasets.formats.recognition import json_files
+from spurlens.datasets.formats.recognition import files_of
 from spurlens.datasets.records import Label, Listing, Record
 from spurlens.datasets.splits import split_of_file
 from spurlens.errors import SpurlensError
@@ -46,7 +46,7 @@ class _Task(msgspec.Struct):
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
-    paths = json_files(source, "label-studio")
+    paths = files_of(source, "label-studio")
     for path in paths:
         tasks = read_json(path, list[_Task], "Label Studio's JSON")
         drawn = any(
@@ -59,18 +59,17 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
         for task, image in zip(tasks, _images(path, images, tasks), strict=True):
             done = [each for each in task.annotations if not each.was_cancelled]
             try:
-                records += [_record(image, each, drawn, listing) for each in done] or [
-                    Record(image, [])
-                ]
+                labelled = [_record(image, each, drawn, listing) for each in done]
             except (LookupError, TypeError, ValueError) as error:
                 raise SpurlensError(f"{path}: a shape of {image} is damaged.") from error
+            records += labelled or [Record(image, [])]
         for record in records:
             record.split = split_of_file(path)
-        yield from listing.locate(path, images, records, alone=len(paths) == 1)
+        yield from listing.locate(path, images, records, only_file=len(paths) == 1)
 
 
 def _images(path: Path, images: Path | None, tasks: list[_Task]) -> list[str]:
-    """Uploads get a prefix, which the user's own copies lack."""
+    """Each task's picture. Label Studio adds a prefix to uploads, which the user's copies lack."""
     names = []
     for task in tasks:
         texts = [str(each) for each in (task.data.get("image"), *task.data.values()) if each]
@@ -78,11 +77,13 @@ def _images(path: Path, images: Path | None, tasks: list[_Task]) -> list[str]:
         pictures = [each for each in paths if Path(each).suffix.lower() in layout.PICTURES]
         names.append(layout.listed_path(next(iter(pictures or paths), "")))
     spellings = [names, [_UPLOAD_PREFIX.sub("", name) for name in names]]
-    return max(spellings, key=lambda each: layout.held(*layout.located(path, images, each)))
+    return max(
+        spellings, key=lambda each: layout.count_found(*layout.find_images(path, images, each))
+    )
 
 
 def _record(image: str, annotation: _Annotation, drawn: bool, listing: Listing) -> Record:
-    """Where objects are `drawn`, a class with none is absent. A choice denies no other."""
+    """If the project has `drawn` shapes, a class with none is absent. Choices imply no absence."""
     record, objects, chosen = Record(image, [], exhaustive=drawn), [], set()
     for result in annotation.result:
         size = (result.original_width or 100, result.original_height or 100)
@@ -97,7 +98,7 @@ def _record(image: str, annotation: _Annotation, drawn: bool, listing: Listing) 
 
 
 def _instance(value: dict[str, Any], width: float, height: float) -> Instance | None:
-    """Coordinates are in percent, and a shape turns about the point that it states."""
+    """Coordinates are in percent, and a shape is rotated about its own x and y."""
     across, down = width / 100, height / 100
     if "points" in value:
         return shapes.polygon([n for x, y in value["points"] for n in (x * across, y * down)])
@@ -106,5 +107,7 @@ def _instance(value: dict[str, Any], width: float, height: float) -> Instance | 
     x, y, degrees = value["x"] * across, value["y"] * down, value.get("rotation") or 0
     if "radiusY" in value:
         reach, rise = value["radiusX"] * across, value["radiusY"] * down
-        return shapes.turned((x - reach, y - rise, 2 * reach, 2 * rise), degrees)
-    return shapes.turned((x, y, value["width"] * across, value["height"] * down), degrees, (x, y))
+        return shapes.rotated_box((x - reach, y - rise, 2 * reach, 2 * rise), degrees)
+    return shapes.rotated_box(
+        (x, y, value["width"] * across, value["height"] * down), degrees, (x, y)
+    )

@@ -34,18 +34,15 @@ class _Content(msgspec.Struct, rename="camel"):
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
-    pictures = {}
-    for picture in layout.files_under(listing.folder, layout.PICTURES):
-        pictures[picture.with_suffix("")] = picture
+    pictures = {p.with_suffix(""): p for p in layout.files_under(listing.folder, layout.PICTURES)}
+    root = source if source.is_dir() else source.parent
     records = []
     for path in files_of(source, "labelme"):
         content = read_json(path, _Content, "LabelMe's JSON")
-        # Files get renamed in pairs, which leaves the name inside stale.
+        # A picture named like the label file wins: renaming both leaves the stated name stale.
         stated = path.parent / layout.listed_path(content.image_path or path.stem)
         picture = pictures.get(path.with_suffix("")) or stated
-        image = layout.listed_path(
-            layout.relative(picture, source if source.is_dir() else source.parent)
-        )
+        image = layout.listed_path(layout.relative(picture, root))
         objects = [(class_name(str(each.label)), _instance(each)) for each in content.shapes]
         labels = listing.labels_of(image, (each for each in objects if each[0] not in _NO_CLASS))
         flags = {class_name(name) for name, on in (content.flags or {}).items() if on}
@@ -53,9 +50,8 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
         width, height = content.image_width, content.image_height
         frame = (width, height) if width and height else None
         records.append(Record(image, labels, True, frame, split=split_of_path(Path(image))))
-    yield from listing.locate(
-        source / "labelme" if source.is_dir() else source, images, records, alone=True
-    )
+    label_file = source / "labelme" if source.is_dir() else source  # any name in the folder will do
+    yield from listing.locate(label_file, images, records, only_file=True)
 
 
 def _instance(shape: _Shape) -> Instance | None:
@@ -66,7 +62,7 @@ def _instance(shape: _Shape) -> Instance | None:
         return shapes.instance((x - radius, y - radius, 2 * radius, 2 * radius))
     if shape.shape_type in ("rectangle", "mask"):
         across, down = zip(*shape.points, strict=True)
-        return shapes.instance(shapes.between(min(across), min(down), max(across), max(down)))
+        return shapes.instance(shapes.box_between(min(across), min(down), max(across), max(down)))
     if shape.shape_type in ("polygon", "rotation", "oriented_rectangle", None):
         return shapes.polygon([number for point in shape.points for number in point])
     return None

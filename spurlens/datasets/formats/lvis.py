@@ -6,13 +6,13 @@ from pathlib import Path
 
 from spurlens.datasets.coco_json import CocoFile, Image
 from spurlens.datasets.files import layout
-from spurlens.datasets.formats.recognition import json_files
+from spurlens.datasets.formats.recognition import files_of
 from spurlens.datasets.records import Label, Listing, Record
 from spurlens.datasets.splits import split_of_file
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
-    paths = json_files(source, "lvis")
+    paths = files_of(source, "lvis")
     for file in (CocoFile(path) for path in paths if listing.wants(split_of_file(path))):
         listing.classes.update({file.name_of(each.id): None for each in file.categories})
         spellings = [_spellings(image) for image in file.images]
@@ -33,7 +33,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
 
 
 def _spellings(image: Image) -> list[str]:
-    """One file draws on several of COCO's folders, and the address says which."""
+    """The paths that an image may have. LVIS mixes COCO's splits, and `coco_url` names the folder."""
     parts = image.coco_url.split("/")[-2:] if image.coco_url else []
     names = ["/".join(parts), *parts[-1:], image.file_name]
     return [layout.listed_path(name) for name in names if name]

@@ -14,7 +14,7 @@ from spurlens.datasets.splits import split_name, split_of_file
 from spurlens.errors import SpurlensError
 from spurlens.names import class_name
 
-_TRUTHS = {
+_YES_NO = {
     **dict.fromkeys(("yes", "y", "true", "1", "1.0", "present"), True),
     **dict.fromkeys(("no", "n", "false", "0", "0.0", "absent"), False),
 }
@@ -30,13 +30,12 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
         except MissingColumn as error:
             raise SpurlensError(f"{error} spurlens reads {FORMATS}.") from error
         split = split_of_file(path) if len(paths) > 1 else None
-        yield from listing.locate(
-            path, images, records_of(table, listing, split), alone=len(paths) == 1
-        )
+        records = records_of(table, listing, split)
+        yield from listing.locate(path, images, records, only_file=len(paths) == 1)
 
 
 def records_of(table: UserTable, listing: Listing, split: str | None) -> list[Record]:
-    """An image's rows make one record, as an exhaustive record denies whatever it leaves out."""
+    """One record for all of an image's rows: --exhaustive takes what a record lacks as absent."""
     if table.rows and "present" not in table.columns:
         _look_for_present(table, listing)
     boxes = BoxColumns.of(table, listing)
@@ -50,7 +49,7 @@ def records_of(table: UserTable, listing: Listing, split: str | None) -> list[Re
         record = records.setdefault(key, Record(key[0], [], split=key[1]))
         record.url = record.url or row.get("url") or None
         record.group = record.group or row.get("group") or None
-        present = "present" not in row or truth(table, index, "present")
+        present = "present" not in row or yes_or_no(table, index, "present")
         if present and boxes:
             record.frame = record.frame or boxes.frame(row)
             objects[key].append((name, boxes.instance(row)))
@@ -61,20 +60,20 @@ def records_of(table: UserTable, listing: Listing, split: str | None) -> list[Re
     return list(records.values())
 
 
-def truth(table: UserTable, index: int, column: str) -> bool:
+def yes_or_no(table: UserTable, index: int, column: str) -> bool:
     stated = table.rows[index][column]
-    if stated.lower() not in _TRUTHS:
+    if stated.lower() not in _YES_NO:
         raise table.error(
             index, f"'{column}' is '{stated}'. Write yes or no, or delete the row if it is unknown."
         )
-    return _TRUTHS[stated.lower()]
+    return _YES_NO[stated.lower()]
 
 
 def _look_for_present(table: UserTable, listing: Listing) -> None:
-    """Passed over, a column of yes and no under another name would make every label present."""
+    """Catch a yes/no column under another name. Ignoring it would make every label present."""
     for column in sorted(table.rows[0].keys() - _COLUMNS):
-        truths = {_TRUTHS.get(row[column].lower()) for row in table.rows if row[column]}
-        if truths in ({False}, {False, True}):
+        values = {_YES_NO.get(row[column].lower()) for row in table.rows if row[column]}
+        if values in ({False}, {False, True}):
             if _LIKE_PRESENT.search(column):
                 raise SpurlensError(
                     f"{table.name} has no column 'present', and '{column}' looks like it. Rename "

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from spurlens.datasets.files import layout
 from spurlens.datasets.files.tables import read_table
-from spurlens.datasets.formats.manifest import truth
-from spurlens.datasets.formats.recognition import json_files
+from spurlens.datasets.formats.manifest import yes_or_no
+from spurlens.datasets.formats.recognition import files_of
 from spurlens.datasets.records import Label, Listing, Record
 from spurlens.names import class_name
 
@@ -15,7 +15,7 @@ _QUESTION = re.compile(r"is there (?:an? )?(.+) in (?:the|this) \w+ ?\??")
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
-    paths = json_files(source, "pope")
+    paths = files_of(source, "pope")
     records: dict[str, Record] = {}
     for path in paths:
         table = read_table(path, ("image", "text", "label"))
@@ -26,6 +26,6 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             if not row["image"]:
                 raise table.error(index, "the image is empty.")
             image = layout.listed_path(row["image"])
-            label = Label(asked[1], truth(table, index, "label"))
+            label = Label(asked[1], yes_or_no(table, index, "label"))
             records.setdefault(image, Record(image, [])).labels.append(label)
-    yield from listing.locate(paths[0], images, list(records.values()), alone=True)
+    yield from listing.locate(paths[0], images, list(records.values()), only_file=True)

@@ -36,10 +36,12 @@ ALIASES = {
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")
-_GLANCE = 64_000
+_START_BYTES = 64_000  # how much of a file is searched for key words
+_ROBOFLOW_TABLES = ("_classes.csv", "_annotations.csv")
+_MANIFEST_HEADER = r"(?=.*\bimage\b)(?=.*\bclass\b)"
 # Beside COCO's own `instances` files lie captions and keypoints, which look alike.
 _USUAL_JSON = re.compile(r"instances.*|.*\.coco|lvis(?!.*image_info).*", re.IGNORECASE)
-_A_MODELS_OUTPUT = re.compile(r"submission|predict|result|detection", re.IGNORECASE)
+_MODEL_OUTPUT_NAME = re.compile(r"submission|predict|result|detection", re.IGNORECASE)
 
 
 def recognise(source: Path) -> tuple[str, Path]:
@@ -55,18 +57,19 @@ def recognise(source: Path) -> tuple[str, Path]:
     return "folders", source
 
 
-def json_files(source: Path, format: str) -> list[Path]:
-    """The annotation files of one of the JSON formats."""
+def files_of(source: Path, format: str) -> list[Path]:
+    """A format's annotation files: the source itself, or those in that folder."""
     if not source.is_dir():
         return [source]
-    kinds = ("coco", "lvis") if format in ("coco", "lvis") else (format,)
-    found = {path: kind for path, kind in _json_kinds(source).items() if kind in kinds}
-    return _some(source, format, [p for p, kind in found.items() if kind == format] or list(found))
-
-
-def files_of(source: Path, format: str) -> list[Path]:
-    """The annotation files of a format that keeps one for each split or image."""
-    return _some(source, format, _FINDERS[format](source)) if source.is_dir() else [source]
+    if format in _FINDERS:
+        paths = _FINDERS[format](source)
+    else:
+        kinds = ("coco", "lvis") if format in ("coco", "lvis") else (format,)
+        found = {path: kind for path, kind in _json_kinds(source).items() if kind in kinds}
+        paths = [path for path, kind in found.items() if kind == format] or list(found)
+    if not paths:
+        raise SpurlensError(f"{source} holds no {format.upper()} file.")
+    return paths
 
 
 def yolo_file(root: Path) -> Path | None:
@@ -74,7 +77,7 @@ def yolo_file(root: Path) -> Path | None:
     settings = [
         path
         for path in layout.files_in(root, YOLO_SETTINGS)
-        if re.search(r"""names["']?\s*[:=]""", _glance(path))
+        if re.search(r"""names["']?\s*[:=]""", _start_of(path))
     ]
     if settings:
         usual = [path for path in settings if path.stem.lower() in ("data", "dataset", "obj")]
@@ -84,7 +87,7 @@ def yolo_file(root: Path) -> Path | None:
             if _lists_names(path):
                 # Datasets with a folder per class have such lists too.
                 labels = (each for each in layout.files_under(root, (".txt",)) if each != path)
-                if any(re.match(r"\s*\d+(\s+\d*\.\d+){4}", _glance(each)) for each in labels):
+                if any(re.match(r"\s*\d+(\s+\d*\.\d+){4}", _start_of(each)) for each in labels):
                     return path
                 return None
     return None
@@ -102,8 +105,8 @@ def voc_folders(root: Path) -> list[Path]:
 
 
 def is_voc(path: Path) -> bool:
-    """Whether it may be. A damaged file must reach the reader, which says so."""
-    first_tag = re.search(r"<(?:\w+:)?(\w+)", _glance(path))
+    """Also true of a file with no tag at all, so that the reader reports it as damaged."""
+    first_tag = re.search(r"<(?:\w+:)?(\w+)", _start_of(path))
     return first_tag is None or first_tag[1] == "annotation"
 
 
@@ -113,13 +116,13 @@ def _of_file(path: Path) -> str:
         return "yolo"
     if suffix == ".xml":
         return "cvat" if _is_cvat(path) else "voc"
-    if path.name.lower() in ("_classes.csv", "_annotations.csv"):
+    if path.name.lower() in _ROBOFLOW_TABLES:
         return "roboflow-csv"
     if _is_hugging_face(path):
         return "huggingface"
     if suffix in _JSON and (kind := _of_json(path)):
         return kind
-    if suffix == ".json" and re.search(r'"(images|annotations|categories)"', _glance(path)):
+    if suffix == ".json" and re.search(r'"(images|annotations|categories)"', _start_of(path)):
         return "coco"
     return "manifest"
 
@@ -136,12 +139,12 @@ def _of_folder(root: Path) -> str | None:
         return "voc"
     if "label-studio" in kinds:
         return "label-studio"
-    if _tables_with(root, r"(?=.*\bimage\b)(?=.*\bclass\b)"):
+    if _tables_with(root, _MANIFEST_HEADER):
         return "manifest"
     flat = (p for at in layout.split_folders(root) for p in layout.files_in(at, layout.PICTURES))
     if any(MASK_NAME.fullmatch(path.name) for path in flat):
         return "hard-imagenet"
-    # What lies beside class folders is taken for notes on them.
+    # Other files beside class folders are taken for notes, not for labels.
     if has_class_folders(root):
         return None
     return next((format for format, find in _FINDERS.items() if find(root)), None)
@@ -158,7 +161,7 @@ def _json_kinds(root: Path) -> dict[Path, str | None]:
 
 
 def _of_json(path: Path) -> str | None:
-    text = _glance(path)
+    text = _start_of(path)
     keys = set(re.findall(r'"(\w+)"\s*:', text))
     if "shapes" in keys and keys & {"imagepath", "flags", "shape_type"}:
         return "labelme"
@@ -186,11 +189,11 @@ def _near(root: Path, suffixes: Collection[str], *more: str) -> list[Path]:
 
 
 def _is_cvat(path: Path) -> bool:
-    return bool(re.search(r"<annotations[\s>]", _glance(path)))
+    return bool(re.search(r"<annotations[\s>]", _start_of(path)))
 
 
 def _cvat_files(root: Path) -> list[Path]:
-    # Of a folder of VOC's thousands of files, a few tell that it is not CVAT's.
+    # Only the first few are opened, since a VOC folder has thousands.
     return [path for path in _near(root, (".xml",), "annotations")[:20] if _is_cvat(path)]
 
 
@@ -199,15 +202,13 @@ def _labelme_files(root: Path) -> list[Path]:
 
 
 def _roboflow_tables(root: Path) -> list[Path]:
-    return [
-        p for p in _near(root, _TABLES) if p.name.lower() in ("_classes.csv", "_annotations.csv")
-    ]
+    return [path for path in _near(root, _TABLES) if path.name.lower() in _ROBOFLOW_TABLES]
 
 
 def _is_hugging_face(path: Path) -> bool:
     if path.suffix.lower() == ".parquet":
         return holds_pictures(path)
-    return path.stem.lower() == "metadata" and "file_name" in _glance(path)
+    return path.stem.lower() == "metadata" and "file_name" in _start_of(path)
 
 
 def _hugging_face_files(root: Path) -> list[Path]:
@@ -219,32 +220,24 @@ def _manifests(root: Path) -> list[Path]:
     any_spelling = "".join(
         rf"(?=.*\b({'|'.join((name, *others))})\b)" for name, others in ALIASES.items()
     )
-    paths = _tables_with(root, r"(?=.*\bimage\b)(?=.*\bclass\b)") or _tables_with(
-        root, any_spelling
-    )
-    paths = [path for path in paths if not _A_MODELS_OUTPUT.search(path.stem)] or paths
+    paths = _tables_with(root, _MANIFEST_HEADER) or _tables_with(root, any_spelling)
+    paths = [path for path in paths if not _MODEL_OUTPUT_NAME.search(path.stem)] or paths
     splits = {split_of_file(path) for path in paths} - {None}
     return paths if len(splits) == len(paths) else [_only(root, paths)]
 
 
 def _tables_with(root: Path, header: str) -> list[Path]:
     paths = layout.files_in(root, _TABLES)
-    return [path for path in paths if re.search(f"^{header}", _glance(path), re.MULTILINE)]
-
-
-def _some(root: Path, format: str, paths: list[Path]) -> list[Path]:
-    if not paths:
-        raise SpurlensError(f"{root} holds no {format.upper()} file.")
-    return paths
+    return [path for path in paths if re.search(f"^{header}", _start_of(path), re.MULTILINE)]
 
 
 def _lists_names(path: Path) -> bool:
     return path.suffix.lower() in (".names", ".labels") or path.name.lower() == "classes.txt"
 
 
-def _glance(path: Path) -> str:
+def _start_of(path: Path) -> str:
     """The ASCII in a file's beginning, in lower case, even if it is UTF-16."""
-    return read_bytes(path, most=_GLANCE).replace(b"\0", b"").decode("ascii", "ignore").lower()
+    return read_bytes(path, most=_START_BYTES).replace(b"\0", b"").decode("ascii", "ignore").lower()
 
 
 def _only(root: Path, paths: list[Path]) -> Path:

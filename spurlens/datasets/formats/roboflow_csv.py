@@ -19,7 +19,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     paths = files_of(source, "roboflow-csv")
     for path in paths:
         reader = _classes if path.name.lower() == "_classes.csv" else _boxes
-        yield from listing.locate(path, images, reader(path, listing), alone=len(paths) == 1)
+        yield from listing.locate(path, images, reader(path, listing), only_file=len(paths) == 1)
 
 
 def _boxes(path: Path, listing: Listing) -> list[Record]:
@@ -44,8 +44,8 @@ def _classes(path: Path, listing: Listing) -> list[Record]:
     classes = [each for each in table.columns if each not in ("image", "unlabeled", "")]
     records = []
     for index, row in enumerate(table.rows):
-        unlabelled = "unlabeled" in row and manifest.truth(table, index, "unlabeled")
+        unlabelled = "unlabeled" in row and manifest.yes_or_no(table, index, "unlabeled")
         known = [] if unlabelled else classes
-        labels = [Label(class_name(each), manifest.truth(table, index, each)) for each in known]
+        labels = [Label(class_name(each), manifest.yes_or_no(table, index, each)) for each in known]
         records.append(Record(layout.listed_path(row["image"]), labels, split=split_of_file(path)))
     return records

@@ -40,7 +40,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             places = [listing.folder / within.parent, listing.folder / nested, listing.folder]
             if not images:
                 places += [path.parent, folder.parent / "images", folder.parent / "JPEGImages"]
-            # Files get renamed in pairs, which leaves the name inside stale.
+            # A picture named like the label file wins: renaming both leaves the stated name stale.
             stated = layout.listed_path(_text(annotation, "filename") or f"{path.stem}.jpg")
             stems = [stated] if Path(stated).stem == path.stem else []
             stems += [path.stem, stated, Path(stated).name, Path(stated).stem]
@@ -49,9 +49,8 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             objects = [_object(path, each) for each in annotation.iter("object")]
             listing.classes.update({name: None for name, _ in objects})
             if listing.wants(split := split or usual_split(root.resolve().name)):
-                width, height = (
-                    _number(path, annotation, f"size/{s}") for s in ("width", "height")
-                )
+                width = _number(path, annotation, "size/width")
+                height = _number(path, annotation, "size/height")
                 frame = (width, height) if width and height and min(width, height) > 0 else None
                 yield Record(image, listing.labels_of(image, objects), True, frame, split=split)
     if source.is_dir():
@@ -83,7 +82,9 @@ def _object(path: Path, element: Element) -> tuple[str, Instance | None]:
         return name, None
     (left, right), (top, bottom) = sorted(corners[:2]), sorted(corners[2:])
     # VOC counts pixels from 1, and a box includes both ends.
-    box = shapes.between(max(left - 1, 0.0), max(top - 1, 0.0), max(right, 0.0), max(bottom, 0.0))
+    box = shapes.box_between(
+        max(left - 1, 0.0), max(top - 1, 0.0), max(right, 0.0), max(bottom, 0.0)
+    )
     return name, shapes.instance(box)
 
 

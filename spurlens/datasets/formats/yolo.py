@@ -36,7 +36,11 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     def names_for(folder: Path) -> Settings:
         return next((lists[each] for each in (folder, *folder.parents) if each in lists), settings)
 
-    placed = _listed(root, images, settings, listing) if settings.entries else _found(root, images)
+    placed = (
+        _listed_pictures(root, images, settings, listing)
+        if settings.entries
+        else _all_pictures(root, images)
+    )
     labelled: set[Path] = set()
     tried = None
     for split, nominal, picture in placed:
@@ -80,8 +84,8 @@ def _name_lists(root: Path, file: Path) -> dict[Path, Settings]:
     return {path.parent: read_settings(path) for path in paths if path.name == file.name}
 
 
-def _found(root: Path, images: Path | None) -> Iterator[_Placed]:
-    """With only a list of names to go by, every picture is in."""
+def _all_pictures(root: Path, images: Path | None) -> Iterator[_Placed]:
+    """For an export that has a list of class names and no settings."""
     base = images or root
     for picture in layout.files_under(base, layout.PICTURES):
         within = picture.relative_to(base)
@@ -89,7 +93,7 @@ def _found(root: Path, images: Path | None) -> Iterator[_Placed]:
         yield split_of_path(within) or usual_split(root.resolve().name), nominal, picture
 
 
-def _listed(
+def _listed_pictures(
     root: Path, images: Path | None, settings: Settings, listing: Listing
 ) -> Iterator[_Placed]:
     # A copy of an export still names the original's place, so its own files come first.
@@ -99,19 +103,19 @@ def _listed(
     bases = (
         (root, *tails, root / settings.base) if elsewhere else (root / settings.base, root, *tails)
     )
-    # Where `..` means the export itself, as Roboflow's does, it must not lead to a neighbour.
-    climbing = [entry[3:] for _, entry in settings.entries if entry.startswith("../")]
-    climbs_nowhere = any(map(os.path.exists, (root / entry for entry in climbing)))
+    # Roboflow writes `../train` for the export's own `train`, and not for a folder beside it.
+    without_dots = [entry[3:] for _, entry in settings.entries if entry.startswith("../")]
+    dots_mean_root = any(map(os.path.exists, (root / entry for entry in without_dots)))
     for split, written in settings.entries:
         if not listing.wants(split):
             continue
-        entry = written.removeprefix("../") if climbs_nowhere else written
-        if (place := _located(bases, Path(entry))) is None:
+        entry = written.removeprefix("../") if dots_mean_root else written
+        if (place := _find_in_export(bases, Path(entry))) is None:
             listing.remark("Not found, so left out", entry)
         elif place.is_file():
             yield from _from_list(split, place, bases, images)
         else:
-            folder = _moved(images, Path(entry)) if images else place
+            folder = _under_images(images, Path(entry)) if images else place
             for picture in layout.files_under(folder, layout.PICTURES):
                 nominal = place / picture.relative_to(folder)
                 # Where splits share one folder of images, the label files tell them apart.
@@ -125,8 +129,8 @@ def _from_list(
 ) -> Iterator[_Placed]:
     @cache
     def folders(stated: Path) -> tuple[Path, Path]:
-        place = _located((file.parent, *bases), stated) or file.parent / stated
-        return place, _moved(images, stated) if images else place
+        place = _find_in_export((file.parent, *bases), stated) or file.parent / stated
+        return place, _under_images(images, stated) if images else place
 
     for line in filter(None, read_lines(file)):
         path = Path(layout.listed_path(line))
@@ -135,7 +139,7 @@ def _from_list(
             yield split, place / path.name, folder / path.name
 
 
-def _located(bases: tuple[Path, ...], stated: Path) -> Path | None:
+def _find_in_export(bases: tuple[Path, ...], stated: Path) -> Path | None:
     """Exports state paths from wherever training was to run: `../valid/images`, `data/obj`.
 
     So leading folders are dropped until the rest, or its labels, is found in the export. One that
@@ -151,7 +155,7 @@ def _located(bases: tuple[Path, ...], stated: Path) -> Path | None:
     return None
 
 
-def _moved(images: Path, stated: Path) -> Path:
+def _under_images(images: Path, stated: Path) -> Path:
     """A stated folder's place under --images."""
     parts = [part for part in stated.parts if part not in ("..", stated.anchor)]
     tails = (images.joinpath(*parts[start:]) for start in range(len(parts)))

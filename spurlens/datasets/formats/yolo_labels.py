@@ -8,11 +8,11 @@ from pathlib import Path
 from spurlens.datasets import shapes
 from spurlens.datasets.files.text_files import MAX_SMALL_BYTES, read_lines
 from spurlens.datasets.formats.yolo_settings import Settings
+from spurlens.datasets.records import MAX_FRACTION
 from spurlens.errors import SpurlensError
 from spurlens.imaging.regions import Instance
 
-# Tools let a shape overhang the picture, but not this far.
-_OVERHANG = 0.5
+_OVERHANG = MAX_FRACTION - 1
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 
@@ -28,7 +28,7 @@ def read_objects(path: Path, settings: Settings) -> Iterator[tuple[str, Instance
 def _without_extras(words: list[str]) -> list[str]:
     """Tools add a confidence, a track's number, a name or key points after the shape."""
     box, rest = words[:5], list(takewhile(_NUMBER.fullmatch, words[5:]))
-    if any(float(each).is_integer() and float(each) > 1 + _OVERHANG for each in rest):
+    if any(float(each).is_integer() and float(each) > MAX_FRACTION for each in rest):
         return box
     return box + rest[: len(rest) // 2 * 2]
 
@@ -41,7 +41,7 @@ def _object(words: list[str], settings: Settings) -> tuple[str, Instance | None]
         raise ValueError(
             f"{len(values)} numbers follow the class. A box has 4, and a polygon 2 for each corner."
         )
-    if far := [value for value in values if not -_OVERHANG <= value <= 1 + _OVERHANG]:
+    if far := [value for value in values if not -_OVERHANG <= value <= MAX_FRACTION]:
         raise ValueError(f"{far[0]:g} is not a fraction of the picture, from 0 to 1.")
     name = settings.names[int(kind)]
     if len(values) > 4:

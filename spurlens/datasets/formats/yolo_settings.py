@@ -1,4 +1,4 @@
-"""What a YOLO export says of itself: its class names, and where each split's images are."""
+"""A YOLO export's settings: its class names, and where each split's images are."""
 
 import configparser
 from dataclasses import dataclass, field

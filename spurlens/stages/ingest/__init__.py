@@ -15,7 +15,7 @@ from spurlens.language.vocabulary import usual_phrases
 from spurlens.names import counted
 from spurlens.progress import SILENT, Progress
 from spurlens.stages.ingest.image_files import INGEST_CLAIM, check_files
-from spurlens.stages.ingest.label_rows import Stated, label_rows, take_labels
+from spurlens.stages.ingest.label_rows import PackedLabel, label_rows, take_labels
 from spurlens.store import Session, Store
 from spurlens.store import labels as phrases
 from spurlens.store.ingest import datasets
@@ -59,20 +59,23 @@ def ingest(
     listing = readers.read(source, Path(images) if images else None, format, exhaustive)
     dataset = name or _default_name(source)
     listing.unpack_to = store.path.with_name(f"{store.path.name}.pictures") / quote(dataset, "")
-    records = _chosen(source, listing, split)
+    records = _read_split(source, listing, split)
     with store.claim(INGEST_CLAIM, "ingest"):
         paths = dict.fromkeys(record.image for record, _ in records)
         files, problems, files_read = check_files(store, listing.folder, paths, dataset, progress)
         usable = [(r, labels, files[r.image]) for r, labels in records if r.image in files]
         with store.write() as db:
-            labels = label_rows(usable, listing)
-            datasets.offer_listing(db, _record_rows(usable), labels, listing.classes, problems)
-            dropped = _dropped(db, dataset, None if name else store.portable(source))
+            kept = {file.image_id for _, _, file in usable}
+            dropped = _count_dropped(db, dataset, kept, None if name else store.portable(source))
             new = listing.classes.keys() - datasets.class_names(db)
             for each in sorted(new & usual_phrases().keys() - phrases.every(db).keys()):
                 phrases.say(db, each, usual_phrases()[each])
             datasets.replace(
                 db,
+                _record_rows(usable),
+                label_rows(usable, listing),
+                listing.classes,
+                problems,
                 dataset=dataset,
                 source=store.portable(source),
                 format=listing.format,
@@ -104,7 +107,9 @@ def _default_name(source: Path) -> str:
     return f"{folder.parent.name}-{folder.name}" if usual_split(folder.name) else folder.name
 
 
-def _chosen(source: Path, listing: Listing, split: str | None) -> list[tuple[Record, list[Stated]]]:
+def _read_split(
+    source: Path, listing: Listing, split: str | None
+) -> list[tuple[Record, list[PackedLabel]]]:
     listing.chosen_split = split
     chosen = [(each, take_labels(each)) for each in listing.records if listing.wants(each.split)]
     if split is not None and not chosen:
@@ -119,20 +124,20 @@ def _chosen(source: Path, listing: Listing, split: str | None) -> list[tuple[Rec
     return chosen
 
 
-def _dropped(db: Session, dataset: str, unnamed_source: str | None) -> int:
-    """How many images leave. Another source that gets the same default name may not drop most."""
-    before = datasets.replaced(db, dataset)
-    if before is None:
-        return 0
-    stranger = unnamed_source not in (None, before.source)
-    if stranger and 2 * before.dropped >= before.images:
+def _count_dropped(db: Session, dataset: str, kept: set[int], unnamed_source: str | None) -> int:
+    """How many images leave. Without --name, another source may not replace half or more."""
+    before, source = datasets.image_ids(db, dataset), datasets.source_of(db, dataset)
+    dropped = len(before - kept)
+    if dropped and unnamed_source not in (None, source) and 2 * dropped >= len(before):
         raise SpurlensError(
-            f"The dataset '{dataset}' came from {before.source} and has other images. Give "
+            f"The dataset '{dataset}' came from {source} and has other images. Give "
             f"this one another --name, or replace it with --name {dataset}."
         )
-    return before.dropped
+    return dropped
 
 
-def _record_rows(usable: list[tuple[Record, list[Stated], KnownFile]]) -> Iterator[tuple[Any, ...]]:
+def _record_rows(
+    usable: list[tuple[Record, list[PackedLabel], KnownFile]],
+) -> Iterator[tuple[Any, ...]]:
     for number, (each, _, file) in enumerate(usable):
         yield number, file.image_id, each.image, each.url, each.split, each.group, each.exhaustive

@@ -16,7 +16,7 @@ from spurlens.store.database.runs import Run
 from spurlens.store.ingest import files
 from spurlens.store.ingest.files import KnownFile, ReadFile
 
-INGEST_CLAIM = "ingest"
+INGEST_CLAIM = "ingest"  # the lock that allows one ingest at a time
 
 
 def check_files(
@@ -39,7 +39,7 @@ def check_files(
                 stamps[image] = (found.st_size, found.st_mtime_ns)
             else:
                 problems[image] = "not a file"
-    _require_some(folder, images, problems)
+    _require_usable(folder, images, problems)
 
     recorded = store.portable(folder)
     known: dict[str, KnownFile] = {}
@@ -68,7 +68,7 @@ def check_files(
                 in_threads(read, unread, min(8, os.cpu_count() or 1))
         finally:
             progress.finish()
-        _require_some(folder, images, problems)
+        _require_usable(folder, images, problems)
         with store.read() as db:
             known = files.known_files(db, recorded)
     usable = {image: known[image] for image in images if image not in problems}
@@ -85,7 +85,7 @@ def _read(folder: Path, image: str, stamp: tuple[int, int], hashes: set[str]) ->
     return ReadFile(image, *stamp, content_hash, *facts)
 
 
-def _require_some(folder: Path, images: Collection[str], problems: dict[str, str]) -> None:
+def _require_usable(folder: Path, images: Collection[str], problems: dict[str, str]) -> None:
     if len(problems) == len(images):
         image = next(iter(images))
         raise SpurlensError(

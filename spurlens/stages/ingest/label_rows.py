@@ -11,50 +11,52 @@ from spurlens.imaging.pictures import SIDEWAYS
 from spurlens.imaging.regions import Packed
 from spurlens.store.ingest.files import KnownFile
 
-_MISFIT = "The labels state another shape than the picture has, so boxes and masks are not used"
+_WRONG_SHAPE = (
+    "The labels state another shape than the picture has, so boxes and masks are not used"
+)
 
 
-class Stated(msgspec.Struct, gc=False):
-    """A label while it waits for its picture to be read."""
+class PackedLabel(msgspec.Struct, gc=False):
+    """A label with its instances as JSON, kept until the size of its picture is known."""
 
     name: str
     present: bool
     instances: Packed | None
 
 
-def take_labels(record: Record) -> list[Stated]:
+def take_labels(record: Record) -> list[PackedLabel]:
     """Move the labels out of a record. As text, polygons take a quarter of the memory."""
     labels, record.labels = record.labels, []
     return [
-        Stated(each.name, each.present, Packed.of(each.instances) if each.instances else None)
+        PackedLabel(each.name, each.present, Packed.of(each.instances) if each.instances else None)
         for each in labels
     ]
 
 
 def label_rows(
-    usable: list[tuple[Record, list[Stated], KnownFile]], listing: Listing
+    usable: list[tuple[Record, list[PackedLabel], KnownFile]], listing: Listing
 ) -> Iterator[tuple[Any, ...]]:
-    """The rows of `new_labels`. Each label is let go as its row is made."""
+    """The label rows for `datasets.replace`. Each label is freed once its row is made."""
     number = 0
     for index, (record, labels, file) in enumerate(usable):
         frame = record.frame or (float(file.width), float(file.height))
-        orientation = _fit(frame, file)
+        orientation = _label_orientation(frame, file)
         for label in labels:
             located: tuple[Any, ...] = (None,) * 4
             if label.instances and orientation:
                 located = label.instances.placed(frame, orientation)
             elif label.instances:
-                listing.remark(_MISFIT, record.image)
+                listing.remark(_WRONG_SHAPE, record.image)
             number += 1
             yield number, index, label.name, label.present, *located
         labels.clear()
 
 
-def _fit(frame: tuple[float, float], file: KnownFile) -> int | None:
-    """The orientation that lays the labels' frame over the upright picture, if any does.
+def _label_orientation(frame: tuple[float, float], file: KnownFile) -> int | None:
+    """The EXIF orientation that maps the labels' coordinates onto the upright picture, or None.
 
-    A frame of the same shape was resized. One that is on its side, in a file that is stored on
-    its side, was drawn by a tool that ignores EXIF.
+    If their frame has the picture's shape, it was at most resized. If it has the shape of a file
+    that is stored sideways, the labelling tool ignored EXIF.
     """
     shape = file.width / file.height
     # Resizing rounds each side to whole pixels.

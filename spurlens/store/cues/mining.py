@@ -50,4 +50,4 @@ def classes_with(db: Session, origin: str) -> set[str]:
 def keep(db: Session, name: str, words: Sequence[MinedWord], origin: str) -> None:
     cues.intern(db, (word.cue for word in words))
     db.offer("mined", _WORD, map(astuple, words))
-    db.run(statement("cues/keep_mined_cues"), name=name, origin=origin)
+    db.run(statement("cues/keep_mined_cues"), words="mined", name=name, origin=origin)

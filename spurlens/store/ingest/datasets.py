@@ -32,15 +32,6 @@ class Counts:
     splits: dict[str, int]
 
 
-@dataclass(frozen=True)
-class Replaced:
-    """The dataset that an ingest is about to replace, and how many of its images it drops."""
-
-    source: str
-    images: int
-    dropped: int
-
-
 _RECORD = {
     "record": "int32",
     "image_id": "int32",
@@ -62,27 +53,29 @@ _LABEL = {
 }
 
 
-def offer_listing(
+def replace(
     db: Session,
     records: Iterable[Sequence[Any]],
     labels: Iterable[Sequence[Any]],
     classes: Mapping[str, str | None],
     problems: Mapping[str, str],
+    **dataset_row: str,
 ) -> None:
-    """Lay out what `replace` will write."""
+    """Make a dataset hold exactly these. `dataset_row` is its dataset, source, format and folder."""
     db.offer("new_records", _RECORD, records)
     db.offer("new_labels", _LABEL, labels)
     db.offer("new_classes", {"class": "string", "supercategory": "string"}, classes.items())
     db.offer("new_skips", {"image": "string", "problem": "string"}, problems.items())
+    tables = {name: f"new_{name}" for name in ("records", "labels", "classes", "skips")}
+    db.run(statement("ingest/replace_dataset"), **tables, **dataset_row)
 
 
-def replaced(db: Session, dataset: str) -> Replaced | None:
-    return next(iter(db.fetch(Replaced, statement("ingest/dropped_images"), dataset=dataset)), None)
+def source_of(db: Session, dataset: str) -> str:
+    return str(db.value("select source from datasets where dataset = $name", name=dataset))
 
 
-def replace(db: Session, *, dataset: str, source: str, format: str, folder: str) -> None:
-    sql = statement("ingest/replace_dataset")
-    db.run(sql, dataset=dataset, source=source, format=format, folder=folder)
+def image_ids(db: Session, dataset: str) -> set[int]:
+    return set(db.column("select image_id from dataset_images where dataset = $name", name=dataset))
 
 
 def counts(db: Session, dataset: str | None = None) -> list[Counts]:
@@ -91,8 +84,7 @@ def counts(db: Session, dataset: str | None = None) -> list[Counts]:
 
 def folders(db: Session) -> dict[str, str]:
     """Each dataset's folder, as it is recorded."""
-    stored = db.table("select dataset, folder from datasets")
-    return {dataset: folder for dataset, folder in stored.rows}  # noqa: C416 - not typed as pairs
+    return dict(db.table("select dataset, folder from datasets").rows)
 
 
 def image_paths(db: Session, dataset: str) -> list[str]:
@@ -116,7 +108,7 @@ def class_names(db: Session) -> set[str]:
 
 
 def classes_in(db: Session, scope: Scope) -> list[DatasetClass]:
-    """A name that matches none is an error."""
+    """The classes in scope. An unknown class or dataset is an error."""
     datasets = folders(db)
     if not datasets:
         raise SpurlensError("The database has no dataset yet. Run `spurlens ingest SOURCE`.")

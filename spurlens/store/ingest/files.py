@@ -51,7 +51,7 @@ def known_files(db: Session, folder: str) -> dict[str, KnownFile]:
 
 def save_files(db: Session, files: list[ReadFile], *, folder: str) -> None:
     db.offer("new_files", dict(zip(ReadFile._fields, _READ_FILE, strict=True)), files)
-    db.run(statement("ingest/save_files"), folder=folder)
+    db.run(statement("ingest/save_files"), files="new_files", folder=folder)
 
 
 def set_problems(db: Session, problems: Sequence[tuple[str, int, str | None]]) -> None:
@@ -60,13 +60,15 @@ def set_problems(db: Session, problems: Sequence[tuple[str, int, str | None]]) -
     Each is given by its path in its dataset and its image_id.
     """
     if problems:
-        db.offer("news", {"image": "string", "image_id": "int32", "problem": "string"}, problems)
+        db.offer(
+            "new_problems", {"image": "string", "image_id": "int32", "problem": "string"}, problems
+        )
         db.run(
             """
-            update dataset_images set problem = news.problem from news
-            where dataset_images.image_id = news.image_id and dataset_images.image = news.image;
-            delete from files using news
-            where files.image_id = news.image_id and files.image = news.image
+            update dataset_images set problem = new_problems.problem from new_problems
+            where dataset_images.image_id = new_problems.image_id and dataset_images.image = new_problems.image;
+            delete from files using new_problems
+            where files.image_id = new_problems.image_id and files.image = new_problems.image
                 and problem is not null
             """
         )
@@ -77,7 +79,7 @@ def content_hashes(db: Session) -> set[str]:
 
 
 def skipped(db: Session) -> list[SkippedFile]:
-    """Those that a stage could not use, though `ingest` could."""
+    """The files that `ingest` could read and a later stage could not."""
     return db.fetch(
         SkippedFile,
         "from dataset_images join datasets using (dataset) join images using (image_id) "
