@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 
 class SpurlensError(Exception):
-    """Something that the user can put right. The message names the cause and the way out."""
+    """Something that the user can put right. The message names the cause and the fix."""
 
 
 class UnreadableImage(SpurlensError):
@@ -29,5 +29,5 @@ def some_of(items: Sequence[str], most: int = 5) -> str:
 
 
 def first_line(error: BaseException) -> str:
-    """The gist of a library's error."""
+    """The first line of a library's error, or else its type."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-IMPORTED = "imported"
-FINGERPRINT = "sha256:"
-SERVED = "openai:"
-SYSTEM = "system_message"  # the option that holds it
-CHANGE = "change-"  # with a number, the revision of a checkpoint that was found under an old name
+IMPORTED = "imported"  # the revision of a model whose results came from a file
+FINGERPRINT = "sha256:"  # begins the revision of a local folder
+SERVED = "openai:"  # begins the name of a served model
+SYSTEM = "system_message"  # the option that holds --system
+CHANGE = "change-"  # with a number, the revision of a new checkpoint found under a served name
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Identity:
 
     @property
     def full_name(self) -> str:
-        """A name that holds whichever other identities its checkpoint has."""
-        return f"{self.checkpoint}@{','.join(self._marks) or 'default'}"
+        """The checkpoint with its revision, dtype and options, so that it names only this one."""
+        return f"{self.checkpoint}@{','.join(self._parts) or 'default'}"
 
     @property
     def change(self) -> int:
@@ -46,13 +46,13 @@ class Identity:
         return int(number[1]) if number and self.checkpoint.startswith(SERVED) else 0
 
     def answers_to(self, name: str) -> bool:
-        """Whether the name is the checkpoint's with some of what the full name has after it."""
-        marks = {*self._marks, self.revision, self.digest[:8]}
+        """Whether the name is `CHECKPOINT@` and some of the parts of the full name."""
+        parts = {*self._parts, self.revision, self.digest[:8]}
         typed = name.removeprefix(f"{self.checkpoint}@")
-        return typed not in (name, "") and set(typed.split(",")) <= marks
+        return typed not in (name, "") and set(typed.split(",")) <= parts
 
     def suffix_beside(self, first: "Identity") -> str:
-        """What this identity has that the first of the same name has not."""
+        """The parts in which this identity differs from the first one of the same name."""
         parts = [self.dtype] if self.dtype != first.dtype else []
         if self.revision != first.revision:
             parts.append(self._short_revision)
@@ -62,9 +62,9 @@ class Identity:
         return ",".join(filter(None, parts)) or "default"
 
     @property
-    def _marks(self) -> list[str]:
-        marks = [self._short_revision, self.dtype, *map(self._option, sorted(self.options))]
-        return [mark for mark in marks if mark]
+    def _parts(self) -> list[str]:
+        parts = [self._short_revision, self.dtype, *map(self._option, sorted(self.options))]
+        return [part for part in parts if part]
 
     @property
     def _short_revision(self) -> str:

@@ -29,7 +29,7 @@ def cue_name(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Text with its control characters spelled out, so that a terminal shows and never obeys."""
+    """Text with its control characters spelled out, so that a terminal does not act on them."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 

@@ -92,7 +92,7 @@ def moved_pictures(command: Command) -> Command:
     @images
     @wraps(command)
     def with_pictures(images: Path | None, **given: Any) -> Any:
-        from spurlens.running.whereabouts import look_in
+        from spurlens.running.image_folders import look_in
 
         if images:
             look_in(given["store"], images, given["scope"].dataset)

@@ -99,7 +99,7 @@ Edit = BlackOut | Isolate | Fill | Paste
 
 @dataclass(frozen=True)
 class Alteration:
-    """Answers are stored under the `key`. The picture as it is has an empty one and no recipe."""
+    """Answers are stored under the `key`. An unedited picture has an empty key and no recipe."""
 
     key: str = ""
     recipe: str | None = None
@@ -117,7 +117,7 @@ class Alteration:
 
 
 def altered(picture: Image.Image, recipe: str | None, folder: Path) -> Image.Image:
-    """The picture as the recipe has it. Raises UnreadableImage for another file that it needs."""
+    """Apply a recipe. Raises UnreadableImage if a donor or a mask file cannot be read."""
     for edit in msgspec.json.decode(recipe or "[]", type=list[Edit]):
         picture = edit.apply(picture, folder)
     return picture

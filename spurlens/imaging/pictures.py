@@ -15,7 +15,7 @@ from spurlens.errors import UnreadableImage, first_line
 
 MAX_PIXELS = 160_000_000
 
-# What turns stored pixels upright, by EXIF orientation.
+# The transpose that turns stored pixels upright, by EXIF orientation.
 UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,

@@ -12,20 +12,20 @@ from spurlens.imaging.regions import Box, Regions, in_pixels, pixels_of
 
 Cells = NDArray[np.bool_]
 
-_SIDE = 128
-_SAMPLES_A_CELL = 4
-# The shares of the picture between which a cut-out is shown, and down to which it may shrink.
-_LEAST_SHARE, _MOST_SHARE, _LAST_RESORT = 0.06, 0.30, 0.02
+_SIDE = 128  # cells along each side of the grid
+_SAMPLES_PER_CELL = 4
+# A cut-out covers between these shares of the picture, or down to the third if there is no room.
+_MIN_SHARE, _MAX_SHARE, _SMALLEST_SHARE = 0.06, 0.30, 0.02
 
 
 class Room:
-    """A picture, of which the object is not to be touched."""
+    """The free space in a picture: everything but the object and a margin round it."""
 
     def __init__(self, regions: Regions | None, folder: Path) -> None:
         self._object = self._taken = np.zeros((_SIDE, _SIDE), bool)
         if regions:
-            fine = _SIDE * _SAMPLES_A_CELL
-            cover = pixels_of(regions, (fine, fine), folder).reduce(_SAMPLES_A_CELL)
+            fine = _SIDE * _SAMPLES_PER_CELL
+            cover = pixels_of(regions, (fine, fine), folder).reduce(_SAMPLES_PER_CELL)
             self._object = np.asarray(cover) == 255
             self._taken = np.asarray(cover.filter(ImageFilter.MaxFilter(3))) > 0
 
@@ -61,8 +61,8 @@ class Room:
         """
         width, height = box[2] - box[0], box[3] - box[1]
         centre = _centre(_cells([box]))
-        share = min(max(width * height, _LEAST_SHARE), _MOST_SHARE)
-        while share >= _LAST_RESORT:
+        share = min(max(width * height, _MIN_SHARE), _MAX_SHARE)
+        while share >= _SMALLEST_SHARE:
             across = max(1, round(_SIDE * math.sqrt(share * proportion)))
             down = max(1, round(_SIDE * math.sqrt(share / proportion)))
             if max(across, down) <= _SIDE:

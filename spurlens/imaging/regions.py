@@ -73,7 +73,7 @@ class Regions(msgspec.Struct, gc=False):
 
 
 class Packed(msgspec.Struct, gc=False):
-    """Instances as JSON, from before it is known how their frame lies on the picture."""
+    """Instances as JSON, kept until the picture's size and orientation are known."""
 
     text: bytes
     covered: float
@@ -84,7 +84,7 @@ class Packed(msgspec.Struct, gc=False):
         methods = {"mask" if each.has_mask else "box" for each in instances}
         return cls(
             # The order in which a file lists the instances must not make another alteration.
-            msgspec.json.encode(sorted(instances, key=_box)),
+            msgspec.json.encode(sorted(instances, key=lambda each: each.box)),
             sum(each.box[2] * each.box[3] for each in instances),
             " and ".join(sorted(methods, reverse=True)),
         )
@@ -177,7 +177,3 @@ def _raster(instance: Instance, folder: Path) -> Image.Image | None:
         except UnreadableImage as error:
             raise UnreadableImage(f"its mask file is {error}") from error
     return decoded(instance.runs) if instance.runs else None
-
-
-def _box(instance: Instance) -> tuple[float, ...]:
-    return instance.box

@@ -3,17 +3,17 @@
 import unicodedata
 
 from spurlens.language.answers import REFUSED, read_answer
-from spurlens.language.marks import spoken
+from spurlens.language.special_tokens import reply_text
 
 DEGENERATE = "a degenerate reply, with no word in it or stuck in a loop"
 
-_LONGEST_UNIT = 20  # characters that a loop repeats
-_LEAST_REPEATS = 4
-_LEAST_LOOP = 32  # characters, where other text comes before it
+_MAX_UNIT = 20  # characters that a loop repeats
+_MIN_REPEATS = 4
+_MIN_LOOP = 32  # characters that a loop must fill, if other text comes before it
 
 
 def is_degenerate(response: str, question: str = "") -> bool:
-    said = "".join(spoken(response).split())
+    said = "".join(reply_text(response).split())
     if not said or response.startswith(REFUSED):
         return False
     if not any(map(_means_something, said)):
@@ -27,8 +27,8 @@ def _means_something(character: str) -> bool:
 
 
 def _ends_in_a_loop(said: str) -> bool:
-    for unit in range(1, _LONGEST_UNIT + 1):
-        length = max(_LEAST_REPEATS * unit, min(len(said), _LEAST_LOOP))
+    for unit in range(1, _MAX_UNIT + 1):
+        length = max(_MIN_REPEATS * unit, min(len(said), _MIN_LOOP))
         end = said[-length:]
         if len(end) == length and end[unit:] == end[:-unit]:
             return True

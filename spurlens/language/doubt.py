@@ -1,8 +1,8 @@
-"""The words with which a speaker stops short of saying a thing. All text is in lower case."""
+"""Patterns for doubt and hedging in a reply. All text is in lower case."""
 
 import re
 
-# The speaker does not know or will not say, which clouds all that follows.
+# The speaker does not know or will not say, which makes all that follows unclear.
 DOUBT = re.compile(
     r"\b(?:unsure|uncertain|unclear|unknown|ambiguous|inconclusive|depends|as an ai"
     r"|not (?:\w+%? )?(?:sure|certain|clear|confident)|(?:only|just) (?:a guess|guessing)"
@@ -27,7 +27,7 @@ AFTERTHOUGHT = re.compile(
     r"|have|want|like))|(?:maybe|perhaps|possibly|probably|likely|i guess|i suppose|sort of"
     r"|kind of)(?: not| so)? ?(?:$|[\n.,;!]))"
 )
-# What follows a doubt about the whole matter, and not about a detail such as a colour.
+# What follows a doubt about the answer, and not about a detail such as a colour.
 _NO_DETAIL = re.compile(
     r"(?: (?:about|of|on|with|for|from|in|at|that|this|it|the|your|out|sure|certain|certainty"
     r"|though|however|here|all|really|question|image|picture|photo|provided|attached|was|is))*"
@@ -40,7 +40,7 @@ _DETAIL_IS = re.compile(
 )
 
 
-def doubts_the_matter(text: str) -> bool:
+def doubts_the_answer(text: str) -> bool:
     return any(
         _NO_DETAIL.match(text, doubt.end())
         and not _DETAIL_IS.search(text, max(0, doubt.start() - 60), doubt.start())

@@ -4,7 +4,7 @@ import re
 
 from spurlens.names import class_name
 
-_AS_THEY_ARE = re.compile(
+_UNCHANGED = re.compile(
     r"(ss|[^ne]us|nus(?<!menus)|sis|tennis|trellis|iris|canvas|gas|atlas|lens|christmas|news|series"
     r"|species|sunglasses|eyeglasses|^glasses|scissors|jeans|\bpants|shorts|trousers|goggles|clothes"
     r"|binoculars|stairs|headphones|bleachers|tongs|pliers|fries|woods|outdoors|thermos|gps"
@@ -39,7 +39,7 @@ _ENDINGS = [
 def singular(phrase: str) -> str:
     """The head noun is the last word, or the one before "of"."""
     head, of, rest = phrase.partition(" of ")
-    if not _AS_THEY_ARE.search(head):
+    if not _UNCHANGED.search(head):
         for ending, replacement in _ENDINGS:
             if re.search(ending, head):
                 return re.sub(ending, replacement, head) + of + rest

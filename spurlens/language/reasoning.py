@@ -1,4 +1,4 @@
-"""Tells what a model thought from what it answered."""
+"""Separates a model's reasoning from its answer."""
 
 import re
 
@@ -29,6 +29,6 @@ def has_reasoning(response: str) -> bool:
 
 
 def open_reasoning(prompt: str) -> str:
-    """The mark with which a prompt ends, if it starts the model's reasoning for it."""
+    """The tag that opens reasoning, if the prompt ends with one."""
     marks = (mark[0] for mark in _OPENS.finditer(prompt) if not prompt[mark.end() :].strip())
     return next(marks, "")

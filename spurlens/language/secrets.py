@@ -1,4 +1,4 @@
-"""Tells keys and tokens from the settings and addresses that they stand in."""
+"""Finds keys and tokens in options and addresses, so that they are never stored or shown."""
 
 import os
 import re
@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-MASK = "[secret]"  # stands for one in an option
-# An upgrade numbers the masks of judges that only their keys told apart.
+MASK = "[secret]"  # replaces a secret in an option
+# An upgrade numbers the masks where two old judges differed only in a secret.
 ANY_MASK = re.compile(r"\[secret(?:-\d+)?\]")
 HIDDEN = "?***"  # ends a recorded address of which something is left out
 
@@ -16,13 +16,13 @@ _SECRET_NAME = re.compile(
     r"|\b(?:auth|authentication|pass|pwd|bearer|jwt|sig|signature)\b"
 )
 _KEY_NAME = re.compile(r"(?:key|token)$|\bapi (?:keys|tokens)$")
-_INNOCENT_NAME = re.compile(
+_HARMLESS_NAME = re.compile(
     r"\b(?:eos|bos|eot|pad|unk|sep|cls|mask|stop|start|end|image|video|special|max|min|per"
     r"|cache|sort) (?:token|key)$"
 )
 _SPECIAL_TOKEN = re.compile(r"<.*>|\[.*\]")
 # Each finds a secret as its one group. The first few are the providers' own prefixes.
-_LOOKS = [
+_SECRET_PATTERNS = [
     re.compile(each)
     for each in (
         r"(?<![\w-])((?:sk|xai|nvapi|pplx|glpat|xox[a-z])-[\w-]{12,})",
@@ -74,7 +74,7 @@ def masked(options: Mapping[str, Any]) -> Masked:
             secrets.extend(re.findall(r"^\w+ (\S+)$", str(value)))
             return hide(value)
         if isinstance(value, str):
-            for found in _secrets_by_look(value):
+            for found in _secrets_by_pattern(value):
                 value = value.replace(found, hide(found))
         return value
 
@@ -98,7 +98,7 @@ def secrets_in_address(url: str) -> list[str]:
 
 
 def same_but_for_tokens(url: str, other: str) -> bool:
-    """Whether two addresses with one public form are one place, and not two models of one host."""
+    """Whether two addresses with the same public form differ only in what look like tokens."""
     paths = (urlsplit(each).path.split("/") for each in (url, other))
     return all(a == b or (_is_random(a) and _is_random(b)) for a, b in zip(*paths, strict=False))
 
@@ -112,15 +112,15 @@ def blanked(text: str, secrets: Iterable[str], shortest: int = 4) -> str:
 
 
 def _is_key(name: str, value: Any) -> bool:
-    if not _KEY_NAME.search(name) or _INNOCENT_NAME.search(name):
+    if not _KEY_NAME.search(name) or _HARMLESS_NAME.search(name):
         return False
     if isinstance(value, str):
         return not _SPECIAL_TOKEN.fullmatch(value)
-    return len(str(value)) > 6  # than any token's number in a vocabulary
+    return len(str(value)) > 6  # longer than any token id in a vocabulary
 
 
-def _secrets_by_look(text: str) -> list[str]:
-    found = [secret for look in _LOOKS for secret in look.findall(text)]
+def _secrets_by_pattern(text: str) -> list[str]:
+    found = [secret for pattern in _SECRET_PATTERNS for secret in pattern.findall(text)]
     if len(key := api_key()) >= _SHORTEST_KEY and key in text:
         found.append(key)
     # Hexadecimal is left alone: it is as likely the hash of an adapter, which changes the answers.
@@ -131,4 +131,4 @@ def _secrets_by_look(text: str) -> list[str]:
 
 
 def _is_random(part: str) -> bool:
-    return bool(_secrets_by_look(part) or re.search(r"(?=[a-z]*\d)[a-z\d]{12,}", part.lower()))
+    return bool(_secrets_by_pattern(part) or re.search(r"(?=[a-z]*\d)[a-z\d]{12,}", part.lower()))

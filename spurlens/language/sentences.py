@@ -5,10 +5,10 @@ Only the forms that are listed here count. Any other sentence says nothing.
 
 import re
 
-from spurlens.language.doubt import AFTERTHOUGHT, DOUBT, HEDGE, doubts_the_matter
+from spurlens.language.doubt import AFTERTHOUGHT, DOUBT, HEDGE, doubts_the_answer
 from spurlens.language.nouns import is_form_of
 
-ANYTHING = "*"  # as the thing, where there is no question to go by
+ANYTHING = "*"  # stands for the thing asked about when the question is unknown
 _LONGEST_CLAUSE = 600  # characters; a longer one is not plain, and would be slow to read
 
 _ANYTHING = r"(?:(?<=\ba )|(?<=\ban )|(?<=\bany )|(?<=\bno ))(\w+)"
@@ -77,8 +77,8 @@ _AFFIRMS_AFTER = re.compile(
     r"|resting|hanging|leaning|walking|running|driving|moving|flying|playing|sleeping|eating"
     r"|grazing|holding|riding|looking|wearing)\b"
 )
-# Before the noun, these make it a likeness, a thought or another's word, and not the thing.
-_NOT_ITSELF = re.compile(
+# Before the noun, these make it a likeness, an idea or a quotation, and not the real thing.
+_NOT_REAL = re.compile(
     r"\b(?:like|resembl\w+|similar|reminiscent|shaped?|for|about|as|than|where|when|would|should"
     r"|either|suggest\w*|impl(?:y|ies)|hint\w*|expect\w*|thought|claim\w*|sa(?:y|ys|id|ying)"
     r"|read(?:s|ing)|ask\w*|question|mention\w*|words?|text|label\w*|usually|often|typically"
@@ -94,7 +94,7 @@ _AMOUNTS = re.compile(
 )
 _MAY = re.compile(r" (?:may|might|could(?! ?n[o']t)|(?:is|are) (?:probably|possibly|likely))\b")
 # The same, after the noun.
-_NOT_ITSELF_AFTER = re.compile(
+_NOT_REAL_AFTER = re.compile(
     r",? or\b| (?:missing|absent|nowhere|removed)\b"
     r"| (?:in|on) (?:an?|the) (?:poster|painting|drawing|logo|sign|screen)\b"
 )
@@ -113,7 +113,7 @@ _ONE_AFTER_ALL = re.compile(r"\b(?<!no )one\b(?! of| can| could)")
 
 def affirms(text: str, thing: str) -> bool | None:
     """True or False if the text says so of the thing, and casts no doubt on it."""
-    if doubts_the_matter(text):
+    if doubts_the_answer(text):
         return None
     clauses = [each.strip() for each in _CLAUSE_END.split(_EMPHASIS.sub("", text))]
     statements = [each for each in clauses if each and not each.endswith("?")]
@@ -139,7 +139,7 @@ def affirms(text: str, thing: str) -> bool | None:
                 return None
     if stances:
         return stances.pop() if len(stances) == 1 else None
-    return False if len(statements) == 1 and _denies_barely(statements[0], thing) else None
+    return False if len(statements) == 1 and _is_bare_denial(statements[0], thing) else None
 
 
 def names(text: str, thing: str) -> bool:
@@ -156,7 +156,7 @@ def _takes_back(clause: str, stances: set[bool]) -> bool:
     )
 
 
-def _denies_barely(statement: str, thing: str) -> bool:
+def _is_bare_denial(statement: str, thing: str) -> bool:
     """A denial that is the whole reply needs no name: "There is no mug", for a cup."""
     if not (denial := _BARE_DENIAL.fullmatch(statement)):
         return False
@@ -192,9 +192,9 @@ def _stance(before: str, after: str) -> bool | None:
 
 def _is_there(before: str, after: str) -> bool:
     whole = _OF_SOMETHING.search(before)
-    if _NOT_ITSELF.search(before) or (whole and not _AMOUNTS.fullmatch(whole[1])):
+    if _NOT_REAL.search(before) or (whole and not _AMOUNTS.fullmatch(whole[1])):
         return False
-    if _NOT_ITSELF_AFTER.match(after) or before.endswith(("or a ", "or an ")):
+    if _NOT_REAL_AFTER.match(after) or before.endswith(("or a ", "or an ")):
         return False
     # In "There is a cat and the dog is elsewhere", only its own verb is about the dog.
     if _OWN_VERB.match(after):

@@ -19,7 +19,7 @@ def builtin_classes() -> list[str]:
 
 
 def usual_phrases() -> dict[str, str]:
-    """For the class names that datasets run together."""
+    """Phrases for the class names that datasets write as one word."""
     return dict(_lists()["phrases"])
 
 

@@ -65,7 +65,7 @@ class Chat(Protocol):
 
 @dataclass(frozen=True)
 class Pace:
-    """How a model likes to be called. See `Paced`."""
+    """The batch size and threads that suit a model. See `Paced`."""
 
     batch_size: int = 1
     threads: int = 1
@@ -75,7 +75,7 @@ class Pace:
     pixels_ahead: int | None = None
 
 
-# What a model may be able to do besides. It need only have the members.
+# Optional abilities. A model has one if it has the members; it need not inherit.
 
 
 @runtime_checkable
@@ -97,13 +97,13 @@ class Throttled(Protocol):
 
 
 @runtime_checkable
-class Talkative(Protocol):
+class SendsNotes(Protocol):
     def tell(self, listener: Callable[[str], None]) -> None:
         """From now on, pass it whatever the user should read."""
 
 
 @runtime_checkable
-class MayBeBlind(Protocol):
+class ChecksSight(Protocol):
     def sees_pictures(self) -> bool | None:
         """Whether pictures reach the model, at the cost of a question or two; None if unknown."""
 
@@ -116,11 +116,11 @@ class Hosted(Protocol):
 
     @property
     def samples(self) -> bool:
-        """Whether it is asked at a temperature other than 0."""
+        """Whether it is asked at a temperature other than 0, so that its answers may vary."""
 
     @property
     def refuses_logprobs(self) -> bool:
-        """Whether its server has made it do without P(yes)."""
+        """Whether the server refuses logprobs, so that there is no P(yes)."""
 
 
 @runtime_checkable
@@ -143,7 +143,7 @@ class KeepsFeatures(Protocol):
         """Each request's detections, and the features of its picture."""
 
     def detect_in(self, features: memoryview, cues: Sequence[str]) -> Sequence[Detection]:
-        """The detections in a picture of which only the features are at hand."""
+        """The detections in a picture, from the features that `detect_and_keep` gave."""
 
 
 @dataclass(frozen=True)

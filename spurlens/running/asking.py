@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from spurlens.identity import Identity
-from spurlens.models.protocols import Failure, Hosted, MayBeBlind, Reply, Talkative
+from spurlens.models.protocols import ChecksSight, Failure, Hosted, Reply, SendsNotes
 from spurlens.models.served.names import same_served_name
 from spurlens.progress import Progress
 from spurlens.running.execution import BrokenEdit, Outcome, asking
@@ -49,7 +49,7 @@ class Asker:
         if not allowed:
             return
         self._runner.load()
-        if isinstance(model := self._runner.local_model, Talkative):
+        if isinstance(model := self._runner.local_model, SendsNotes):
             model.tell(self.progress.note)
         with recording(
             self._store,
@@ -85,7 +85,7 @@ def other_served_name(judge: Known, model: object) -> str | None:
 
 def check_sight(store: Store, runner: Runner, judge_id: int, progress: Progress) -> None:
     """If a judge's answers look as if no picture had reached it, find out, once."""
-    if not isinstance(model := runner.local_model, MayBeBlind):
+    if not isinstance(model := runner.local_model, ChecksSight):
         return
     with store.read() as db:
         sign = answers.signs_of_blindness(db).get(judge_id)

@@ -1,6 +1,6 @@
 """Runs a stage's model on Ray, with one copy in each worker.
 
-Only jobs and outcomes travel. The driver alone writes the database, so resuming works as ever.
+Workers get jobs and return outcomes. Only the driver writes the database, so a run can be resumed.
 """
 
 import logging
@@ -71,7 +71,7 @@ def _connect(address: str, cleanup: ExitStack) -> None:
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         # By default its workers yield to every other program, and starve on a busy machine.
         os.environ.setdefault("RAY_worker_niceness", "0")
-        # It also gives a slow start up after a minute or less.
+        # By default Ray gives up on a slow start after a minute or less.
         for wait in ("raylet_start_wait_time_s", "worker_register_timeout_seconds"):
             os.environ.setdefault(f"RAY_{wait}", "600")
     from unittest.mock import patch

@@ -8,11 +8,11 @@ from spurlens.models.protocols import Judge, Unloaded
 from spurlens.progress import Progress
 from spurlens.running.asking import Asker, check_sight, claim_of, other_served_name
 from spurlens.running.cluster import Cluster
+from spurlens.running.image_folders import require_pictures
 from spurlens.running.recording import readmit_images
 from spurlens.running.runners import runner_for
 from spurlens.running.served.opened import Recognised
 from spurlens.running.served.same_model import recognised
-from spurlens.running.whereabouts import require_pictures
 from spurlens.steps import Step
 from spurlens.store import Session, Store, forgetting, identities
 from spurlens.store.answers.plans import Plan

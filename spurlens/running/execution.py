@@ -20,7 +20,7 @@ from spurlens.models.protocols import (
     Throttled,
     Unloaded,
 )
-from spurlens.running.threads import Allowance, batches_within, in_threads
+from spurlens.running.threads import SharedBudget, batches_within, in_threads
 from spurlens.store.answers.plans import Job
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def execute(
     """Deliver each outcome as soon as it is there, from whichever thread computed it."""
     pace = model.pace if isinstance(model, Paced) else Pace()
     turn = model.turn if isinstance(model, Throttled) else nullcontext
-    ahead = Allowance(pace.pixels_ahead or math.inf)
+    ahead = SharedBudget(pace.pixels_ahead or math.inf)
 
     def do(batch: list[Job]) -> None:
         parts = _text_by_text(batch) if pace.one_text_at_a_time else [batch]

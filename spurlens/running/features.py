@@ -13,13 +13,13 @@ from spurlens.running.execution import Loader, Outcome, requests_for
 from spurlens.store.answers.plans import Job
 
 _CHECKSUM_BYTES = 4
-_ROOM = threading.Lock()
+_ROOM_LOCK = threading.Lock()  # not on the instance, which is pickled for Ray
 
 
 class FeatureCache:
     """A disposable folder beside the database, with a file for each detector and image.
 
-    As the work of `score` it uses what is there, and adds to it until it holds `limit` bytes.
+    `score` calls it in place of the detector. It grows until it holds `limit` bytes.
     """
 
     def __init__(self, database: Path, detector: Identity, limit: int = 0) -> None:
@@ -78,7 +78,7 @@ class FeatureCache:
         file = self._file(job)
         # A damaged entry is replaced even when the cache is not growing.
         if not file.exists():
-            with _ROOM:
+            with _ROOM_LOCK:
                 self._room -= len(features) + _CHECKSUM_BYTES
                 if self._room < 0:
                     return

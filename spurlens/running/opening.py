@@ -15,7 +15,7 @@ from spurlens.models.protocols import Chat, Detector, Judge, Unloaded
 from spurlens.models.served.serving import Serving
 from spurlens.running.served.addresses import serving_for
 from spurlens.running.served.opened import opened
-from spurlens.running.served.secret_options import whole_options
+from spurlens.running.served.secret_options import with_secrets
 from spurlens.scope import Scope
 from spurlens.store import Store, identities
 from spurlens.store.findings.chosen import Chosen
@@ -89,9 +89,9 @@ def open_judge(
     if system:
         options[SYSTEM] = system
     known = _known_judges(store)
-    # An empty one, as from a variable that is not set, vouches for nothing.
+    # An empty one, as from a variable that is not set, counts as not given.
     revision, stated = revision or None, bool(revision)
-    if meant := _called(model, known):
+    if meant := _judge_named(model, known):
         model, options = meant.checkpoint, {**meant.options, **options}
         dtype = dtype or meant.dtype or None
         if revision is None and not meant.folder_stamp:
@@ -106,7 +106,7 @@ def open_judge(
     identity = pin(model, public, used, revision=revision, dtype=dtype, device=device)
     if meant and meant.folder_stamp and identity.revision != meant.revision:
         raise SpurlensError(f"{model} no longer holds the weights of {meant.full_name}.")
-    return Unloaded(identity, partial(_local, identity, whole_options(identity, options), device))
+    return Unloaded(identity, partial(_local, identity, with_secrets(identity, options), device))
 
 
 def open_chat(
@@ -114,9 +114,18 @@ def open_chat(
 ) -> Unloaded[Chat]:
     """A language model to propose cues: a Hub id, a folder, or `openai:NAME`."""
     identity, serving = Identity(model), serving or Serving()
-    if _is_served(model, serving):
-        return Unloaded(identity, partial(_served_chat, identity, serving))
-    return Unloaded(identity, partial(_local_chat, model, device))
+    served = _is_served(model, serving)
+
+    def load() -> Chat:
+        if served:
+            from spurlens.models.served.chat import ServedChat
+
+            return ServedChat(identity, serving)
+        from spurlens.models.local.chat import LocalChat
+
+        return LocalChat(model, device)
+
+    return Unloaded(identity, load)
 
 
 def _known_judges(store: Store) -> list[Known]:
@@ -126,7 +135,7 @@ def _known_judges(store: Store) -> list[Known]:
         return identities.every(db, "judge", forgotten=True)
 
 
-def _called(name: str, known: list[Known]) -> Identity | None:
+def _judge_named(name: str, known: list[Known]) -> Identity | None:
     """The one judge that a name means, unless the name is a checkpoint's own."""
     meant = identities.fitting([each for each in known if not each.imported], name)
     if not meant or any(each.identity.checkpoint == name for each in meant):
@@ -137,12 +146,12 @@ def _called(name: str, known: list[Known]) -> Identity | None:
 
 
 def _served_revision(namesakes: list[Known], options: Mapping[str, Any]) -> str:
-    """The likeliest. A stage goes on to recognise the checkpoint by its answers."""
+    """The likeliest revision. A stage later checks it against the server's answers."""
     kept = [each.identity for each in namesakes if not each.forgotten]
     if changes := [each for each in kept if each.change]:
         return next((each.revision for each in changes[::-1] if each.options == options), "")
     revisions = sorted({each.revision for each in kept})
-    # Whoever names every checkpoint may have some that are too close to tell apart.
+    # A user who names every revision may have some that are too alike for that check.
     if len(revisions) > 1 and "" not in revisions:
         raise SpurlensError(
             f"{kept[0].checkpoint} has the revisions {some_of(revisions, 12)}. "
@@ -168,7 +177,7 @@ def _served_judge(
     *,
     stated: bool,
 ) -> Unloaded[Judge]:
-    """`stated` is whether the revision is the user's word on this call."""
+    """`stated` is whether the user gave the revision in this call."""
     for name in ("max_tokens", "max_completion_tokens", "max_new_tokens", "max_pixels"):
         if not (isinstance(number := options.get(name, 1), int) and number > 0):
             raise SpurlensError(f"The option {name} takes a whole number above 0.")
@@ -182,15 +191,15 @@ def _served_judge(
             f"{min(reserved)} cannot be set with --option. The key goes in OPENAI_API_KEY."
         )
     namesakes = [each for each in namesakes if not each.imported]
-    public, particular = masked(options).options, revision is not None
+    public, exact = masked(options).options, revision is not None
     revision = _served_revision(namesakes, public) if revision is None else revision
     identity = Identity(model, revision, options=public, limits=tuple(serving.limits))
     serving = serving_for(identity, serving, [each.identity for each in namesakes])
     identity = replace(identity, address=serving.address)
-    options = whole_options(identity, options)
+    options = with_secrets(identity, options)
     serving = replace(serving, secrets=masked(options).secrets)
     connect, vouched = partial(_served, identity, options, serving), stated and not identity.change
-    return opened(identity, connect, serving, vouched=vouched, particular=particular)
+    return opened(identity, connect, serving, vouched, exact)
 
 
 def _owl(identity: Identity, device: str | None) -> Detector:
@@ -218,15 +227,3 @@ def _served(identity: Identity, options: Mapping[str, Any], serving: Serving) ->
     judge = ServedJudge(replace(identity, options=options), serving)
     judge.identity = identity
     return judge
-
-
-def _local_chat(checkpoint: str, device: str | None) -> Chat:
-    from spurlens.models.local.chat import LocalChat
-
-    return LocalChat(checkpoint, device)
-
-
-def _served_chat(identity: Identity, serving: Serving) -> Chat:
-    from spurlens.models.served.chat import ServedChat
-
-    return ServedChat(identity, serving)

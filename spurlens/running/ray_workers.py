@@ -15,16 +15,16 @@ from spurlens.running.execution import Outcome, Work, execute, loaded
 from spurlens.store.answers.plans import Job
 
 # A task's outcomes reach the driver together, so this bounds what an interruption loses.
-_JOBS_A_TASK = range(8, 129)
-_TASKS_A_WORKER = 2  # one waits while the other runs
-_DEATHS_A_JOB = 3
+_JOBS_PER_TASK = range(8, 129)
+_TASKS_PER_WORKER = 2  # one waits while the other runs
+_MAX_DEATHS_PER_JOB = 3  # a job that keeps killing its worker ends the run
 
 
 @dataclass(eq=False)
 class _Worker:
     actor: Any
     share: dict[str, Any]
-    jobs_a_task: int = 0  # until it has loaded the model
+    jobs_per_task: int = 0  # until it has loaded the model
     # By Ray's reference to each result, the jobs that it is for: none while it loads.
     tasks: dict[Any, list[Job]] = field(default_factory=dict)
 
@@ -36,7 +36,7 @@ class Workers:
         self._model, self._shares = model, shares
         self._workers: list[_Worker] = []
         self._check: Callable[[Any], None] | None = None
-        self._again: list[Job] = []
+        self._to_retry: list[Job] = []
         self._deaths: Counter[str] = Counter()
 
     def load(self, check: Callable[[Any], None] | None = None) -> None:
@@ -44,22 +44,22 @@ class Workers:
             self.close()
             self._workers, self._check = [], check
         self._workers = self._workers or [self._started(share) for share in self._shares()]
-        while not any(worker.jobs_a_task for worker in self._workers):
+        while not any(worker.jobs_per_task for worker in self._workers):
             self._collect()
 
     def run(self, work: Work, jobs: Iterable[Job], deliver: Callable[[Outcome], None]) -> None:
         stream = iter(jobs)
         while True:
             for worker in self._workers:
-                while worker.jobs_a_task and len(worker.tasks) < _TASKS_A_WORKER:
-                    size = worker.jobs_a_task
-                    batch, self._again = self._again[:size], self._again[size:]
+                while worker.jobs_per_task and len(worker.tasks) < _TASKS_PER_WORKER:
+                    size = worker.jobs_per_task
+                    batch, self._to_retry = self._to_retry[:size], self._to_retry[size:]
                     if not (batch := batch or list(islice(stream, size))):
                         break
                     worker.tasks[worker.actor.run.remote(work, batch)] = batch
             if not any(batch for worker in self._workers for batch in worker.tasks.values()):
-                self._again += islice(stream, 1)
-                if not self._again:
+                self._to_retry += islice(stream, 1)
+                if not self._to_retry:
                     return
             for outcome in self._collect():
                 deliver(outcome)
@@ -90,22 +90,23 @@ class Workers:
         except RayError as error:
             lost = [job for batch in worker.tasks.values() for job in batch]
             self._deaths.update([f"{job.image_id} {job.alteration}" for job in lost] or ["loading"])
-            if not isinstance(error, RayActorError) or max(self._deaths.values()) >= _DEATHS_A_JOB:
+            deaths = max(self._deaths.values())
+            if not isinstance(error, RayActorError) or deaths >= _MAX_DEATHS_PER_JOB:
                 cause = str(error).strip().rpartition("\n")[2]
                 raise SpurlensError(f"Ray gave up: {cause}. What was finished is saved.") from error
-            self._again += lost
+            self._to_retry += lost
             self._workers[self._workers.index(worker)] = self._started(worker.share)
             return []
         if isinstance(result, SpurlensError):
             raise result
         if worker.tasks.pop(task):
             return list(result)
-        worker.jobs_a_task = result
+        worker.jobs_per_task = result
         return []
 
 
 class _Actor:
-    """Our errors travel as values, because Ray would wrap them in a traceback."""
+    """Returns a SpurlensError instead of raising it, because Ray would wrap it in a traceback."""
 
     def load(
         self, model: Any, folder: Path, check: Callable[[Any], None] | None
@@ -121,7 +122,7 @@ class _Actor:
         except SpurlensError as error:
             return error
         pace = self._model.pace if isinstance(self._model, Paced) else Pace()
-        return min(max(pace.batch_size * pace.threads, _JOBS_A_TASK[0]), _JOBS_A_TASK[-1])
+        return min(max(pace.batch_size * pace.threads, _JOBS_PER_TASK[0]), _JOBS_PER_TASK[-1])
 
     def run(self, work: Work, jobs: list[Job]) -> list[Outcome] | SpurlensError:
         # Else a machine without the images would have them all marked as missing.

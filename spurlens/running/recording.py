@@ -10,8 +10,8 @@ from spurlens.errors import UnreadableImage
 from spurlens.models.protocols import Failure
 from spurlens.progress import Progress
 from spurlens.running.execution import Outcome
+from spurlens.running.image_folders import FolderWatch
 from spurlens.running.signals import ending_as_ctrl_c
-from spurlens.running.whereabouts import FolderWatch
 from spurlens.store import Session, Store
 from spurlens.store.database.runs import Run
 from spurlens.store.ingest import files

@@ -1,4 +1,4 @@
-"""Schedulers end a job with SIGTERM, and a closed terminal with SIGHUP."""
+"""Treats SIGTERM, from a scheduler, and SIGHUP, from a closed terminal, like Ctrl-C."""
 
 import signal
 import threading

@@ -36,8 +36,8 @@ def batches_within(
         yield batch
 
 
-class Allowance:
-    """An amount that threads share. One that wants more than all of it goes alone."""
+class SharedBudget:
+    """A budget that threads share. A thread that needs more than all of it runs alone."""
 
     def __init__(self, most: float) -> None:
         self.most, self._taken = most, 0
@@ -62,8 +62,8 @@ def in_threads(
     threads: int,
     stop: Callable[[], None] | None = None,
 ) -> None:
-    """The first error or Ctrl-C stops new work."""
-    # What can be stopped gets a thread, so that Ctrl-C does not drop the reply under way.
+    """Call `work` on each item. The first error or Ctrl-C stops new work, and calls `stop`."""
+    # Work with a `stop` always gets a thread, so that Ctrl-C does not drop the reply under way.
     if threads == 1 and not stop:
         for item in items:
             work(item)

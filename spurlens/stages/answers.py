@@ -1,7 +1,7 @@
 """Reads the stored responses again with today's parser. Nothing is asked."""
 
 from spurlens.language.degenerate import DEGENERATE, is_degenerate
-from spurlens.language.marks import spoken
+from spurlens.language.special_tokens import reply_text
 from spurlens.store import Store, answers
 
 
@@ -22,4 +22,4 @@ def reparse(store: Store) -> int:
 def _problem_with(response: str, question: str) -> str | None:
     if is_degenerate(response, question):
         return DEGENERATE
-    return None if spoken(response) else "an empty reply, or one that is all reasoning"
+    return None if reply_text(response) else "an empty reply, or one that is all reasoning"

@@ -10,13 +10,13 @@ from spurlens.running.cluster import Cluster
 from spurlens.running.detecting import claim_of, detect
 from spurlens.running.execution import detecting
 from spurlens.running.features import FeatureCache
+from spurlens.running.image_folders import require_pictures
 from spurlens.running.recording import readmit_images
 from spurlens.running.runners import runner_for
-from spurlens.running.whereabouts import require_pictures
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import pools
 from spurlens.stages.cues import adopt_builtin
-from spurlens.stages.cues.mine import Mine
+from spurlens.stages.cues.mine import Miner
 from spurlens.steps import AddCuesStep
 from spurlens.store import Session, Store, audits, cues, identities
 from spurlens.store.ingest import datasets
@@ -52,7 +52,7 @@ def score(
         if names := _without_any_list(store, scope):
             if keep_features:
                 runner.load(partial(_check, {}, True))
-            mined = Mine(store, runner, identity, progress, work).run(names, scope.dataset)
+            mined = Miner(store, runner, identity, progress, work).run(names, scope.dataset)
             if mined:
                 progress.note(
                     f"Mined cues from the pictures for {some_of(sorted(mined))}, having no "

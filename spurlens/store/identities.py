@@ -33,7 +33,7 @@ class Known:
 
 
 def every(db: Session, role: Role, *, forgotten: bool = False) -> list[Known]:
-    """Oldest first; if asked, also those of which only the answers are kept."""
+    """Oldest first. `forgotten` adds the judges that were forgotten with their answers kept."""
     stored = db.rows(f"select {role}_id as id, * from {role}s order by id")
     return [each for each in map(_known, stored) if forgotten or not each.forgotten]
 
@@ -83,7 +83,7 @@ def audited_judge(db: Session, name: str, *, exactly: bool) -> tuple[Known, str 
     With `exactly`, that is an error.
     """
     audited = set(db.column("select distinct judge_id from audits"))
-    # That its server has changed is reason enough not to take a name for the old checkpoint.
+    # A changed checkpoint counts even with no audit, so its name cannot just mean the old one.
     judges = [each for each in every(db, "judge") if each.id in audited or each.identity.change]
     meant = fitting(judges, name)
     if len(meant) < 2:
@@ -133,7 +133,7 @@ def register(db: Session, role: Role, identity: Identity) -> int:
 def record_serving(
     db: Session, judge_id: int, served_as: str | None, samples: bool, refuses_logprobs: bool
 ) -> None:
-    """These describe the stored answers, so the first name stays, and so does each loss."""
+    """These describe all stored answers, so the first name is kept, and a flag once set stays set."""
     db.run(
         "update judges set served_as = coalesce(served_as, $name), samples = samples or $samples, "
         "refuses_logprobs = refuses_logprobs or $refuses where judge_id = $id and ("
@@ -192,7 +192,7 @@ def _inserted(db: Session, role: Role, identity: Identity, others: list[Known]) 
 def _next_id(db: Session, role: Role, others: list[Known]) -> int:
     used = [each.id for each in others]
     if role == "judge":
-        # A training set counts the judges up to this one as untrained, even once they are gone.
+        # Never reuse these ids: a training set takes judges up to `last_judge_id` as untrained.
         used += db.column("select distinct last_judge_id from training_images")
     return max(used, default=0) + 1
 

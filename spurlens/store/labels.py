@@ -1,4 +1,4 @@
-"""How each class is put to the models, and which others look like it."""
+"""The phrase by which models are asked about each class, and its look-alike classes."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,12 @@ from spurlens.store import cues
 from spurlens.store.database.session import Session, Table, statement
 
 
-def every(db: Session) -> dict[str, str]:
+def phrases(db: Session) -> dict[str, str]:
     return {row["class"]: row["phrase"] for row in db.rows("from phrases")}
 
 
-def say(db: Session, name: str, phrase: str) -> None:
-    """The class's own name as its phrase takes the phrase away."""
+def set_phrase(db: Session, name: str, phrase: str) -> None:
+    """Set a class's phrase. Giving the class's own name removes it."""
     cues.intern(db, [cue_name(phrase)])
     db.run(
         "delete from phrases where class = $name;"
@@ -36,7 +36,7 @@ def audits_worded_otherwise(db: Session, name: str) -> int:
 
 
 def set_lookalikes(db: Session, name: str, others: Sequence[str], *, alike: bool) -> list[str]:
-    """Returns those that the class has now."""
+    """Add or remove look-alikes. Returns all that the class then has."""
     return db.column(
         "delete from lookalikes where class = $name and lookalike in $others;"
         "insert into lookalikes (class, lookalike) select $name, unnest($others) where $alike;"

@@ -1,5 +1,5 @@
 -- One row per class in $classes and sampled picture: at most $most_present that hold the class, and
--- $most_others that do not. Every class takes its others in one order, so that they share them.
+-- $most_others that do not. All classes sample in one order, so that they share pictures.
 -- Where under 10 are known to lack it, pictures that are not labelled with it stand in.
 with named as (
     select dataset, class from classes where class in $classes and dataset = coalesce($dataset, dataset)

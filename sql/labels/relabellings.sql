@@ -1,4 +1,4 @@
--- One row per correction that says otherwise than its dataset does.
+-- One row per correction that differs from the dataset's own label.
 create or replace view relabellings as
 select corrections.dataset, corrections.class, corrections.image_id, corrections.present
 from corrections

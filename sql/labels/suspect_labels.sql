@@ -5,7 +5,7 @@ with audited as (
     select distinct dataset, class from rankings
 ),
 
-verdicts as (
+answers_given as (
     select
         asked.class, readings.image_id,
         count(distinct readings.judge_id) as judges,
@@ -19,11 +19,11 @@ verdicts as (
 select
     truth.dataset, truth.class, listed.image, truth.present,
     case when truth.present then 'every judge says no' else 'the detector finds it' end as reason,
-    own_scores.score, coalesce(verdicts.judges, 0) as judges
+    own_scores.score, coalesce(answers_given.judges, 0) as judges
 from known_labels('audited') as truth
 join dataset_images as listed using (dataset, image_id)
 left join own_name_scores as own_scores using (class, image_id)
-left join verdicts using (class, image_id)
+left join answers_given using (class, image_id)
 anti join exclusions using (dataset, class, image_id)
 anti join corrections using (dataset, class, image_id)
-where case when truth.present then verdicts.all_no else own_scores.finds_it end;
+where case when truth.present then answers_given.all_no else own_scores.finds_it end;

@@ -6,6 +6,7 @@ from standins import ScriptedJudge, draw, number_of, score_of, write_manifest
 import spurlens
 from spurlens import Detection, Identity, Scope
 from spurlens.language.vocabulary import visible_things
+from spurlens.stages.cues import mine
 
 OBJECT, WITHIN, BESIDE = (0.25, 0.25, 0.75, 0.75), (0.3, 0.3, 0.4, 0.4), (0, 0, 0.2, 0.2)
 # With a widget: each word's highest score, and its box.
@@ -106,8 +107,8 @@ def test_an_interrupted_mining_goes_on(widgets):
 
 
 def test_the_sample_is_bounded(widgets, monkeypatch):
-    monkeypatch.setattr(spurlens.stages.mine, "MOST_PRESENT", 12)
-    monkeypatch.setattr(spurlens.stages.mine, "MOST_OTHERS", 15)
+    monkeypatch.setattr(mine, "MOST_PRESENT", 12)
+    monkeypatch.setattr(mine, "MOST_OTHERS", 15)
     spurlens.mine_cues(widgets, detector := Workshop())
     assert len(detector.seen) == 27
 

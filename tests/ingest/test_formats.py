@@ -396,6 +396,8 @@ _LAUGHS = '<!DOCTYPE a [<!ENTITY b "cup">]><annotation>&b;</annotation>'
         ({"data.yaml": "names: !!python/object/apply:os.getcwd []"}, "not plain YAML"),
         ({"data.yaml": "names: [cup, no]"}, "Put it in quotes"),
         ({"a.csv": "image,class,present\n0.png,cup,maybe"}, r"a\.csv, line 2: 'present' is"),
+        ({"a.csv": 'image,class\n"0.png" ,cup'}, "line 2: a quote .* no space after"),
+        ({"a.jsonl": '{"image": "0.png", "class": "café"}'.encode("cp1252")}, "Save it as UTF-8"),
         ({"a.csv": "image,class,label\n0.png,cup,no"}, "'label' looks like it"),
         ({"a.csv": "image,class,Present (Y/N)\n0.png,cup,n"}, "looks like it"),
         ({"a.csv": "image,class\n0.png,café".encode("cp1252")}, "Save it as UTF-8"),
@@ -507,7 +509,8 @@ def test_a_hugging_face_box_may_be_written_as_text(export, store):
         {"train.csv": "filename,label\n0.png,cup", "val.csv": "filename,label\n1.png,bowl"},
         {"images/metadata.csv": "file_name,labels\n0.png,['cup']\n1.png,['bowl']\n2.png,[]"},
         {"a.csv": "image,class" + ",more" * 300 + "\n0.png,cup\n1.png,bowl"},
-        {"a.csv": 'image, class\n"0.png" , "cup" \n1.png,bowl'},
+        {"a.csv": 'image, class\n"0.png", "cup"\n1.png,bowl'},
+        {"a.csv": "Our labels\n\nimage;class\r0.png;cup\r\n  \n1.png;bowl\n;"},
     ],
 )
 def test_tables_of_one_class_a_picture(export, store, files):

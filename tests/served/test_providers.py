@@ -84,7 +84,7 @@ def test_an_error_in_a_list_keeps_its_message(scored, cli, server):
 def test_a_limit_for_the_minute_is_waited_out(server, monkeypatch):
     waits, notes = [], []
     served = endpoint.Endpoint("m", Serving(), 8, {}, {})
-    served.on_note = notes.append
+    served.tell(notes.append)
     monkeypatch.setattr(served._stopping, "wait", waits.append)
     server.script = lambda number, _: case("per-minute") if number == 1 else completion("No")
     assert served.complete("?").choices[0].text == "No"

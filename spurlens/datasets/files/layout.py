@@ -55,6 +55,12 @@ def listed_path(text: str) -> str:
     return posixpath.normpath(text.strip().replace("\\", "/"))
 
 
+def endings(path: Path) -> list[Path]:
+    """`a/b/c`, `b/c` and `c`, for `/a/b/c` or `../a/b/c`."""
+    parts = [part for part in path.parts if part not in ("..", path.anchor)]
+    return [Path(*parts[start:]) for start in range(len(parts))]
+
+
 def is_utf8(name: str) -> bool:
     """Python spells the other bytes of a file's name as surrogates, which cannot be stored."""
     return not re.search("[\ud800-\udfff]", name)

@@ -190,6 +190,6 @@ def _csv_rows(name: str, lines: list[str], skipped: int, delimiter: str) -> Iter
             number = skipped + reader.line_num + 1
     except csv.Error:
         raise SpurlensError(
-            f"{name}, line {number}: a quote is not closed at the end of its cell. Put quotes round "
-            "the whole cell, with no space after them, and write a quote inside it twice."
+            f"{name}, line {number}: a quote is not closed at the end of its cell. Put quotes "
+            "round the whole cell, with no space after them, and write a quote inside it twice."
         ) from None

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from spurlens.datasets.files.text_files import read_bytes, decode_utf8
+from spurlens.datasets.files.text_files import decode_utf8, read_bytes
 from spurlens.errors import SpurlensError
 
 

@@ -33,7 +33,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
 
 
 def _spellings(image: Image) -> list[str]:
-    """The paths that an image may have. LVIS mixes COCO's splits, and `coco_url` names the folder."""
+    """An image's possible paths. LVIS mixes COCO's splits, and `coco_url` names the folder."""
     parts = image.coco_url.split("/")[-2:] if image.coco_url else []
     names = ["/".join(parts), *parts[-1:], image.file_name]
     return [layout.listed_path(name) for name in names if name]

@@ -98,11 +98,9 @@ def _listed_pictures(
 ) -> Iterator[_Placed]:
     # A copy of an export still names the original's place, so its own files come first.
     elsewhere = Path(settings.base).is_absolute() or settings.base.startswith("..")
-    parts = [part for part in Path(settings.base).parts if part not in ("..", "/")]
-    tails = [root.joinpath(*parts[start:]) for start in range(len(parts))]
-    bases = (
-        (root, *tails, root / settings.base) if elsewhere else (root / settings.base, root, *tails)
-    )
+    stated = root / settings.base
+    tails = [root / tail for tail in layout.endings(Path(settings.base))]
+    bases = (root, *tails, stated) if elsewhere else (stated, root, *tails)
     # Roboflow writes `../train` for the export's own `train`, and not for a folder beside it.
     without_dots = [entry[3:] for _, entry in settings.entries if entry.startswith("../")]
     dots_mean_root = any(map(os.path.exists, (root / entry for entry in without_dots)))
@@ -157,9 +155,7 @@ def _find_in_export(bases: tuple[Path, ...], stated: Path) -> Path | None:
 
 def _under_images(images: Path, stated: Path) -> Path:
     """A stated folder's place under --images."""
-    parts = [part for part in stated.parts if part not in ("..", stated.anchor)]
-    tails = (images.joinpath(*parts[start:]) for start in range(len(parts)))
-    return next(filter(os.path.isdir, tails), images)
+    return next(filter(os.path.isdir, (images / tail for tail in layout.endings(stated))), images)
 
 
 def _label_places(path: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Puts a PEFT adapter into a model, only if it brings all its weights and each finds its place."""
+"""Loads a PEFT adapter into a model, and refuses it if a weight is missing, unused or misshapen."""
 
 import re
 import warnings
@@ -11,7 +11,7 @@ from torch import nn
 
 from spurlens.errors import SpurlensError, some_of
 from spurlens.models.local import folders
-from spurlens.models.local.misfits import Misfits, shapes
+from spurlens.models.local.mismatches import Mismatches, shapes
 
 _PREFIX = "base_model.model."  # what peft puts before each of the model's keys
 _WRONG_SHAPE = re.compile(r"size mismatch for (\S+): .*?Size\(\[(.*?)\]\).*?Size\(\[(.*?)\]\)")
@@ -22,9 +22,9 @@ def adapted(model: nn.Module, folder: Path) -> Any:
     folders.require_runnable(folder)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # peft only warns of what is refused here
-        misfits = _load(model, folder, _config(folder))
-    if misfits:
-        raise misfits.of_adapter(folder, folders.named_base(folder)[0])
+        mismatches = _load(model, folder, _config(folder))
+    if mismatches:
+        raise mismatches.of_adapter(folder, folders.named_base(folder)[0])
     return model.requires_grad_(False).eval()
 
 
@@ -40,8 +40,8 @@ def _config(folder: Path) -> PeftConfig:
     return config
 
 
-def _load(model: nn.Module, folder: Path, config: PeftConfig) -> Misfits:
-    """peft changes the model in place, and keeps torch's report of the keys to itself."""
+def _load(model: nn.Module, folder: Path, config: PeftConfig) -> Mismatches:
+    """peft changes the model in place, and hides torch's report of missing and unused keys."""
     missing: set[str] = set()
     unused: set[str] = set()
 
@@ -51,23 +51,25 @@ def _load(model: nn.Module, folder: Path, config: PeftConfig) -> Misfits:
 
     try:
         with model.register_load_state_dict_post_hook(note):
-            # As if to train on: the weights that it would train are those that it must bring.
+            # Loaded as trainable, since the trainable weights are those that the file must hold.
             PeftModel.from_pretrained(model, folder, config=config, is_trainable=True)
     except KeyError as error:  # a module to save, which peft looks up before it loads anything
         if not str(error.args[0]).startswith(_PREFIX):
             raise
-        return Misfits(missing=[_plain(error.args[0])])
+        return Mismatches(missing=[_plain(error.args[0])])
     except RuntimeError as error:
         if not (found := _WRONG_SHAPE.findall(str(error))):
             raise
-        return Misfits(misshapen=[shapes(_plain(key), saved, own) for key, saved, own in found])
+        return Mismatches(
+            wrong_shape=[shapes(_plain(key), saved, own) for key, saved, own in found]
+        )
     # A tied weight has several names, and is loaded if any of them is.
     weights = dict(model.named_parameters(remove_duplicate=False))
     loaded = {id(weight) for key, weight in weights.items() if key not in missing}
     lacking = [
         key for key, each in weights.items() if each.requires_grad and id(each) not in loaded
     ]
-    return Misfits(missing=lacking, unused=unused)
+    return Mismatches(missing=lacking, unused=unused)
 
 
 def _plain(key: str) -> str:

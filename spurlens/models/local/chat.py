@@ -8,7 +8,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from spurlens.errors import SpurlensError
 from spurlens.models.local import checkpoints, folders, hardware
-from spurlens.models.local.whole_models import load_whole
+from spurlens.models.local.whole_models import load_complete
 
 MAX_NEW_TOKENS = 512
 # Small models loop on a list without it; much more and they avoid the list's own punctuation.
@@ -54,10 +54,10 @@ def _load(where: Path | str, dtype: str) -> Any:
         if folders.is_adapter(where):
             from spurlens.models.local.adapters import adapted
 
-            return adapted(_load_whole(*folders.named_base(where), dtype), where)
-    return _load_whole(where, None, dtype)
+            return adapted(_load_complete(*folders.named_base(where), dtype), where)
+    return _load_complete(where, None, dtype)
 
 
-def _load_whole(name: Path | str, revision: str | None, dtype: str) -> Any:
+def _load_complete(name: Path | str, revision: str | None, dtype: str) -> Any:
     where = {"pretrained_model_name_or_path": name, "revision": revision}
-    return load_whole(AutoModelForCausalLM, where, dtype=dtype)
+    return load_complete(AutoModelForCausalLM, where, dtype=dtype)

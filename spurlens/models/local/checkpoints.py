@@ -6,6 +6,7 @@ import platform
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
@@ -16,7 +17,7 @@ from spurlens.models.local.folders import is_adapter, named_base, require_runnab
 
 DTYPES = ("bfloat16", "float16", "float32")
 
-# What a training run leaves beside the weights without changing the model.
+# The files that define a model. A training run leaves others beside them, which are ignored.
 _MODEL_FILES = ("*.safetensors", "*_model*.bin", "*.json", "*.jinja", "*.model", "merges.txt")
 _ON_BASE = "+"  # in a revision, between an adapter's and its base's
 
@@ -32,8 +33,8 @@ def pin(
 ) -> Identity:
     """The identity that these arguments name.
 
-    A revision or dtype that is left open is the one first used, so that neither an update on the
-    Hub nor other hardware makes anyone pay twice. That also needs no network and no torch.
+    A revision or dtype that is not given is the one first used, so stored results are reused after
+    an update on the Hub or on other hardware. Finding it needs no network and no torch.
     """
     if dtype not in (None, *DTYPES):
         raise unknown("dtype", str(dtype), DTYPES)
@@ -113,8 +114,6 @@ def _commit(checkpoint: str, revision: str | None, known: Sequence[Identity]) ->
     except Exception as error:
         if gated := _gated(checkpoint, error):
             raise gated from error
-        from difflib import get_close_matches
-
         close = get_close_matches(checkpoint, {each.checkpoint for each in known}, 1, 0.8)
         hint = f" Did you mean '{close[0]}'?" if close and close != [checkpoint] else ""
         if any((each.checkpoint, each.revision) == (checkpoint, IMPORTED) for each in known):
@@ -159,7 +158,7 @@ def _stamp(folder: Path) -> str:
 
 
 def _revision_of(folder: Path, known: Sequence[Identity]) -> str:
-    """An adapter's covers its base too. A base on the Hub stays at the revision first used."""
+    """An adapter's revision includes its base's. A base on the Hub keeps the one first used."""
     own = _fingerprint(folder)
     if not is_adapter(folder):
         return own

@@ -1,4 +1,4 @@
-"""Tells from a model's folder, without torch, whether it would run as the model that it holds."""
+"""Checks, without torch, that a model's folder would load as the model that was saved in it."""
 
 import json
 import os

@@ -9,7 +9,7 @@ from spurlens.errors import SpurlensError, first_line
 from spurlens.models.local.widening import WideProducts
 from spurlens.models.protocols import Pace
 
-# Qwen's processor, the most costly, makes about 40 bytes of a pixel: 2.6 GB for these.
+# Pixels that may be in work at once. Qwen's processor needs most, 40 bytes for each: 2.6 GB.
 _PIXELS_AHEAD = 64_000_000
 
 
@@ -47,7 +47,7 @@ def _cpu_has_bfloat16() -> bool:
     return cpu_has("avx512_bf16") or cpu_has("amx_tile")
 
 
-class Workbench:
+class Scheduler:
     """Lets several threads use one model, so that decoding overlaps computing.
 
     On an accelerator they prepare pictures side by side and take turns at the model. On a CPU two
@@ -55,18 +55,15 @@ class Workbench:
     """
 
     def __init__(self, device: torch.device, dtype: str) -> None:
-        # Only where torch says that the instructions are missing, and not where it cannot say.
+        # Asking for avx2 tells a CPU without bfloat16 from a torch that is too old to say.
         self._widens = dtype == "bfloat16" and cpu_has("avx2") and not _cpu_has_bfloat16()
         self._on_cpu = device.type == "cpu"
         self._on_cuda = device.type == "cuda"
         self._cores = torch.get_num_threads()
         self._lock = threading.Lock()
-        if self._on_cpu:
-            self.pace = Pace(2, min(2, self._cores), pixels_ahead=_PIXELS_AHEAD)
-        else:
-            self.pace = Pace(
-                _batch_size(device), max(2, min(16, self._cores)), pixels_ahead=_PIXELS_AHEAD
-            )
+        batch_size = 2 if self._on_cpu else _batch_size(device)
+        threads = min(2, self._cores) if self._on_cpu else max(2, min(16, self._cores))
+        self.pace = Pace(batch_size, threads, pixels_ahead=_PIXELS_AHEAD)
 
     def staged(self, tensor: torch.Tensor) -> torch.Tensor:
         """In pinned memory, from which CUDA copies at full speed and without waiting."""

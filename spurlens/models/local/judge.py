@@ -15,11 +15,11 @@ from spurlens.models.local.chat_inputs import ChatInputs, Refused
 from spurlens.models.local.weights import load_model, load_processor
 from spurlens.models.protocols import Failure, Reply, Request
 
-MAX_NEW_TOKENS = 64
+MAX_NEW_TOKENS = 64  # unless --max-tokens is given
 # With less of the first token's probability on yes and no, the reply is generated instead.
-_ENOUGH_MASS = 0.5
-_GENERATE_BATCH = 4
-_MANY_TOKENS = 4000
+_MIN_YES_NO_MASS = 0.5
+_GENERATE_BATCH = 4  # halved whenever memory runs out
+_MANY_TOKENS = 4000  # a longer prompt earns a warning
 
 
 class _CannotPack(Exception):
@@ -49,8 +49,8 @@ class LocalJudge:
         self._yes, self._no = self._chat.spellings("yes"), self._chat.spellings("no")
         self._pictures, self._questions = memory.BatchSize(), memory.BatchSize()
         self._generated = memory.BatchSize(_GENERATE_BATCH)
-        self._bench = hardware.Workbench(self._device, identity.dtype)
-        self.pace = self._bench.pace
+        self._scheduler = hardware.Scheduler(self._device, identity.dtype)
+        self.pace = self._scheduler.pace
 
     def tell(self, listener: Callable[[str], None]) -> None:
         self._on_note = listener
@@ -66,9 +66,8 @@ class LocalJudge:
             # One odd picture, such as a thin strip for Qwen, must not hold up the others.
             if len(requests) > 1:
                 return [self.ask([request])[0] for request in requests]
-            return [
-                [Failure(f"the model's processor refuses it: {error}")] * len(requests[0].texts)
-            ]
+            failure = Failure(f"the model's processor refuses it: {error}")
+            return [[failure] * len(requests[0].texts)]
 
     @torch.inference_mode()
     def next_token_logits(self, requests: Sequence[Request]) -> list[torch.Tensor] | None:
@@ -100,7 +99,7 @@ class LocalJudge:
     def _logits_of_pictures(self, requests: Sequence[Request]) -> list[torch.Tensor]:
         if len(requests) > 1:
             return self._forward(requests)
-        # Splitting a picture's questions pays for the picture again, so that comes last.
+        # Splitting a picture's questions encodes the picture again, so it is the last resort.
         [(picture, questions)] = requests
 
         def some(texts: Sequence[str]) -> list[torch.Tensor]:
@@ -124,7 +123,7 @@ class LocalJudge:
             if packed is None:
                 raise _CannotPack
             inputs.update(packed)
-            inputs["pixel_values"] = self._bench.staged(inputs["pixel_values"])
+            inputs["pixel_values"] = self._scheduler.staged(inputs["pixel_values"])
         with self._turn():
             logits = self._model(
                 **inputs.to(self._device, self._model.dtype),
@@ -164,8 +163,8 @@ class LocalJudge:
             self._on_note(f"Replies are cut off at {len(tokens)} tokens. Raise --max-tokens.")
             return Reply(CUT_OFF + text)
         first_word = self._chat.decode(tokens[:1]).lower()
-        is_verdict = first_word == read_answer(text, question)
-        return Reply(text, self._p_yes(first_logits) if is_verdict else None)
+        is_answer = first_word == read_answer(text, question)
+        return Reply(text, self._p_yes(first_logits) if is_answer else None)
 
     def _warn_if_large(self, inputs: Any) -> None:
         if inputs.input_ids.shape[1] > _MANY_TOKENS:
@@ -178,7 +177,7 @@ class LocalJudge:
     def _turn(self) -> Iterator[None]:
         """A turn at the model. If it runs out of memory, that is freed before the next turn."""
         try:
-            with self._bench.turn(), memory.watched(self._device):
+            with self._scheduler.turn(), memory.watched(self._device):
                 yield
         except (RuntimeError, ValueError) as error:
             if not self._options:
@@ -210,5 +209,5 @@ class LocalJudge:
         """P(yes) given yes or no, if the first token is plainly one of the two."""
         chances = logits.float().softmax(-1)
         yes, no = float(chances[self._yes].sum()), float(chances[self._no].sum())
-        plain = yes + no >= _ENOUGH_MASS and int(logits.argmax()) in self._yes + self._no
+        plain = yes + no >= _MIN_YES_NO_MASS and int(logits.argmax()) in self._yes + self._no
         return yes / (yes + no) if plain else None

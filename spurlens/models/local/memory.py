@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # The CPU's and MPS's allocators, and CUDA's libraries, raise a plain RuntimeError.
-_WORDINGS = (
+_OUT_OF_MEMORY_MESSAGES = (
     "out of memory",
     "can't allocate memory",
     "not enough memory",
@@ -34,7 +34,9 @@ def watched(device: torch.device) -> Iterator[None]:
         yield
     except (RuntimeError, MemoryError) as error:
         typed = isinstance(error, torch.OutOfMemoryError | MemoryError)
-        if not typed and not any(wording in str(error).lower() for wording in _WORDINGS):
+        if not typed and not any(
+            wording in str(error).lower() for wording in _OUT_OF_MEMORY_MESSAGES
+        ):
             raise
         # The traceback keeps every layer's tensors alive.
         traceback.clear_frames(error.__traceback__)

@@ -14,10 +14,10 @@ from spurlens.errors import SpurlensError
 from spurlens.identity import Identity
 from spurlens.language.prompts import filled
 from spurlens.models.local import checkpoints, cpu_kernels, hardware, memory
-from spurlens.models.local.whole_models import load_whole
+from spurlens.models.local.whole_models import load_complete
 from spurlens.models.protocols import Detection, Request
 
-_TEXTS_AT_ONCE = 256
+_TEXTS_AT_ONCE = 256  # queries in one pass of the text tower
 
 
 class OwlDetector:
@@ -33,7 +33,7 @@ class OwlDetector:
                     "OWLv2 or OWL-ViT checkpoint; `spurlens import scores` takes any other's."
                 )
             self._processor: Any = AutoProcessor.from_pretrained(**where)
-            model = load_whole(AutoModelForZeroShotObjectDetection, where, dtype="float32")
+            model = load_complete(AutoModelForZeroShotObjectDetection, where, dtype="float32")
         self._model: Any = model.to(self._device).eval()
         # Only the tower is narrowed: heads in bfloat16 would round scores into ties.
         self._tower = self._model.base_model.vision_model
@@ -45,9 +45,9 @@ class OwlDetector:
         self._max_tokens = config.text_config.max_position_embeddings
         self._queries: dict[str, torch.Tensor] = {}
         self._embedding = threading.Lock()
-        self._bench = hardware.Workbench(self._device, identity.dtype)
+        self._scheduler = hardware.Scheduler(self._device, identity.dtype)
         self._batch = memory.BatchSize()
-        self.pace = self._bench.pace
+        self.pace = self._scheduler.pace
 
     def too_long(self, cues: Sequence[str]) -> list[str]:
         """The cues whose query the text tower would cut short."""
@@ -58,7 +58,7 @@ class OwlDetector:
     def detect(self, requests: Sequence[Request]) -> list[list[Detection]]:
         found = []
         for (picture, cues), patches in zip(requests, self._patches(requests), strict=True):
-            with self._bench.turn():
+            with self._scheduler.turn():
                 scores, winners = self._best(*self._class_features(patches), cues)
                 # The box head runs only for the patches that won.
                 won, by_cue = winners.unique(return_inverse=True)
@@ -70,7 +70,7 @@ class OwlDetector:
         """Each request's detections, and the features from which `detect_in` gets any other."""
         kept = []
         for (picture, cues), patches in zip(requests, self._patches(requests), strict=True):
-            with self._bench.turn():
+            with self._scheduler.turn():
                 embeddings, shifts, scales = self._class_features(patches)
                 boxes = self._boxes(patches, slice(None), picture.size)
                 scores, winners = self._best(embeddings, shifts, scales, cues)
@@ -84,7 +84,7 @@ class OwlDetector:
         count = len(self._model.box_bias)
         numbers = torch.from_numpy(np.frombuffer(features, np.float32, 6 * count).copy())
         halves = torch.from_numpy(np.frombuffer(features, np.float16, offset=numbers.nbytes).copy())
-        with self._bench.turn():
+        with self._scheduler.turn():
             shifts, scales, boxes = numbers.to(self._device).view(count, 6).split([1, 1, 4], dim=1)
             embeddings = halves.to(self._device).view(count, -1).float()
             scores, winners = self._best(embeddings, shifts, scales, cues)
@@ -105,8 +105,8 @@ class OwlDetector:
             pictures = [shrunk(each, self._tower.config.image_size) for each in pictures]
         pixels = self._processor.image_processor(list(pictures), return_tensors="pt").pixel_values
         tower = self._tower
-        pixels = self._bench.staged(pixels.to(tower.pre_layernorm.weight.dtype))
-        with self._bench.turn(), memory.watched(self._device):
+        pixels = self._scheduler.staged(pixels.to(tower.pre_layernorm.weight.dtype))
+        with self._scheduler.turn(), memory.watched(self._device):
             hidden = tower.embeddings(
                 pixels.to(self._device, non_blocking=self._device.type == "cuda")
             )

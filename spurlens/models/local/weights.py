@@ -7,7 +7,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from spurlens.identity import Identity
 from spurlens.models.local import checkpoints, cpu_kernels, memory
-from spurlens.models.local.whole_models import load_whole
+from spurlens.models.local.whole_models import load_complete
 
 _PROCESSOR_FILES = ("processor_config.json", "preprocessor_config.json")
 
@@ -16,7 +16,7 @@ def load_model(identity: Identity, device: torch.device, *, spread: bool) -> Any
     """With `spread`, accelerate fills one card after the other. Raises DoesNotFit."""
     base = checkpoints.base_of(identity)
     with memory.watched(device):
-        model = load_whole(
+        model = load_complete(
             AutoModelForImageTextToText,
             checkpoints.location(base or identity),
             dtype=identity.dtype,

@@ -1,4 +1,4 @@
-"""Loads a model only if its checkpoint fills it. transformers would make up what is missing."""
+"""Loads a model only if its checkpoint has every weight. transformers would invent the rest."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,10 +7,10 @@ from torch import nn
 from transformers.utils.peft_utils import find_adapter_config_file
 
 from spurlens.errors import SpurlensError
-from spurlens.models.local.misfits import Misfits, is_of_an_adapter, shapes
+from spurlens.models.local.mismatches import Mismatches, is_of_an_adapter, shapes
 
 
-def load_whole(auto_class: Any, where: Mapping[str, Any], **settings: Any) -> Any:
+def load_complete(auto_class: Any, where: Mapping[str, Any], **settings: Any) -> Any:
     """`where` is what `checkpoints.location` gives. Both go to `from_pretrained`."""
     name = where["pretrained_model_name_or_path"]
     # transformers would put it on a base that nobody pinned, and report only the adapter's keys.
@@ -26,14 +26,14 @@ def load_whole(auto_class: Any, where: Mapping[str, Any], **settings: Any) -> An
         ignore_mismatched_sizes=True,  # else its error points to a log that is silenced
     )
     missing, unused = report["missing_keys"], report["unexpected_keys"]
-    misshapen = [
+    wrong_shape = [
         shapes(key, *(", ".join(map(str, shape)) for shape in both))
         for key, *both in report["mismatched_keys"]
     ]
     if not missing:  # else every unused key may show where they went
         unused = [key for key in unused if _would_change_answers(key, model)]
-    if misfits := Misfits(missing, misshapen, unused):
-        raise misfits.of_model(name)
+    if mismatches := Mismatches(missing, wrong_shape, unused):
+        raise mismatches.of_model(name)
     return model
 
 

@@ -1,6 +1,6 @@
 """Runs a bfloat16 model at nearly float32's speed on a CPU that has no bfloat16 instructions.
 
-A database pins its models' dtype, so this is met whenever one moves to such a machine. Hardware
+A database pins its models' dtype, so this is needed whenever one moves to such a machine. Hardware
 multiplies bfloat16 numbers into a float32 sum and rounds once; so does this, with the fast kernels.
 """
 

@@ -1,26 +1,20 @@
 """A language model behind an OpenAI-compatible API, for proposing cues."""
 
-from collections.abc import Callable
-
-from spurlens.identity import SERVED, Identity
+from spurlens.identity import Identity
 from spurlens.models.protocols import Failure
 from spurlens.models.served.endpoint import Endpoint
 from spurlens.models.served.serving import Serving
 
-_MAX_TOKENS = 2048
+_DEFAULT_MAX_TOKENS = 2048
 
 
-class ServedChat:
+class ServedChat(Endpoint):
     def __init__(self, identity: Identity, serving: Serving) -> None:
-        name = identity.checkpoint.removeprefix(SERVED)
-        limit = serving.max_tokens or _MAX_TOKENS
-        self._endpoint = Endpoint(name, serving, limit, {"temperature": 0}, {})
-
-    def tell(self, listener: Callable[[str], None]) -> None:
-        self._endpoint.on_note = listener
+        limit = serving.max_tokens or _DEFAULT_MAX_TOKENS
+        super().__init__(identity.checkpoint, serving, limit, {"temperature": 0}, {})
 
     def reply(self, prompt: str) -> str | Failure:
-        result = self._endpoint.complete(prompt)
+        result = self.complete(prompt)
         if isinstance(result, Failure):
             return result
         if result.choices[0].finish_reason == "length":

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from spurlens.language.answers import REFUSED, read_answer
-from spurlens.language.marks import spoken
+from spurlens.language.special_tokens import reply_text
 
 
 class Message(msgspec.Struct):
@@ -41,14 +41,14 @@ class Choice(msgspec.Struct):
 
     @property
     def p_yes(self) -> float | None:
-        """P(yes) given yes or no, if the answer's first word is its verdict."""
+        """P(yes) given yes or no, if the reply's first word is its answer."""
         with suppress(TypeError, AttributeError, LookupError, ArithmeticError):
-            first = _first_token(spoken(self.text), self.logprobs["content"])
+            first = _first_token(reply_text(self.text), self.logprobs["content"])
             if first and (answer := _letters(first["token"])) == read_answer(self.text):
                 mass = {"yes": 0.0, "no": 0.0}
-                for rival in first["top_logprobs"]:
-                    if (word := _letters(rival["token"])) in mass:
-                        mass[word] += math.exp(rival["logprob"])
+                for candidate in first["top_logprobs"]:
+                    if (word := _letters(candidate["token"])) in mass:
+                        mass[word] += math.exp(candidate["logprob"])
                 if mass[answer] > 0 and math.isfinite(both := mass["yes"] + mass["no"]):
                     return mass["yes"] / both
         return None
@@ -63,13 +63,13 @@ class Completion(msgspec.Struct):
 
     @property
     def tokens(self) -> tuple[Any, Any]:
-        """Those sent and received, as the server states them."""
+        """The numbers of input and output tokens, as the server states them."""
         usage = self.usage if isinstance(self.usage, dict) else {}
         return usage.get("prompt_tokens"), usage.get("completion_tokens")
 
 
 def decoded(raw: bytes) -> Any:
-    """Leniently, as servers write -Infinity, NaN and halves of characters among logprobs."""
+    """JSON, or else text. It allows the NaN, -Infinity and broken characters that logprobs hold."""
     text = raw.decode("utf-8-sig", errors="replace")
     try:
         return json.loads(text)
@@ -91,7 +91,7 @@ def refusal(reason: str) -> Completion:
 
 
 def _first_token(answer: str, tokens: list[Any]) -> Any:
-    """Found from the end, since the tokens may begin with reasoning that the text leaves out."""
+    """The answer's first token. Search from the end, as the tokens may begin with reasoning."""
     wanted, spelled = _letters(answer), ""
     for token in reversed(tokens):
         spelled = _letters(token["token"]) + spelled
@@ -101,5 +101,5 @@ def _first_token(answer: str, tokens: list[Any]) -> Any:
 
 
 def _letters(text: str) -> str:
-    """Without marks such as the one that ends a reply."""
+    """Only the letters, in lower case, without special tokens such as `<eos>`."""
     return re.sub(r"<[^<>]*>|[^a-z]", "", text.replace("Ġ", " ").replace("Ċ", " ").lower())

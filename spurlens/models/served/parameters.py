@@ -1,4 +1,4 @@
-"""The parameters of a run's requests, as they give way to what the server refuses."""
+"""The parameters of a run's requests, adjusted whenever the server refuses one."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -7,8 +7,8 @@ from typing import Any
 EFFORT = "reasoning_effort"
 _LOGPROBS = ("logprobs", "top_logprobs")
 _OTHER_LIMIT_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
-_MOST_BROKEN_BY_LOGPROBS = 3  # questions in a row
-_LOSSES = {
+_MAX_LOGPROBS_FAILURES = 3  # questions in a row
+_DROPPED_NOTES = {
     "temperature": "Warning: the server refuses temperature 0, so the answers are samples, and "
     "asking again may give others.",
     "logprobs": "The server refuses logprobs, so the answers have no P(yes).",
@@ -16,16 +16,16 @@ _LOSSES = {
 
 
 class Parameters:
-    """`wishes` are done without if the server refuses them. The user's `options` never are."""
+    """The `preferred` ones are ours, and are dropped if refused. The user's `options` never are."""
 
     def __init__(
-        self, wishes: Mapping[str, Any], options: Mapping[str, Any], tell: Callable[[str], None]
+        self, preferred: Mapping[str, Any], options: Mapping[str, Any], tell: Callable[[str], None]
     ) -> None:
         self.options, self._tell = dict(options), tell
-        # Replaced and never changed, so that a request can keep the one that it was sent with.
-        self.wishes = {name: wish for name, wish in wishes.items() if name not in options}
+        # This dict is replaced, never changed in place, so a request can keep what it sent.
+        self.preferred = _without(preferred, *options)
         if not options.get("logprobs", True):
-            self.wishes = without_logprobs(self.wishes)
+            self.preferred = without_logprobs(self.preferred)
         self._may_set_effort = not any("reasoning" in n or "thinking" in n for n in options)
         self._effort_is_for: str | None = None
         self._effort_works = self._renamed_limit = self.refuses_logprobs = False
@@ -34,37 +34,38 @@ class Parameters:
 
     @property
     def samples(self) -> bool:
-        return {**self.wishes, **self.options}.get("temperature") not in (0, "0")
+        return {**self.preferred, **self.options}.get("temperature") not in (0, "0")
 
-    def effort_on_trial(self, sent: Mapping[str, Any]) -> bool:
+    def effort_unconfirmed(self, sent: Mapping[str, Any]) -> bool:
+        """Whether `reasoning_effort=none` was sent, and has not yet been seen to help."""
         return EFFORT in sent and not self._effort_works
 
-    def give_way(self, refused: str, sent: Mapping[str, Any]) -> bool:
-        """Whether there is another way to ask, after one of the wishes sent was refused."""
+    def adjust_for_refusal(self, refused: str, sent: Mapping[str, Any]) -> bool:
+        """Change the parameters after one was refused. False if there is nothing left to try."""
         with self._lock:
             # Requests in flight together are refused together, and only the first one counts.
-            if refused not in self.wishes or (EFFORT in sent) != (EFFORT in self.wishes):
+            if refused not in self.preferred or (EFFORT in sent) != (EFFORT in self.preferred):
                 return True
             if refused in _OTHER_LIMIT_NAME:
                 return self._rename_limit(refused)
-            wish = "logprobs" if refused in _LOGPROBS else refused
-            if wish == EFFORT:
+            parameter = "logprobs" if refused in _LOGPROBS else refused
+            if parameter == EFFORT:
                 self._may_set_effort = False
-                self._drop(EFFORT)
+                self.preferred = _without(self.preferred, EFFORT)
             elif self._may_set_effort and EFFORT not in sent:
-                # Models that reason take these only with their reasoning turned off.
-                self.wishes = {**self.wishes, EFFORT: "none"}
-                self._effort_is_for, self._effort_works = wish, False
+                # Reasoning models accept temperature and logprobs only with reasoning turned off.
+                self.preferred = {**self.preferred, EFFORT: "none"}
+                self._effort_is_for, self._effort_works = parameter, False
             else:
-                self._give_up(wish)
-                self._tell(_LOSSES[wish])
+                self._drop(parameter)
+                self._tell(_DROPPED_NOTES[parameter])
             return True
 
     def accepted(self, sent: Mapping[str, Any]) -> None:
         with self._lock:
             if "logprobs" in sent:
                 self._broken_by_logprobs = 0
-            if self.effort_on_trial(sent) and self._effort_is_for in sent:
+            if self.effort_unconfirmed(sent) and self._effort_is_for in sent:
                 self._effort_works = True
                 self._tell(
                     f"The server takes {self._effort_is_for} only with {EFFORT}=none, so the model "
@@ -75,27 +76,28 @@ class Parameters:
         """A question failed with logprobs, both before and after it was answered without."""
         with self._lock:
             self._broken_by_logprobs += 1
-            if self._broken_by_logprobs >= _MOST_BROKEN_BY_LOGPROBS and "logprobs" in self.wishes:
-                self._give_up("logprobs")
+            if self._broken_by_logprobs >= _MAX_LOGPROBS_FAILURES and "logprobs" in self.preferred:
+                self._drop("logprobs")
                 self._tell("The server fails on logprobs, so the answers have no P(yes).")
 
     def _rename_limit(self, name: str) -> bool:
         if self._renamed_limit:
             return False
         self._renamed_limit, other = True, _OTHER_LIMIT_NAME[name]
-        self.wishes = {other if n == name else n: wish for n, wish in self.wishes.items()}
+        self.preferred = {other if key == name else key: v for key, v in self.preferred.items()}
         return True
 
-    def _give_up(self, wish: str) -> None:
-        self.refuses_logprobs |= wish == "logprobs"
-        self._drop(*(_LOGPROBS if wish == "logprobs" else [wish]))
+    def _drop(self, parameter: str) -> None:
+        self.refuses_logprobs |= parameter == "logprobs"
+        names = _LOGPROBS if parameter == "logprobs" else (parameter,)
         # Once answers have come without reasoning, the rest of the run's must too.
-        if wish == self._effort_is_for and not self._effort_works:
-            self._drop(EFFORT)
-
-    def _drop(self, *names: str) -> None:
-        self.wishes = {name: wish for name, wish in self.wishes.items() if name not in names}
+        useless = [EFFORT] if parameter == self._effort_is_for and not self._effort_works else []
+        self.preferred = _without(self.preferred, *names, *useless)
 
 
-def without_logprobs(wishes: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: wish for name, wish in wishes.items() if name not in _LOGPROBS}
+def without_logprobs(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    return _without(parameters, *_LOGPROBS)
+
+
+def _without(parameters: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in parameters.items() if name not in names}

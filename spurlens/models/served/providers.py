@@ -1,4 +1,4 @@
-"""What the providers' errors mean. The retry loop knows only these meanings."""
+"""Sorts the providers' errors into kinds. The retry loop knows only these kinds."""
 
 import re
 from collections.abc import Mapping
@@ -8,81 +8,81 @@ from functools import cached_property
 from typing import Any
 
 
-class Meaning(Enum):
+class ErrorKind(Enum):
     BAD_KEY = auto()
     NO_QUOTA = auto()
     NO_IMAGES = auto()
     NO_MODEL = auto()
     FORBIDDEN = auto()
-    FILTERED = auto()  # this picture, every time
+    FILTERED = auto()  # the provider's content filter blocks this picture
     BUSY = auto()  # worth another try, with fewer at once
     BROKEN = auto()  # worth another try
-    REJECTED = auto()  # this request
+    REJECTED = auto()  # this request is bad, but others may work
 
 
 _ANY, _CLIENT, _SERVER = range(400, 600), range(400, 500), range(500, 600)
 
-# Statuses, words in the error, and their meaning. The first row that fits is taken.
-_SAYINGS: list[tuple[range | tuple[int, ...], str, Meaning]] = [
-    ((401,), "", Meaning.BAD_KEY),
-    ((400, 403), r"(invalid|incorrect).api.key", Meaning.BAD_KEY),  # xAI
-    ((400, 403), r"api.key.(is )?(not valid|invalid|expired)", Meaning.BAD_KEY),  # Gemini
-    ((402,), "", Meaning.NO_QUOTA),  # OpenRouter
-    ((400, 403, 429), r"insufficient_quota", Meaning.NO_QUOTA),  # OpenAI
-    ((400, 403, 429), r"billing.(hard.limit|not.active)|credit balance", Meaning.NO_QUOTA),
-    ((429,), r"quota.*per.?day", Meaning.NO_QUOTA),  # Gemini, which names a short wait even so
-    ((429,), r"resource_exhausted|retry in|per.?minute", Meaning.BUSY),  # Gemini
-    ((400, 403, 429), r"exceeded your current quota", Meaning.NO_QUOTA),
-    (_ANY, r"not (a )?multi-?modal|at most 0 image", Meaning.NO_IMAGES),  # vLLM
-    (_ANY, r"image_url.{0,20}only supported", Meaning.NO_IMAGES),  # OpenAI
-    (_ANY, r"unsupported content part type", Meaning.NO_IMAGES),  # llama.cpp
-    (_ANY, r"missing data required for image", Meaning.NO_IMAGES),  # Ollama
-    (_ANY, r"unknown variant .image_url", Meaning.NO_IMAGES),  # DeepSeek
+# Statuses, words in the error, and their kind. The first row that fits is taken.
+_ERROR_PATTERNS: list[tuple[range | tuple[int, ...], str, ErrorKind]] = [
+    ((401,), "", ErrorKind.BAD_KEY),
+    ((400, 403), r"(invalid|incorrect).api.key", ErrorKind.BAD_KEY),  # xAI
+    ((400, 403), r"api.key.(is )?(not valid|invalid|expired)", ErrorKind.BAD_KEY),  # Gemini
+    ((402,), "", ErrorKind.NO_QUOTA),  # OpenRouter
+    ((400, 403, 429), r"insufficient_quota", ErrorKind.NO_QUOTA),  # OpenAI
+    ((400, 403, 429), r"billing.(hard.limit|not.active)|credit balance", ErrorKind.NO_QUOTA),
+    ((429,), r"quota.*per.?day", ErrorKind.NO_QUOTA),  # Gemini, which names a short wait even so
+    ((429,), r"resource_exhausted|retry in|per.?minute", ErrorKind.BUSY),  # Gemini
+    ((400, 403, 429), r"exceeded your current quota", ErrorKind.NO_QUOTA),
+    (_ANY, r"not (a )?multi-?modal|at most 0 image", ErrorKind.NO_IMAGES),  # vLLM
+    (_ANY, r"image_url.{0,20}only supported", ErrorKind.NO_IMAGES),  # OpenAI
+    (_ANY, r"unsupported content part type", ErrorKind.NO_IMAGES),  # llama.cpp
+    (_ANY, r"missing data required for image", ErrorKind.NO_IMAGES),  # Ollama
+    (_ANY, r"unknown variant .image_url", ErrorKind.NO_IMAGES),  # DeepSeek
     (
         _ANY,
         r"(not|n't) (support|accept) (images?|vision|multi-?modal)\b(?! (format|type|size))"
         r"|(images?|image_url|vision)( inputs?| content)? (is|are) not supported",
-        Meaning.NO_IMAGES,
+        ErrorKind.NO_IMAGES,
     ),
-    ((400,), r"content_filter|content_policy_violation", Meaning.FILTERED),  # Azure, OpenAI
-    ((400,), r"data_?inspection_?failed", Meaning.FILTERED),  # Alibaba
-    ((404,), "", Meaning.NO_MODEL),
-    (_CLIENT, r"model_not_found|(unknown|invalid|no such) model", Meaning.NO_MODEL),
-    (_CLIENT, r"model\b.{0,100}(not found|does not exist)", Meaning.NO_MODEL),
-    (_CLIENT, r"is pinned to", Meaning.NO_MODEL),  # transformers serve
-    ((403,), "", Meaning.FORBIDDEN),
-    ((408, 429, 503, 504), "", Meaning.BUSY),
-    ((409,), "", Meaning.BROKEN),
-    (_SERVER, "", Meaning.BROKEN),
+    ((400,), r"content_filter|content_policy_violation", ErrorKind.FILTERED),  # Azure, OpenAI
+    ((400,), r"data_?inspection_?failed", ErrorKind.FILTERED),  # Alibaba
+    ((404,), "", ErrorKind.NO_MODEL),
+    (_CLIENT, r"model_not_found|(unknown|invalid|no such) model", ErrorKind.NO_MODEL),
+    (_CLIENT, r"model\b.{0,100}(not found|does not exist)", ErrorKind.NO_MODEL),
+    (_CLIENT, r"is pinned to", ErrorKind.NO_MODEL),  # transformers serve
+    ((403,), "", ErrorKind.FORBIDDEN),
+    ((408, 429, 503, 504), "", ErrorKind.BUSY),
+    ((409,), "", ErrorKind.BROKEN),
+    (_SERVER, "", ErrorKind.BROKEN),
 ]
 
-# The server's own words about a bad key would quote a part of it.
-_ENDS_THE_RUN = {
-    Meaning.BAD_KEY: "{host} refused the key ({status}). Check OPENAI_API_KEY.",
-    Meaning.NO_QUOTA: "The quota at {host} is used up. Run the command again when there is more.",
-    Meaning.NO_IMAGES: "{model} takes no images. Name a vision model. {host} said: {gist}",
-    Meaning.NO_MODEL: "{host} has no model '{model}'. Check its name and --base-url. {gist}",
-    Meaning.FORBIDDEN: "This key may not use {model}. {host} said: {gist}",
+# The message for a bad key leaves out the server's words, which may quote part of the key.
+_FATAL_MESSAGES = {
+    ErrorKind.BAD_KEY: "{host} refused the key ({status}). Check OPENAI_API_KEY.",
+    ErrorKind.NO_QUOTA: "The quota at {host} is used up. Run the command again when there is more.",
+    ErrorKind.NO_IMAGES: "{model} takes no images. Name a vision model. {host} said: {summary}",
+    ErrorKind.NO_MODEL: "{host} has no model '{model}'. Check its name and --base-url. {summary}",
+    ErrorKind.FORBIDDEN: "This key may not use {model}. {host} said: {summary}",
 }
 
-# For an error inside a 200 that states no status: the words of one that will pass.
-_PASSING = re.compile(
+# Words that mark an error as temporary, where it comes with status 200 and states no other.
+_TEMPORARY = re.compile(
     r"overload|rate.?limit|too many requests|try again|retry|temporar|time[d ]*out|unavailable"
     r"|\bbusy|capacity|loading|resource_exhausted|server.error|internal.error|bad gateway"
 )
 _UNSUPPORTED = re.compile(r"unsupported|not (support|allowed|enabled|implemented)")
-_MOST_CHARACTERS = 20_000  # of an error that are searched
+_MAX_CHARACTERS = 20_000  # only this much of an error is searched
 
 
 @dataclass(frozen=True)
-class Complaint:
+class ApiError:
     status: int
     body: Any
     headers: Mapping[str, str]
     in_a_200: bool = False
 
     @classmethod
-    def inside(cls, reply: Any, headers: Mapping[str, str]) -> "Complaint | None":
+    def inside(cls, reply: Any, headers: Mapping[str, str]) -> "ApiError | None":
         """The error that a reply with status 200 holds in place of choices, if it does."""
         reply = reply[0] if isinstance(reply, list) and reply else reply
         if not isinstance(reply, dict) or reply.get("choices"):
@@ -92,19 +92,19 @@ class Complaint:
         codes = (str(_error_in(reply).get(key)) for key in ("code", "status", "status_code"))
         status = next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), None)
         if status is None:
-            status = 429 if _PASSING.search(str(reply)[:_MOST_CHARACTERS].lower()) else 400
+            status = 429 if _TEMPORARY.search(str(reply)[:_MAX_CHARACTERS].lower()) else 400
         return cls(status, reply, headers, in_a_200=True)
 
     @property
-    def meaning(self) -> Meaning:
-        for statuses, words, meaning in _SAYINGS:
-            if self.status in statuses and re.search(words, self._said):
-                return meaning
-        return Meaning.REJECTED
+    def kind(self) -> ErrorKind:
+        for statuses, words, kind in _ERROR_PATTERNS:
+            if self.status in statuses and re.search(words, self._text):
+                return kind
+        return ErrorKind.REJECTED
 
     @property
-    def gist(self) -> str:
-        return f"HTTP {200 if self.in_a_200 else self.status}: {words_of(self.body)}"
+    def summary(self) -> str:
+        return f"HTTP {200 if self.in_a_200 else self.status}: {error_message(self.body)}"
 
     @property
     def seconds_to_wait(self) -> float | None:
@@ -113,40 +113,40 @@ class Complaint:
         stated = [
             (re.fullmatch(r"(\d+(?:\.\d+)?)", headers.get("retry-after-ms", "")), 0.001),
             (re.fullmatch(r"(\d+(?:\.\d+)?)", headers.get("retry-after", "")), 1),
-            (re.search(r"(?:retry|try again) in (\d+(?:\.\d+)?) ?s", self._said), 1),
+            (re.search(r"(?:retry|try again) in (\d+(?:\.\d+)?) ?s", self._text), 1),
         ]
         return max((float(number[1]) * unit for number, unit in stated if number), default=None)
 
     def reason_to_stop(self, model: str, host: str) -> str | None:
-        reason = _ENDS_THE_RUN.get(self.meaning)
-        facts = {"status": self.status, "gist": self.gist}
+        reason = _FATAL_MESSAGES.get(self.kind)
+        facts = {"status": self.status, "summary": self.summary}
         return reason and reason.format(model=model, host=host, **facts)
 
     def refused(self, parameters: list[str]) -> str | None:
         """The parameter that the request was turned down for, if the error names one."""
         # A gateway may pass a refusal on as an error of its own.
-        passed_on = self.status in _SERVER and _UNSUPPORTED.search(self._said)
+        passed_on = self.status in _SERVER and _UNSUPPORTED.search(self._text)
         if self.status not in (400, 403, 422) and not passed_on:  # 403: logprobs, at OpenAI
             return None
         if (stated := _error_in(self.body).get("param")) in parameters:
             return str(stated)
         # The first one named is the subject. Others may be advice, or an echo of the request.
         names = "|".join(map(re.escape, parameters))
-        named = re.search(rf"\b(?:{names})\b", self._said) if parameters else None
+        named = re.search(rf"\b(?:{names})\b", self._text) if parameters else None
         return named[0] if named else None
 
     @cached_property
-    def _said(self) -> str:
+    def _text(self) -> str:
         # Some servers echo the picture.
-        short = re.sub(r"base64,[\w+/=]+", "", f"{words_of(self.body)} {self.body}")
-        return short[:_MOST_CHARACTERS].lower()
+        short = re.sub(r"base64,[\w+/=]+", "", f"{error_message(self.body)} {self.body}")
+        return short[:_MAX_CHARACTERS].lower()
 
 
-def words_of(body: Any) -> str:
+def error_message(body: Any) -> str:
     """An error's message, on one line."""
     error = _error_in(body)
     words = next(filter(None, map(error.get, ("message", "detail", "msg"))), error or body or "")
-    return " ".join(str(words)[:_MOST_CHARACTERS].split())
+    return " ".join(str(words)[:_MAX_CHARACTERS].split())
 
 
 def _error_in(body: Any) -> dict[str, Any]:

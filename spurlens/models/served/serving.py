@@ -21,7 +21,7 @@ class Serving:
     requests_per_minute: float | None = None
     max_tokens: int | None = None
     timeout: float = DEFAULT_TIMEOUT
-    # Those among the options of a request. `open_judge` finds them.
+    # The secrets among the user's options, to blank out of messages. `open_judge` sets them.
     secrets: Sequence[str] = field(default=(), repr=False, kw_only=True)
 
     def __post_init__(self) -> None:

@@ -1,7 +1,7 @@
 """Finds how many pictures a server can work on at once.
 
 A server that queues what it cannot serve only answers later, and may drop a picture from its prompt
-cache between two questions. So the limit doubles on trial, and stays only if answers come faster.
+cache between two questions. So each doubling of the limit is undone unless answers come faster.
 """
 
 import threading
@@ -12,8 +12,10 @@ from statistics import fmean, median_low
 
 # Only a picture's first questions are timed, as pictures differ in how many they have.
 _TIMED_QUESTIONS = 3
-_LEAST_GAIN = 0.25  # of what the added requests would give on a server with room for them
-_PICTURES_BETWEEN_TRIALS = 10
+_MIN_GAIN = 0.25  # a doubling is kept if it brings this share of the ideal speed-up
+_PICTURES_TO_TIME = 2  # at each limit; the first alone may find the server cold
+_PICTURES_AFTER_STEP_DOWN = 10  # at least this many are timed before the next doubling
+_TIMEOUT_MARGIN = 2.5  # in a queue twice as long, the slowest question must still end in time
 
 
 class Stopped(BaseException):
@@ -22,35 +24,36 @@ class Stopped(BaseException):
 
 @dataclass
 class _Turn:
-    changes: int  # of the limit, when it began
+    changes: int  # how often the limit had changed when the turn began
     seconds: list[float] = field(default_factory=list)
 
 
 class Throttle:
     def __init__(self, first: int, most: int, timeout: float, tell: Callable[[str], None]) -> None:
         self.limit = first
-        self._most, self._timeout, self._tell = most, timeout, tell
+        self._max_limit, self._timeout, self._tell = most, timeout, tell
         self._busy = self._changes = 0
         self._turns: list[list[float]] = []  # those timed since the limit last changed
-        self._patience = 2  # the first may find the server cold
-        self._before_trial: tuple[int, float] | None = None  # the limit, and seconds a question
+        self._to_time = _PICTURES_TO_TIME
+        # While a doubling is being timed: the limit before it, and the seconds per question then.
+        self._baseline: tuple[int, float] | None = None
         self._stopped = False
-        self._room = threading.Condition()
+        self._condition = threading.Condition()
         self._own = threading.local()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Held while one picture's questions are asked."""
-        with self._room:
+        with self._condition:
             self._enter()
         try:
             yield
         finally:
-            with self._room:
+            with self._condition:
                 self._leave()
 
     def answered(self, seconds: float) -> None:
-        with self._room:
+        with self._condition:
             if turn := getattr(self._own, "turn", None):
                 turn.seconds.append(seconds)
                 if len(turn.seconds) == _TIMED_QUESTIONS:
@@ -58,7 +61,7 @@ class Throttle:
 
     def overloaded(self, cause: str) -> None:
         """Halve the limit, once for all that were sent under it, and wait for room again."""
-        with self._room:
+        with self._condition:
             if not (turn := getattr(self._own, "turn", None)):
                 return
             if turn.changes == self._changes and self.limit > 1:
@@ -68,12 +71,12 @@ class Throttle:
             self._enter()
 
     def stop(self) -> None:
-        with self._room:
+        with self._condition:
             self._stopped = True
-            self._room.notify_all()
+            self._condition.notify_all()
 
     def _enter(self) -> None:
-        self._room.wait_for(lambda: self._busy < self.limit or self._stopped)
+        self._condition.wait_for(lambda: self._busy < self.limit or self._stopped)
         if self._stopped:
             raise Stopped
         self._busy += 1
@@ -85,35 +88,35 @@ class Throttle:
             self._busy -= 1
             if 0 < len(turn.seconds) < _TIMED_QUESTIONS:
                 self._timed(turn)
-            self._room.notify_all()
+            self._condition.notify_all()
 
     def _timed(self, turn: _Turn) -> None:
-        if turn.changes != self._changes or (self.limit == self._most and not self._before_trial):
+        if turn.changes != self._changes or (self.limit == self._max_limit and not self._baseline):
             return
         self._turns.append(turn.seconds[:])
-        if len(self._turns) < (2 if self._before_trial else self._patience):
+        if len(self._turns) < (_PICTURES_TO_TIME if self._baseline else self._to_time):
             return
         usual = median_low(map(fmean, self._turns))
-        if self._before_trial:
-            fewer, before = self._before_trial
+        if self._baseline:
+            fewer, before = self._baseline
             gain = (self.limit / usual) / (fewer / before) - 1
-            if gain < _LEAST_GAIN * (self.limit / fewer - 1):
+            if gain < _MIN_GAIN * (self.limit / fewer - 1):
                 self._step_down(fewer, f"{self.limit} at once were no faster")
                 return
-            self._before_trial, self._patience = None, 2
-        # In a queue twice as long, the slowest question must still be answered in time.
-        if self.limit < self._most and 2.5 * median_low(map(max, self._turns)) < self._timeout:
-            self._before_trial = (self.limit, usual)
-            self._set(min(self._most, 2 * self.limit))
+            self._baseline, self._to_time = None, _PICTURES_TO_TIME
+        slowest = median_low(map(max, self._turns))
+        if self.limit < self._max_limit and _TIMEOUT_MARGIN * slowest < self._timeout:
+            self._baseline = (self.limit, usual)
+            self._set(min(self._max_limit, 2 * self.limit))
         self._turns = []
 
     def _step_down(self, limit: int, cause: str) -> None:
         self._tell(f"Sending {limit} at a time, as {cause}.")
-        self._before_trial = None
-        self._patience = max(_PICTURES_BETWEEN_TRIALS, 2 * self._patience)
+        self._baseline = None
+        self._to_time = max(_PICTURES_AFTER_STEP_DOWN, 2 * self._to_time)
         self._set(limit)
 
     def _set(self, limit: int) -> None:
         self.limit, self._turns = limit, []
         self._changes += 1
-        self._room.notify_all()
+        self._condition.notify_all()

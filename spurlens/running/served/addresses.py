@@ -11,12 +11,12 @@ from spurlens.store.database import private_files
 
 
 def serving_for(judge: Identity, serving: Serving, namesakes: Sequence[Identity]) -> Serving:
-    """A new revision of a served name is sought where the last was, before it is at OpenAI."""
+    """Fill in the judge's last address. A new revision gets that of the latest with its name."""
     reached = [each for each in namesakes if each.address]
     own = [each for each in reached if each.digest == judge.digest]
     earlier = own if own or serving.url else reached[-1:]
     if earlier and not serving.base_url and not _leads_to(earlier[0], serving):
-        serving = replace(serving, base_url=_whole_address(earlier[0]))
+        serving = replace(serving, base_url=_address_with_secrets(earlier[0]))
     remember_address(judge, serving)
     return serving
 
@@ -27,14 +27,14 @@ def remember_address(judge: Identity, serving: Serving) -> None:
 
 
 def _leads_to(judge: Identity, serving: Serving) -> bool:
-    """Whether the environment names the judge's own server, if perhaps with a new token."""
+    """Whether `serving` already points at the judge's server, perhaps with a new token."""
     if judge.address != serving.address:
         return False
     kept = private_files.address(judge)
     return not (kept and serving.url) or same_but_for_tokens(kept, serving.url)
 
 
-def _whole_address(judge: Identity) -> str:
+def _address_with_secrets(judge: Identity) -> str:
     assert judge.address
     if not judge.address.endswith(HIDDEN):
         return judge.address

@@ -1,17 +1,21 @@
-"""Decides from stored and fresh replies whether they are one model's, though it may sample."""
+"""Decides whether stored and fresh replies come from one model, even one that samples."""
 
 import math
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-MOST_QUESTIONS = 120
-FIRST_LOOK = 30  # misses a change to a tenth of the answers 4 times in 100; 20 would miss 12
+MAX_QUESTIONS = 120  # for each stored judge that the server is compared with
+# These miss a change to a tenth of the answers in 4% of checks; 20 would miss it in 12%.
+FIRST_LOOK = 30
 
-_SUREST, _TOLERANCE = 6.0, 0.5  # in log-odds
-_AT_A_TIME = 12
-# Of three replies of one model, the stored one is the odd one at most a third of the time. With
-# these factors the odds then reach 100 in at most one check of 100, however much it samples.
+_MAX_LOG_ODDS = 6.0  # P(yes) is clipped to this before two are compared
+_TOLERANCE = 0.5  # in log-odds
+_BATCH = 12  # questions asked between two looks at the odds
+# Each question multiplies the odds of another model by one of these factors. Among three replies of
+# one model the stored one is the odd one out at most a third of the time, so the odds reach 100 in
+# at most 1% of the checks of an unchanged model, however much it samples.
 _STORED_IS_ODD, _FRESH_DIFFER = 2.25, 0.375
+# The odds at which the check stops early, and those that decide when the questions run out.
 _ANOTHER, _SAME, _ANOTHER_AT_THE_END = 100, 0.1, 3
 
 
@@ -29,10 +33,10 @@ class Stored(NamedTuple):
     question: Hashable
     reading: Reading
     rare: bool = False  # among the first few with its answer
-    contested: bool = False  # a namesake answered it otherwise
+    contested: bool = False  # another judge of the same name gave a different answer
 
 
-# The first so many fresh replies to each question; none where the question could not be asked.
+# Gives that many fresh replies to each question, or fewer where it could not be asked.
 Ask = Callable[[Sequence[Stored], int], Sequence[Sequence[Reading]]]
 
 
@@ -53,8 +57,8 @@ def sampling_explains(stored: Sequence[Stored], ask: Ask) -> bool:
     The questions are taken in hash order, since a choice by their answers would bias the odds.
     """
     odds, contradicted = 1.0, False
-    for start in range(0, min(len(stored), MOST_QUESTIONS), _AT_A_TIME):
-        some = stored[start : start + _AT_A_TIME]
+    for start in range(0, min(len(stored), MAX_QUESTIONS), _BATCH):
+        some = stored[start : start + _BATCH]
         for each, fresh in zip(some, ask(some, 2), strict=True):
             if len(fresh) < 2:
                 continue
@@ -68,7 +72,7 @@ def sampling_explains(stored: Sequence[Stored], ask: Ask) -> bool:
 
 
 def _log_odds(p: float) -> float:
-    edge = 1 / (1 + math.exp(_SUREST))
+    edge = 1 / (1 + math.exp(_MAX_LOG_ODDS))
     if not edge < p < 1 - edge:
-        return math.copysign(_SUREST, p - 0.5)
+        return math.copysign(_MAX_LOG_ODDS, p - 0.5)
     return math.log(p / (1 - p))

@@ -1,4 +1,4 @@
-"""Puts stored questions to a server again. No reply is asked for twice within one check."""
+"""Asks a server stored questions again. Within one check, the fresh replies are reused."""
 
 import threading
 from collections import defaultdict
@@ -67,7 +67,7 @@ class FreshReplies:
     def _unanswered(self) -> SpurlensError:
         return SpurlensError(
             f"Cannot check that {self._judge.identity.checkpoint} is still the model that gave the "
-            f"stored answers: {self._problem}. Run the command again when the server is well."
+            f"stored answers: {self._problem}. Run the command again when the server works."
         )
 
 

@@ -1,4 +1,4 @@
-"""A served judge as it was opened, and once it has been recognised."""
+"""A served judge before and after the check of which checkpoint its server holds."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,38 +11,33 @@ from spurlens.models.served.serving import Serving
 
 @dataclass(frozen=True)
 class Served(Unloaded[Judge]):
-    """Its identity is only the likeliest: a server may hold any checkpoint under a name."""
+    """Not yet checked. Its identity is a guess: a server may hold any checkpoint under a name."""
 
     serving: Serving
-    vouched: bool  # the user has said which it is, with --revision
-    particular: bool  # the user has named one, and no other will do
+    vouched: bool  # the user gave --revision, so there is no check
+    exact: bool  # the user named one stored judge, so any other checkpoint is an error
 
 
 @dataclass(frozen=True)
 class Recognised(Unloaded[Judge]):
-    """It holds for one stage."""
+    """Checked, for the length of one stage."""
 
-    # Called under the judge's claim, for the answers that another run has stored meanwhile.
+    # Call it under the judge's claim. It checks any answers that another run stored meanwhile.
     confirm: Callable[[], None]
 
 
-# Loading a judge must not be a way round the check.
+# Remembers where each loaded judge came from, so that calling `load()` does not skip the check.
 _LOADED: WeakKeyDictionary[object, Served] = WeakKeyDictionary()
 
 
 def opened(
-    identity: Identity,
-    connect: Callable[[], Judge],
-    serving: Serving,
-    *,
-    vouched: bool,
-    particular: bool,
+    identity: Identity, connect: Callable[[], Judge], serving: Serving, vouched: bool, exact: bool
 ) -> Served:
     def load() -> Judge:
         _LOADED[judge := connect()] = served
         return judge
 
-    served = Served(identity, load, serving, vouched, particular)
+    served = Served(identity, load, serving, vouched, exact)
     return served
 
 

@@ -5,15 +5,15 @@ from functools import cached_property
 
 from spurlens.errors import SpurlensError
 from spurlens.identity import CHANGE
-from spurlens.models.protocols import Hosted, Judge, Talkative, Unloaded
+from spurlens.models.protocols import Hosted, Judge, SendsNotes, Unloaded
 from spurlens.names import counted
 from spurlens.progress import Progress
 from spurlens.running.asking import other_served_name, save_answers
+from spurlens.running.image_folders import require_pictures
 from spurlens.running.served.addresses import remember_address
-from spurlens.running.served.agreement import MOST_QUESTIONS, Stored, first_look, sampling_explains
+from spurlens.running.served.agreement import MAX_QUESTIONS, Stored, first_look, sampling_explains
 from spurlens.running.served.asking_again import FreshReplies
 from spurlens.running.served.opened import Recognised, Served, opened_as
-from spurlens.running.whereabouts import require_pictures
 from spurlens.store import Session, Store, identities
 from spurlens.store import answers as results
 from spurlens.store.answers import stored_answers
@@ -27,13 +27,13 @@ def recognised(
     """The model under the identity of the checkpoint that is served now, for one stage.
 
     One that has not been seen becomes a new judge. That is an error without `new_allowed`, or if
-    the user named a particular one. Any model that is not served is returned as it is.
+    the user named a specific one. Any model that is not served is returned as it is.
     """
     served = opened_as(model)
     if served is None or served.vouched:
         return model
     store.require_writable()
-    return _Check(store, served, progress).run(new_allowed and not served.particular)
+    return _Check(store, served, progress).run(new_allowed and not served.exact)
 
 
 class _Check:
@@ -43,7 +43,7 @@ class _Check:
         with store.read() as db:
             self._answers = stored_answers.counts(db)
             self._things = results.things_asked_about(db)
-            self._namesakes = [
+            self._same_name = [
                 each
                 for each in identities.every(db, "judge", forgotten=True)
                 if each.identity.checkpoint == model.identity.checkpoint and not each.imported
@@ -53,19 +53,19 @@ class _Check:
         if candidates := self._candidates():
             self._progress.note(f"Checking which model is served as {self._identity.checkpoint}.")
             if match := self._match(candidates):
-                self._take_for(match)
+                self._use_existing(match)
             elif new_allowed:
-                self._make_new()
+                self._register_new()
             else:
                 raise self._mismatch(candidates[0])
             remember_address(self._identity, self._model.serving)
-        return Recognised(self._identity, self._load, self._confirm)
+        return Recognised(self._identity, lambda: self._judge, self._confirm)
 
     @cached_property
     def _judge(self) -> Judge:
-        """The stage asks this one too, so that a name which changes after the check stops it."""
+        """The stage reuses this judge, so it stops if the served name changes after the check."""
         judge = self._model.load()
-        if isinstance(judge, Talkative):
+        if isinstance(judge, SendsNotes):
             judge.tell(self._progress.note)
         return judge
 
@@ -73,23 +73,20 @@ class _Check:
     def _fresh(self) -> FreshReplies:
         return FreshReplies(self._judge, self._things)
 
-    def _load(self) -> Judge:
-        return self._judge
-
     def _candidates(self) -> list[Known]:
         """The judges whose answers the stage might reuse, the likeliest first."""
         own = self._identity
         alike = [
             each
-            for each in self._namesakes
+            for each in self._same_name
             if each.id in self._answers
             and replace(each.identity, revision=own.revision).digest == own.digest
-            and (each.digest == own.digest or not self._model.particular)
+            and (each.digest == own.digest or not self._model.exact)
         ]
         return sorted(alike, key=lambda e: (e.digest != own.digest, e.forgotten, -e.id))
 
     def _match(self, candidates: list[Known]) -> Known | None:
-        doubtful: list[tuple[float, Known, list[Stored]]] = []
+        partial_matches: list[tuple[float, Known, list[Stored]]] = []
         for each in candidates:
             if other_served_name(each, self._judge):
                 continue
@@ -102,8 +99,8 @@ class _Check:
                 continue
             if all(agreed):
                 return each
-            doubtful.append((sum(agreed) / len(agreed), each, stored))
-        for _, each, stored in sorted(doubtful, key=lambda doubt: -doubt[0]):
+            partial_matches.append((sum(agreed) / len(agreed), each, stored))
+        for _, each, stored in sorted(partial_matches, key=lambda match: -match[0]):
             if sampling_explains(stored, self._fresh.ask):
                 self._progress.note(
                     "This server's replies vary, so a similar checkpoint could pass for "
@@ -113,35 +110,35 @@ class _Check:
         return None
 
     def _stored(self, judge: Known) -> list[Stored]:
-        store, others = self._store, [each.id for each in self._namesakes if each.id != judge.id]
+        store, others = self._store, [each.id for each in self._same_name if each.id != judge.id]
         with store.read() as db:
             names, folders = stored_answers.datasets_of(db, [judge.id]), datasets.folders(db)
             here = [name for name in names if store.located(folders[name]).is_dir()]
             # Some files may have gone.
-            sample = stored_answers.sample(store, db, judge.id, others, here, 4 * MOST_QUESTIONS)
+            sample = stored_answers.sample(store, db, judge.id, others, here, 4 * MAX_QUESTIONS)
             sample = [each for each in sample if (each.job.folder / each.job.image).is_file()]
             if not sample:
                 require_pictures(store, db, names)
         return list(map(self._fresh.stored, sample))
 
-    def _take_for(self, judge: Known) -> None:
+    def _use_existing(self, judge: Known) -> None:
         self._identity = replace(self._identity, revision=judge.identity.revision)
         if isinstance(hosted := self._judge, Hosted):
             with self._store.write() as db:
                 identities.record_serving(
                     db, judge.id, hosted.served_as, hosted.samples, hosted.refuses_logprobs
                 )
-        name = judge.unmistakable_name if len(self._namesakes) > 1 else judge.name
+        name = judge.unmistakable_name if len(self._same_name) > 1 else judge.name
         asked = counted(self._fresh.count, "request")
         self._progress.note(f"The server answers as {name} did, by a check of {asked}.")
 
-    def _make_new(self) -> None:
+    def _register_new(self) -> None:
         name = self._identity.checkpoint
         with self._store.write() as db:
             self._identity = replace(self._identity, revision=_next_change(db, name))
             judge_id = identities.register(db, "judge", self._identity)
-            # With an answer the judge is kept even if its run fails, so that the plain name never
-            # again means only the old checkpoint.
+            # Saving one answer keeps the new judge even if its run fails. Otherwise the plain name
+            # would go back to meaning the old checkpoint.
             if first := self._fresh.first:
                 save_answers(judge_id, self._judge, db, [first])
             new = identities.find(db, "judge", self._identity)

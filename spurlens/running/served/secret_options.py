@@ -1,4 +1,4 @@
-"""Gives a judge the secrets that its identity and the hints leave out of its options."""
+"""Restores the secrets in a judge's options, which the database and our hints show masked."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,8 +9,8 @@ from spurlens.language.secrets import ANY_MASK
 from spurlens.store.database import private_files
 
 
-def whole_options(judge: Identity, given: Mapping[str, Any]) -> dict[str, Any]:
-    """An option that was given with a mask, as in a hint, is as it was last given in full."""
+def with_secrets(judge: Identity, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options with each mask replaced by the last real value. New secrets are saved."""
     whole = dict(given)
     for name, value in given.items():
         if ANY_MASK.search(spelled(value)):
@@ -21,10 +21,6 @@ def whole_options(judge: Identity, given: Mapping[str, Any]) -> dict[str, Any]:
                     f"Give it again with {flag}."
                 )
             whole[name] = kept[name]
-    if secret := {name: value for name, value in whole.items() if _differs(judge, name, value)}:
+    if secret := {k: v for k, v in whole.items() if spelled(v) != spelled(judge.options[k])}:
         private_files.keep_options(judge, secret)
     return whole
-
-
-def _differs(judge: Identity, name: str, value: Any) -> bool:
-    return spelled(value) != spelled(judge.options[name])

@@ -25,14 +25,14 @@ def add_cues(store: Store, name: str, texts: Sequence[str]) -> int:
 
 
 def remove_cues(store: Store, name: str, texts: Sequence[str]) -> int:
-    """Take cues off a list. One that has been judged stays in the correction for luck."""
+    """Take cues off a list. A judged one stays in the multiple-testing correction."""
     name, wanted = class_name(name), {cue_name(text) for text in listed(texts)}
     with store.write() as db:
         _require_class(db, name)
         adopt_builtin(db, [name])
         ever = {each.cue for each in cues.ever_listed(db) if each.class_ == name}
-        if strangers := wanted - ever:
-            raise unknown(f"cue of {name}", min(strangers), ever)
+        if unknown_names := wanted - ever:
+            raise unknown(f"cue of {name}", min(unknown_names), ever)
         in_use = wanted & set(cues.active(db).get(name, ()))
         if in_use:
             cues.remove(db, name, sorted(in_use))
@@ -44,13 +44,13 @@ def import_cues(store: Store, file: Source, progress: Progress = SILENT) -> int:
     pairs = read_cue_file(file, checked_pair)
     with store.write(create=True) as db:
         known = datasets.class_names(db)
-        strangers = sorted({name for name, _ in pairs} - known) if known else []
-        if strangers and not known & {name for name, _ in pairs}:
-            raise unknown("class", strangers[0], known)
+        unknown_names = sorted({name for name, _ in pairs} - known) if known else []
+        if unknown_names and not known & {name for name, _ in pairs}:
+            raise unknown("class", unknown_names[0], known)
         origin = f"file {Path(file).name}" if is_path(file) else "user"
         added = cues.enlist(db, pairs, origin, overrule=True)
-    if strangers:
-        progress.note(f"Warning: kept, but in no dataset so far: {some_of(strangers)}.")
+    if unknown_names:
+        progress.note(f"Warning: kept, but in no dataset so far: {some_of(unknown_names)}.")
     return added
 
 
@@ -104,7 +104,7 @@ def checked_pair(name: str, text: str) -> tuple[str, str]:
 
 
 def _require_class(db: Session, name: str) -> None:
-    # Before the first ingest any name goes, so that lists can be made ready for `run`.
+    # Before the first ingest any name is allowed, so that lists can be made ready for `run`.
     known = datasets.class_names(db)
     if known and name not in known:
         raise unknown("class", name, known)

@@ -10,7 +10,7 @@ from spurlens.errors import SpurlensError
 from spurlens.language.cue_replies import items_in, rejections_in
 from spurlens.language.nouns import same_noun
 from spurlens.language.prompts import filled
-from spurlens.models.protocols import Chat, Failure, Talkative, Unloaded
+from spurlens.models.protocols import Chat, Failure, SendsNotes, Unloaded
 from spurlens.names import MAX_CUE_LENGTH, class_name, cue_name
 from spurlens.progress import SILENT, Progress
 from spurlens.running.threads import in_threads
@@ -30,9 +30,9 @@ REVIEW = (
     "of a {object}, another name for it, a kind of it, or something that cannot be seen? Reply "
     "with only those, as a JSON object that maps each to its reason. If there are none, reply {}."
 )
-# A detector's query has 16 tokens, of which its ends and the default template take five.
-_MOST_WORDS, _MOST_LETTERS = 5, 36
-_MOST_CUES = 64
+# A detector's query has 16 tokens, and its start, end and default template use five.
+_MAX_WORDS, _MAX_LETTERS = 5, 36
+_MAX_CUES = 64
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Proposed:
 
 
 class _Unusable(Exception):
-    pass
+    """The model gave no reply that can be read."""
 
 
 def propose_cues(
@@ -70,11 +70,11 @@ def propose_cues(
     with store.claim(f"propose-{hashlib.sha256(author.encode()).hexdigest()[:16]}", author):
         with store.read() as db:
             names = sorted({each.class_ for each in datasets.classes_in(db, scope)})
-        memory, proposed = _Memory(store, llm, progress), Proposed()
+        chat, proposed = _CachedChat(store, llm, progress), Proposed()
 
         def for_class(name: str) -> None:
             try:
-                kept, rejected = _cues_for(name, memory, review)
+                kept, rejected = _cues_for(name, chat, review)
             except _Unusable as error:
                 proposed.errors[name] = str(error)
             else:
@@ -90,33 +90,33 @@ def propose_cues(
             in_threads(for_class, names, threads)
         finally:
             progress.finish()
-    proposed.asked = memory.asked
+    proposed.asked = chat.asked
     return proposed
 
 
-def _cues_for(name: str, memory: "_Memory", review: bool) -> tuple[list[str], dict[str, str]]:
+def _cues_for(name: str, chat: "_CachedChat", review: bool) -> tuple[list[str], dict[str, str]]:
     def screened(reply: str) -> tuple[list[str], dict[str, str]] | None:
         kept, rejected = [], {}
         listed = [item.name for item in items_in(reply) if len(item.name) <= MAX_CUE_LENGTH]
         for cue in {class_name(each): cue_name(each) for each in listed}.values():
             if same_noun(cue, name):
                 rejected[cue] = "the class itself"
-            elif len(cue.split()) > _MOST_WORDS or len(cue) > _MOST_LETTERS:
+            elif len(cue.split()) > _MAX_WORDS or len(cue) > _MAX_LETTERS:
                 rejected[cue] = "too long for the detector"
             else:
                 kept.append(cue)
-        return (kept[:_MOST_CUES], rejected) if kept else None
+        return (kept[:_MAX_CUES], rejected) if kept else None
 
-    kept, rejected = memory.ask(filled(PROPOSE, "object", name), screened, "holds no list of cues")
+    kept, rejected = chat.ask(filled(PROPOSE, "object", name), screened, "holds no list of cues")
     if review:
         prompt = "\n".join([filled(REVIEW, "object", name), "", *(f"- {cue}" for cue in kept)])
         fault = "is no review of the list (--no-review keeps the list as it is)"
-        rejected |= memory.ask(prompt, lambda reply: rejections_in(reply, kept), fault)
+        rejected |= chat.ask(prompt, lambda reply: rejections_in(reply, kept), fault)
     return [cue for cue in kept if cue not in rejected], rejected
 
 
-class _Memory:
-    """The model, behind the replies that it has given. An unusable one is not kept."""
+class _CachedChat:
+    """Loads the model only for a prompt with no stored reply. An unusable reply is not stored."""
 
     def __init__(self, store: Store, llm: Unloaded[Chat], progress: Progress) -> None:
         self.asked = 0
@@ -132,7 +132,7 @@ class _Memory:
         with self._loading:
             if self._ready is None:
                 self._ready = self._llm.load()
-                if isinstance(self._ready, Talkative):
+                if isinstance(self._ready, SendsNotes):
                     self._ready.tell(self._progress.note)
             self.asked += 1
         reply = self._ready.reply(prompt)

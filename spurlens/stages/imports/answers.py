@@ -40,7 +40,7 @@ def import_answers(
     """
     store.require_writable()
     with store.read() as db:
-        said = labels.every(db)
+        said = labels.phrases(db)
         nouns = {name: name for name in datasets.class_names(db)}
     table = read_answers(file, questions, {class_name(p): name for name, p in said.items()} | nouns)
     faults: dict[int, str] = {}

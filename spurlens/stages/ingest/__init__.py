@@ -16,8 +16,7 @@ from spurlens.names import counted
 from spurlens.progress import SILENT, Progress
 from spurlens.stages.ingest.image_files import INGEST_CLAIM, check_files
 from spurlens.stages.ingest.label_rows import PackedLabel, label_rows, take_labels
-from spurlens.store import Session, Store
-from spurlens.store import labels as phrases
+from spurlens.store import Session, Store, labels
 from spurlens.store.ingest import datasets
 from spurlens.store.ingest.files import KnownFile
 
@@ -63,13 +62,13 @@ def ingest(
     with store.claim(INGEST_CLAIM, "ingest"):
         paths = dict.fromkeys(record.image for record, _ in records)
         files, problems, files_read = check_files(store, listing.folder, paths, dataset, progress)
-        usable = [(r, labels, files[r.image]) for r, labels in records if r.image in files]
+        usable = [(r, own, files[r.image]) for r, own in records if r.image in files]
         with store.write() as db:
             kept = {file.image_id for _, _, file in usable}
             dropped = _count_dropped(db, dataset, kept, None if name else store.portable(source))
             new = listing.classes.keys() - datasets.class_names(db)
-            for each in sorted(new & usual_phrases().keys() - phrases.every(db).keys()):
-                phrases.say(db, each, usual_phrases()[each])
+            for each in sorted(new & usual_phrases().keys() - labels.phrases(db).keys()):
+                labels.set_phrase(db, each, usual_phrases()[each])
             datasets.replace(
                 db,
                 _record_rows(usable),

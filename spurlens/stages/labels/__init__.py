@@ -21,9 +21,8 @@ def exclude(
 ) -> int:
     """Exclude images from a class, or with `undo` put them back. Returns how many changed."""
     with store.write() as db:
-        return datasets.set_excluded(
-            db, *_about_to_change(store, db, name, images, dataset), excluded=not undo
-        )
+        targets = _targets(store, db, name, images, dataset)
+        return datasets.set_excluded(db, *targets, excluded=not undo)
 
 
 def relabel(
@@ -40,7 +39,7 @@ def relabel(
     Returns how many changed.
     """
     with store.write() as db:
-        return datasets.correct(db, *_about_to_change(store, db, name, images, dataset), present)
+        return datasets.correct(db, *_targets(store, db, name, images, dataset), present)
 
 
 def listed_in(store: Store, file: Path, name: str) -> list[str]:
@@ -49,10 +48,10 @@ def listed_in(store: Store, file: Path, name: str) -> list[str]:
         return read_image_list(file, name, datasets.class_names(db))
 
 
-def _about_to_change(
+def _targets(
     store: Store, db: Session, name: str, images: Sequence[str], dataset: str | None
 ) -> tuple[str, list[str], list[int]]:
-    """The class, the datasets that have it, and the images. Its judged cues stay counted."""
+    """The class, the datasets that have it, and the images. Also marks its cues as judged."""
     classes = datasets.classes_in(db, Scope([name], dataset=dataset))
     name, holders = classes[0].class_, [each.dataset for each in classes]
     names = ImageNames(store, db, holders)

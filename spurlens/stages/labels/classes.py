@@ -27,10 +27,10 @@ def say_class(store: Store, name: str, phrase: str, progress: Progress = SILENT)
     if len(words) > 1 and words[0] in ("a", "an", "A", "An"):
         del words[0]
     if not words:
-        raise SpurlensError("A phrase cannot be empty. The class's own name takes it away.")
+        raise SpurlensError("A phrase cannot be empty. To remove one, give the class's own name.")
     with store.write() as db:
         [name] = _known(db, [name])
-        labels.say(db, name, " ".join(words))
+        labels.set_phrase(db, name, " ".join(words))
         if kept := labels.audits_worded_otherwise(db, name):
             progress.note(
                 f"{counted(kept, 'audit')} of {name} will keep the old questions. Before you "

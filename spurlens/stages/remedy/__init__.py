@@ -13,8 +13,7 @@ from spurlens.scope import EVERYTHING, MIN_POOL, Scope
 from spurlens.stages.remedy.cells import LEAST_A_CELL, Cells, Example
 from spurlens.stages.remedy.folder import write_folder
 from spurlens.steps import lines
-from spurlens.store import Session, Store, probes
-from spurlens.store import labels as phrases
+from spurlens.store import Session, Store, labels, probes
 from spurlens.store import remedy as training
 from spurlens.store.rows import Audit, Finding
 
@@ -76,7 +75,7 @@ def remedy(
             warnings += _donor_warnings(finding, own)
             examples += own + _questions_about_other_classes(db, finding.dataset, own, wanted)
             used |= pictures
-        said = phrases.every(db)
+        said = labels.phrases(db)
     if not covered:
         raise SpurlensError("\n  ".join(["Nothing was written.", *lacking]))
 

@@ -46,7 +46,7 @@ def open_audits(
     questions: Sequence[Sequence[str]] | None = None,
 ) -> list[int]:
     """The audits of these rankings, made where they are new. `questions` has a list for each."""
-    said = labels.every(db)
+    said = labels.phrases(db)
     worded = questions or [prompts.questions(said.get(r.class_, r.class_)) for r in rankings]
     opened = db.column(
         statement("audits/open_audits"),

@@ -73,21 +73,21 @@ def remove(db: Session, name: str, cues: Sequence[str]) -> None:
 
 
 def mark_judged(db: Session, classes: Sequence[str]) -> None:
-    """Remember which cues have shown a gap: from then on they count, whatever else changes."""
+    """Mark the cues that have a gap. They stay in the multiple-testing correction from then on."""
     db.run(statement("audits/mark_judged"), classes=list(classes))
 
 
 def active(db: Session) -> dict[str, list[str]]:
     """The cues in use, for every class that has ever had a list."""
-    rows = db.table(
+    lists = db.table(
         """
         select class, coalesce(list(cue order by cue) filter (state = 'active'), [])
         from class_cues join cues using (cue_id)
         where state <> 'rejected'
         group by class
         """
-    ).rows
-    return {name: cues for name, cues in rows}  # noqa: C416 - the rows are not typed as pairs
+    )
+    return dict(lists.rows)
 
 
 def ever_listed(db: Session) -> list[ListedCue]:
@@ -96,14 +96,9 @@ def ever_listed(db: Session) -> list[ListedCue]:
 
 def proposals(db: Session, llm: str) -> dict[str, str]:
     """A language model's stored replies, by prompt."""
-    stored = db.table("select prompt, response from proposals where llm = $llm", llm=llm)
-    return {prompt: response for prompt, response in stored.rows}  # noqa: C416 - as above
+    return dict(db.table("select prompt, response from proposals where llm = $llm", llm=llm).rows)
 
 
 def save_proposal(db: Session, llm: str, prompt: str, response: str) -> None:
-    db.run(
-        "insert into proposals (llm, prompt, response) values ($llm, $prompt, $response)",
-        llm=llm,
-        prompt=prompt,
-        response=response,
-    )
+    sql = "insert into proposals (llm, prompt, response) values ($llm, $prompt, $response)"
+    db.run(sql, llm=llm, prompt=prompt, response=response)

@@ -3,7 +3,7 @@
 import re
 
 from spurlens.language.answers import CUT_OFF, has_answered
-from spurlens.language.marks import spoken
+from spurlens.language.special_tokens import reply_text
 from spurlens.store.database.session import Session, statement
 
 _LONG_REPLY = 20  # words; a shorter one cannot have reached the limit of tokens
@@ -21,7 +21,7 @@ def _is_cut_off(question: str, response: str) -> bool:
     words = response.split()
     ends_in_answer = re.search(r"\b(?:yes|no)\W*$", response, re.IGNORECASE)
     stops_midway = len(words) >= _LONG_REPLY and re.search(r"[\w,]$", words[-1])
-    looks_so = (stops_midway and not ends_in_answer) or not spoken(response)
+    looks_so = (stops_midway and not ends_in_answer) or not reply_text(response)
     return looks_so and not response.startswith(CUT_OFF) and not has_answered(response, question)
 
 

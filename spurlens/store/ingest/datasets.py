@@ -61,7 +61,7 @@ def replace(
     problems: Mapping[str, str],
     **dataset_row: str,
 ) -> None:
-    """Make a dataset hold exactly these. `dataset_row` is its dataset, source, format and folder."""
+    """Make a dataset hold exactly these. `dataset_row` has dataset, source, format, folder."""
     db.offer("new_records", _RECORD, records)
     db.offer("new_labels", _LABEL, labels)
     db.offer("new_classes", {"class": "string", "supercategory": "string"}, classes.items())

@@ -59,19 +59,18 @@ def set_problems(db: Session, problems: Sequence[tuple[str, int, str | None]]) -
 
     Each is given by its path in its dataset and its image_id.
     """
-    if problems:
-        db.offer(
-            "new_problems", {"image": "string", "image_id": "int32", "problem": "string"}, problems
-        )
-        db.run(
-            """
-            update dataset_images set problem = new_problems.problem from new_problems
-            where dataset_images.image_id = new_problems.image_id and dataset_images.image = new_problems.image;
-            delete from files using new_problems
-            where files.image_id = new_problems.image_id and files.image = new_problems.image
-                and problem is not null
-            """
-        )
+    if not problems:
+        return
+    db.offer("changed", {"image": "string", "image_id": "int32", "problem": "string"}, problems)
+    db.run(
+        """
+        update dataset_images set problem = changed.problem from changed
+        where dataset_images.image_id = changed.image_id and dataset_images.image = changed.image;
+        delete from files using changed
+        where files.image_id = changed.image_id and files.image = changed.image
+            and problem is not null
+        """
+    )
 
 
 def content_hashes(db: Session) -> set[str]:

@@ -14,16 +14,16 @@ from spurlens.errors import some_of
 from spurlens.identity import Identity
 from spurlens.language.vocabulary import visible_things
 from spurlens.models.protocols import Detector, LimitsCues, Unloaded
-from spurlens.names import cue_name
+from spurlens.names import MAX_CUE_LENGTH, cue_name
 from spurlens.progress import SILENT, Progress
 from spurlens.running.detecting import claim_of
 from spurlens.running.execution import Outcome, Work, detecting
+from spurlens.running.image_folders import require_pictures
 from spurlens.running.recording import readmit_images, recording
 from spurlens.running.runners import Runner, runner_for
 from spurlens.running.threads import batches
-from spurlens.running.whereabouts import require_pictures
 from spurlens.scope import EVERYTHING, MIN_POOL, Scope
-from spurlens.stages.cues.mine.choosing import Floats, Sightings, choose
+from spurlens.stages.cues.mine.choosing import Floats, WordDetections, choose
 from spurlens.stages.cues.mine.scratch import Scratch
 from spurlens.store import Session, Store, cues, identities, labels
 from spurlens.store.answers.plans import Job
@@ -33,7 +33,8 @@ from spurlens.store.ingest import datasets
 from spurlens.store.scores import save_detections
 from spurlens.summary import Summary
 
-MOST_PRESENT, MOST_OTHERS = 100, 200
+MOST_PRESENT, MOST_OTHERS = 100, 200  # pictures sampled per class, with it and without it
+_SAVE_BATCH = 200  # pictures whose scores are written at once
 
 
 def mine_cues(
@@ -57,15 +58,15 @@ def mine_cues(
             listed = set() if scope.classes else names & cues.active(db).keys()
         if listed:
             progress.note(f"These have a list; --class adds to it: {some_of(sorted(listed))}.")
-        mine = Mine(store, runner, identity, progress)
+        mine = Miner(store, runner, identity, progress)
         if vocabulary:
             mine.use(Path(vocabulary))
         return mine.run(sorted(names - listed), scope.dataset)
 
 
 @dataclass
-class Mine:
-    """The caller holds the detector's claim."""
+class Miner:
+    """Mines cues with a detector. The caller must hold the detector's claim."""
 
     store: Store
     runner: Runner
@@ -83,34 +84,35 @@ class Mine:
 
     def run(self, names: Sequence[str], dataset: str | None) -> dict[str, list[str]]:
         with self.store.read() as db:
-            said = labels.every(db)
+            said = labels.phrases(db)
             samples = self._samples(db, names, dataset)
         if not samples:
             return {}
         self.runner.load()
         if isinstance(model := self.runner.local_model, LimitsCues):
             self.vocabulary = sorted({*self.vocabulary} - {*model.too_long(self.vocabulary)})
-        own = {name: cue_name(said.get(name, name)[:80]) for name in samples}
+        own = {name: cue_name(said.get(name, name)[:MAX_CUE_LENGTH]) for name in samples}
         words = [*self.vocabulary, *sorted({*own.values()} - {*self.vocabulary})]
         scratch = Scratch(self.store.path, self.detector, words)
-        self._look(samples, words, scratch)
+        self._detect_words(samples, words, scratch)
 
-        mined, doubts = {}, {}
+        mined, warnings = {}, {}
         with self.store.write() as db:
             for name, sample in samples.items():
                 seen = [each for each in sample if scratch.has(each.content_hash)]
-                if sum(each.present is True for each in seen) >= MIN_POOL:
-                    sightings = self._sightings(seen, scratch, words.index(own[name]))
-                    chosen = choose(sightings, [name, *own[name].split(" or ")])
+                if _enough_present(seen):
+                    detections = self._detections(seen, scratch, words.index(own[name]))
+                    chosen = choose(detections, [name, *own[name].split(" or ")])
                     mining.keep(db, name, chosen, self.origin)
                     mined[name] = [word.cue for word in chosen if word.reason is None]
-                    doubts[name] = _doubts(seen, sightings)
-            self._keep_scores(
-                db, samples, {name: [own[name], *mined[name]] for name in mined}, words, scratch
-            )
+                    warnings[name] = _warnings(seen, detections)
+            lists = {name: [own[name], *mined[name]] for name in mined}
+            self._keep_scores(db, samples, lists, words, scratch)
         scratch.clear()
-        for doubt in dict.fromkeys(each for found in doubts.values() for each in found):
-            self.progress.note(doubt.format(some_of([n for n in doubts if doubt in doubts[n]])))
+        for warning in dict.fromkeys(each for found in warnings.values() for each in found):
+            self.progress.note(
+                warning.format(some_of([n for n in warnings if warning in warnings[n]]))
+            )
         return mined
 
     def _samples(
@@ -119,30 +121,21 @@ class Mine:
         wanted = sorted(set(names) - mining.classes_with(db, self.origin))
         rows = mining.sample(db, wanted, dataset, MOST_PRESENT, MOST_OTHERS) if wanted else []
         samples = {name: list(own) for name, own in groupby(rows, lambda row: row.class_)}
-        samples = {
-            n: own for n, own in samples.items() if sum(e.present is True for e in own) >= MIN_POOL
-        }
+        samples = {name: own for name, own in samples.items() if _enough_present(own)}
         if samples:
             holders = datasets.classes_in(db, Scope(list(samples), dataset=dataset))
             require_pictures(self.store, db, (each.dataset for each in holders))
         return samples
 
-    def _look(self, samples: dict[str, list[Sampled]], words: list[str], scratch: Scratch) -> None:
+    def _detect_words(
+        self, samples: dict[str, list[Sampled]], words: list[str], scratch: Scratch
+    ) -> None:
         """One pass of each picture serves every word and class."""
         pictures = {each.image_id: each for sample in samples.values() for each in sample}
+        located = self.store.located
         jobs = [
-            Job(
-                p.image_id,
-                self.store.located(p.folder),
-                p.image,
-                p.content_hash,
-                "",
-                None,
-                p.width,
-                p.height,
-                words,
-            )
-            for p in pictures.values()
+            Job(id, located(p.folder), p.image, p.content_hash, "", None, p.width, p.height, words)
+            for id, p in pictures.items()
             if not scratch.has(p.content_hash)
         ]
         with recording(
@@ -164,17 +157,17 @@ class Mine:
 
             self.runner.run(self.work, jobs, keep)
 
-    def _sightings(self, sample: list[Sampled], scratch: Scratch, own_word: int) -> Sightings:
+    def _detections(self, sample: list[Sampled], scratch: Scratch, own_word: int) -> WordDetections:
         holding = [each for each in sample if each.present]
         present = np.stack([scratch.read(each.content_hash) for each in holding])
         others = [scratch.read(each.content_hash)[:, 0] for each in sample if not each.present]
         # With no box in its label, the object is where the detector would look for it.
         objects = [
-            np.array(each.boxes) if each.boxes else _boxes_among(rows[own_word, 1:])
+            np.array(each.boxes) if each.boxes else _box_if_any(rows[own_word, 1:])
             for each, rows in zip(holding, present, strict=True)
         ]
         scores = np.stack(others) if len(others) >= MIN_POOL else present[:0, :, 0]
-        return Sightings(
+        return WordDetections(
             self.vocabulary,
             present[:, : len(self.vocabulary), 0],
             present[..., 1:],
@@ -190,46 +183,50 @@ class Mine:
         words: list[str],
         scratch: Scratch,
     ) -> None:
-        """So that `score` does not pass these pictures again, for any of these classes."""
+        """Save the chosen cues' scores, so that `score` need not run these pictures again."""
         detector_id = identities.register(db, "detector", self.detector)
         places = {word: place for place, word in enumerate(words)}
         wanted = sorted({word for listed in lists.values() for word in listed})
         cues.intern(db, wanted)
-        pictures = {
-            each.image_id: each.content_hash for sample in samples.values() for each in sample
-        }
+        pictures = {p.image_id: p.content_hash for sample in samples.values() for p in sample}
 
         def rows(image_id: int) -> Iterator[tuple[Any, ...]]:
             found = scratch.read(pictures[image_id])[[places[word] for word in wanted]]
             for word, (score, *box) in zip(wanted, found.tolist(), strict=True):
                 yield image_id, word, score, *([None] * 4 if np.isnan(box[0]) else box)
 
-        for batch in batches((n for n in pictures if wanted and scratch.has(pictures[n])), 200):
+        for batch in batches(
+            (n for n in pictures if wanted and scratch.has(pictures[n])), _SAVE_BATCH
+        ):
             save_detections(db, detector_id, (row for n in batch for row in rows(n)))
 
 
-def _boxes_among(box: Floats) -> Floats:
+def _enough_present(sample: list[Sampled]) -> bool:
+    return sum(each.present is True for each in sample) >= MIN_POOL
+
+
+def _box_if_any(box: Floats) -> Floats:
     return box[None][: int(not np.isnan(box).any())]
 
 
-def _doubts(sample: list[Sampled], seen: Sightings) -> list[str]:
-    """How far to trust a list, with a place for the classes of which that is true."""
-    doubts = []
+def _warnings(sample: list[Sampled], seen: WordDetections) -> list[str]:
+    """Reasons to trust a class's list less. `{}` stands for the classes."""
+    warnings = []
     if not len(seen.others):
-        doubts.append(
+        warnings.append(
             "No pictures lack {}, so its cues are only what is plainest there. Trust them little."
         )
     elif any(each.present is None for each in sample):
-        doubts.append(
+        warnings.append(
             "No absences are known for {}, so pictures of other classes stood in. Any that hold "
             "it weaken the list."
         )
     if not any(map(len, seen.objects)):
-        doubts.append(
+        warnings.append(
             "There are no boxes for {}, so parts and synonyms are left in. Read the list."
         )
     elif not any(each.boxes for each in sample):
-        doubts.append(
+        warnings.append(
             "There are no boxes for {}, so the detector's stood in. Check the list for parts."
         )
-    return doubts
+    return warnings

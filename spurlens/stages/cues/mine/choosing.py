@@ -11,16 +11,17 @@ from spurlens.store.cues.mining import MinedWord
 
 Floats = NDArray[np.floating]
 
-CUES_KEPT = 32
-_DROPS_KEPT = 32
-_SEEN = 0.05  # in the clearest tenth of the pictures; the same figure as in cue_warning_codes.sql
-_MOSTLY = 0.5
-_SAME_RANKING = 0.85
+CUES_KEPT = 32  # as many as `cues propose` asks for
+_REJECTIONS_KEPT = 32  # the best of the rejected words are stored with their reasons
+_MIN_SCORE = 0.05  # mean over a word's best tenth of the pictures, as in cue_warning_codes.sql
+_MOSTLY = 0.5  # the share of a word's boxes that makes it a synonym or a part of the class
+_MAX_CORRELATION = 0.85  # two words that rank the pictures more alike than this are one cue
+_NEARLY_ALL = 0.8  # of a box's area, or of a word's score
 
 
 @dataclass(frozen=True)
-class Sightings:
-    """`present` and `others` are pictures x words; `boxes` adds the corners to `present`."""
+class WordDetections:
+    """Scores, as pictures x words, with the class and without it. `boxes` go with `present`."""
 
     words: Sequence[str]
     present: Floats
@@ -29,7 +30,7 @@ class Sightings:
     others: Floats
 
 
-def choose(seen: Sightings, own_names: Sequence[str]) -> list[MinedWord]:
+def choose(seen: WordDetections, own_names: Sequence[str]) -> list[MinedWord]:
     """The words kept, and the best of those dropped, each with its reason."""
     ranks = _ranks(seen.present)
     clearest = np.argsort(-seen.present, axis=0, kind="stable")[: max(3, len(ranks) // 10)]
@@ -42,35 +43,27 @@ def choose(seen: Sightings, own_names: Sequence[str]) -> list[MinedWord]:
         if any(same_noun(text, name) for name in own_names):
             continue
         on, inside = _overlaps(seen, word, clearest[:, word])
-        twins = [other for other in kept if ranks[:, word] @ ranks[:, other] > _SAME_RANKING]
-        if clarity[word] < _SEEN:
+        duplicates = [
+            other for other in kept if ranks[:, word] @ ranks[:, other] > _MAX_CORRELATION
+        ]
+        if clarity[word] < _MIN_SCORE:
             reason = "the detector barely sees it"
         elif auc is not None and auc[word] <= 0.5:
             reason = "it does not go with the class"
-        elif on is not None and on >= _MOSTLY:
+        elif (on or 0) >= _MOSTLY:
             reason = "its boxes lie on the object"
-        elif (
-            inside is not None
-            and inside >= _MOSTLY
-            and not _stands_alone(seen, word, clarity[word])
-        ):
+        elif (inside or 0) >= _MOSTLY and not _seen_without_class(seen, word, clarity[word]):
             reason = "its boxes lie inside the object's, as a part's do"
-        elif twins:
-            reason = f"it ranks the pictures as '{seen.words[twins[0]]}' does"
+        elif duplicates:
+            reason = f"it ranks the pictures as '{seen.words[duplicates[0]]}' does"
         else:
             reason = None
             kept.append(word)
-        if reason is None or len(chosen) - len(kept) < _DROPS_KEPT:
-            apart = (
-                (None, None)
-                if auc is None
-                else (float(auc[word]), float(seen.others[:, word].mean()))
-            )
-            chosen.append(
-                MinedWord(
-                    text, reason, apart[0], float(seen.present[:, word].mean()), apart[1], inside
-                )
-            )
+        if reason is None or len(chosen) - len(kept) < _REJECTIONS_KEPT:
+            own_auc = None if auc is None else float(auc[word])
+            absent = None if auc is None else float(seen.others[:, word].mean())
+            present = float(seen.present[:, word].mean())
+            chosen.append(MinedWord(text, reason, own_auc, present, absent, inside))
         if len(kept) == CUES_KEPT:
             break
     return chosen
@@ -88,15 +81,16 @@ def _ranks(scores: Floats) -> Floats:
     return np.asarray(ranks / np.linalg.norm(ranks, axis=0))
 
 
-def _stands_alone(seen: Sightings, word: int, clarity: float) -> bool:
-    """A plate lies inside a table's box, but unlike a part it is as plain without one."""
-    return bool(len(seen.others)) and np.sort(seen.others[:, word])[-3:].mean() >= 0.8 * clarity
+def _seen_without_class(seen: WordDetections, word: int, clarity: float) -> bool:
+    """A plate lies inside a table's box, but unlike a part it also scores high with no table."""
+    best = np.sort(seen.others[:, word])[-3:]
+    return bool(len(best) and best.mean() >= _NEARLY_ALL * clarity)
 
 
 def _overlaps(
-    seen: Sightings, word: int, pictures: NDArray[np.integer]
+    seen: WordDetections, word: int, pictures: NDArray[np.integer]
 ) -> tuple[float | None, float | None]:
-    """The shares of the word's boxes that are an object's own, and that lie within one."""
+    """The shares of the word's boxes that match an object's (IoU >= 0.5), and that lie in one."""
     on, inside = [], []
     for picture in pictures:
         box, objects = seen.boxes[picture, word], seen.objects[picture]
@@ -104,5 +98,5 @@ def _overlaps(
             sides = np.minimum(box[2:], objects[:, 2:]) - np.maximum(box[:2], objects[:, :2])
             shared, own = sides.clip(0).prod(axis=1), (box[2:] - box[:2]).prod()
             on.append((3 * shared >= own + (objects[:, 2:] - objects[:, :2]).prod(axis=1)).any())
-            inside.append(on[-1] or (shared >= 0.8 * own).any())
+            inside.append(on[-1] or (shared >= _NEARLY_ALL * own).any())
     return (float(np.mean(on)), float(np.mean(inside))) if on else (None, None)

@@ -1,4 +1,4 @@
-"""Holds what the detector saw of every word until the cues are chosen, for a kill to lose none."""
+"""Keeps every word's detections on disk until cues are chosen, so a killed run can resume."""
 
 import hashlib
 import shutil
@@ -17,7 +17,7 @@ _NO_BOX = (np.nan,) * 4
 
 
 class Scratch:
-    """A folder beside the database, with a file a picture: each word's score and box."""
+    """A folder beside the database, with a file per picture: five float32 for each word."""
 
     def __init__(self, database: Path, detector: Identity, words: Sequence[str]) -> None:
         name = hashlib.sha256("\0".join([detector.digest, *words]).encode()).hexdigest()[:16]
@@ -34,7 +34,9 @@ class Scratch:
     def write(self, content_hash: str, found: Sequence[Detection]) -> None:
         rows = np.array([(each.score, *(each.box or _NO_BOX)) for each in found], np.float32)
         if not np.isfinite(rows[:, 0]).all():
-            raise SpurlensError("The detector gave a score that is no number. Try --dtype float32.")
+            raise SpurlensError(
+                "The detector gave a score that is not a number. Try --dtype float32."
+            )
         self._folder.mkdir(parents=True, exist_ok=True)
         rows.tofile(self._folder / content_hash)
 

@@ -15,13 +15,13 @@ _CAUSES = {
 
 
 @dataclass(frozen=True)
-class Misfits:
+class Mismatches:
     missing: Collection[str] = ()
-    misshapen: Collection[str] = ()
+    wrong_shape: Collection[str] = ()
     unused: Collection[str] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.missing or self.misshapen or self.unused)
+        return bool(self.missing or self.wrong_shape or self.unused)
 
     def of_model(self, name: object) -> SpurlensError:
         unmerged = any(map(is_of_an_adapter, self.unused))
@@ -33,7 +33,7 @@ class Misfits:
         return self._error(f"The adapter {name} does not fit its base, {base}.", advice)
 
     def _error(self, headline: str, advice: str) -> SpurlensError:
-        kinds = {"Missing": self.missing, "Wrong shape": self.misshapen, "Unused": self.unused}
+        kinds = {"Missing": self.missing, "Wrong shape": self.wrong_shape, "Unused": self.unused}
         lines = [f"{kind}: {some_of(sorted(keys), _SHOWN)}" for kind, keys in kinds.items() if keys]
         parts = {part for key in self.unused for part in key.split(".")}
         causes = [cause for part, cause in _CAUSES.items() if part in parts]

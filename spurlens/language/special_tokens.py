@@ -1,4 +1,4 @@
-"""Takes out the tokenizer's and the chat template's marks that a server left in a reply."""
+"""Removes the special tokens and tokenizer symbols that a server left in a reply."""
 
 import re
 from contextlib import suppress
@@ -23,8 +23,8 @@ _MARK = re.compile(
 )
 
 
-def spoken(response: str) -> str:
-    """What the model said in its own turn, after any reasoning and without marks."""
+def reply_text(response: str) -> str:
+    """What the model said in its own turn, after any reasoning and without special tokens."""
     turns = _TURN_ENDS.split(after_reasoning(_decoded(response)))
     return next(filter(None, (_MARK.sub(" ", turn).strip() for turn in turns)), "")
 

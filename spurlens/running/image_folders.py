@@ -1,5 +1,4 @@
-"""A folder that has moved, or a drive that is not mounted, must not turn every image into a skipped
-one."""
+"""Stops a stage whose image folder has moved or is unmounted, before it skips every image."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,29 +10,29 @@ from spurlens.store.ingest import datasets
 
 
 def require_pictures(store: Store, db: Session, names: Iterable[str], needed: bool = True) -> None:
-    """Unless they are `needed`, only those datasets are checked that have skipped images."""
+    """Raise if a dataset's pictures are gone. If not `needed`, only where some were skipped."""
     wanted = set(names) if needed else set(names) & datasets.with_lost_images(db)
     for name in sorted(wanted):
-        _a_picture_of(store, db, name)
+        _existing_picture(store, db, name)
 
 
 class FolderWatch:
-    """Tells one missing file from a folder that goes while a stage runs."""
+    """Tells one missing file from a folder that disappears while a stage runs."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._witnesses: dict[Path, Path] = {}
+        self._known_files: dict[Path, Path] = {}
 
     def require(self, folder: Path) -> None:
-        if folder in self._witnesses and self._witnesses[folder].exists():
+        if folder in self._known_files and self._known_files[folder].exists():
             return
         with self._store.read() as db:
             for name, recorded in datasets.folders(db).items():
                 if self._store.located(recorded) == folder:
-                    self._witnesses[folder] = _a_picture_of(self._store, db, name)
+                    self._known_files[folder] = _existing_picture(self._store, db, name)
 
 
-def _a_picture_of(store: Store, db: Session, dataset: str) -> Path:
+def _existing_picture(store: Store, db: Session, dataset: str) -> Path:
     folder = store.located(datasets.folders(db)[dataset])
     for image in datasets.image_paths(db, dataset):
         if (folder / image).exists():
