@@ -133,7 +133,7 @@ def register(db: Session, role: Role, identity: Identity) -> int:
 def record_serving(
     db: Session, judge_id: int, served_as: str | None, samples: bool, refuses_logprobs: bool
 ) -> None:
-    """These describe all stored answers, so the first name is kept, and a flag once set stays set."""
+    """These describe all stored answers, so the first name is kept, and a set flag stays set."""
     db.run(
         "update judges set served_as = coalesce(served_as, $name), samples = samples or $samples, "
         "refuses_logprobs = refuses_logprobs or $refuses where judge_id = $id and ("
