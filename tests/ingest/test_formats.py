@@ -397,7 +397,7 @@ _LAUGHS = '<!DOCTYPE a [<!ENTITY b "cup">]><annotation>&b;</annotation>'
         ({"data.yaml": "names: [cup, no]"}, "Put it in quotes"),
         ({"a.csv": "image,class,present\n0.png,cup,maybe"}, r"a\.csv, line 2: 'present' is"),
         ({"a.csv": 'image,class\n"0.png" ,cup'}, "line 2: a quote .* no space after"),
-        ({"a.jsonl": '{"image": "0.png", "class": "café"}'.encode("cp1252")}, "Save it as UTF-8"),
+        ({"metadata.jsonl": '{"file_name": "é.png"}'.encode("cp1252")}, "Save it as UTF-8"),
         ({"a.csv": "image,class,label\n0.png,cup,no"}, "'label' looks like it"),
         ({"a.csv": "image,class,Present (Y/N)\n0.png,cup,n"}, "looks like it"),
         ({"a.csv": "image,class\n0.png,café".encode("cp1252")}, "Save it as UTF-8"),
