@@ -98,7 +98,7 @@ def test_reparse_drops_a_served_judge_s_stored_noise(judged, cli, server):
             "update responses set response = '@@@@' "
             "where rowid in (select min(rowid) from responses group by judge_id)"
         )
-    assert [spurlens.reparse(judged), spurlens.reparse(judged)] == [1, 0]
+    assert [spurlens.reparse(judged), spurlens.reparse(judged)] == [2, 0]
     assert count(judged, "failures") == 1
     cli(*JUDGE)
     # Asked again, the judge that is not served would say the same.
