@@ -1,4 +1,4 @@
--- What sql/macros/statistics/rotation_maxima.sql computes, one rotation at a time.
+-- What sql/statistics/rotation_maxima.sql computes, one rotation at a time.
 create or replace macro rotation_maxima(shuffled_audits) as table
 select
     *,

@@ -38,7 +38,7 @@ def judge_to_ask(store: "Store", model: str, **settings: Any) -> "Judge | Unload
 
 def note_server_check(store: "Store", model: "Judge | Unloaded[Judge]") -> None:
     """Say that a dry run assumes the same served checkpoint, which a real run checks first."""
-    from spurlens.running.served.agreement import FIRST_LOOK
+    from spurlens.running.served.agreement import FIRST_LOOK, PER_CLASS
     from spurlens.running.served.opened import opened_as
     from spurlens.store import identities
 
@@ -46,5 +46,5 @@ def note_server_check(store: "Store", model: "Judge | Unloaded[Judge]") -> None:
     if served and not served.vouched and model.identity in known:
         note(
             f"That is if the server still holds {model.identity.full_name}. A run checks that "
-            f"first, with about {FIRST_LOOK} more requests."
+            f"first, with about {FIRST_LOOK} more requests and {PER_CLASS} for each class."
         )

@@ -45,11 +45,17 @@ def blind_spots(
 
 def constant_answers(db: Session, audit_ids: Sequence[int], database: Path) -> list[str]:
     said, unasked = [], []
+    imported = {judge.id for judge in identities.every(db, "judge") if judge.imported}
     for audit in audits.constant(db, audit_ids):
         constant = f"{audit_name(audit)} has one constant answer, {audit.usual_answer}"
         other_kind = "without" if audit.usual_answer == "yes" else "with"
         if audit.answered < audit.wanted:
             unasked.append(audit)
+            if audit.judge_id in imported:
+                said.append(
+                    f"{constant}, so far. Its file needs answers about {audit.wanted} pictures "
+                    f"{other_kind} the class."
+                )
         elif audit.answered:
             pictures = counted(audit.answered, "picture")
             said.append(f"{constant}: also on {pictures} {other_kind} the class.")

@@ -54,7 +54,7 @@ def gate(
             found = overview_of(chosen)
         gaps = gates.Gaps(chosen)
         if limits := [each for each in (fail_above, require_below) if each is not None]:
-            _check_gaps(result, chosen, found, gaps.excesses(min(limits)), min(limits))
+            _check_gaps(result, chosen, found, gaps, min(limits))
         if require_below is not None:
             _check_ruled_out(result, gaps.bounds, require_below)
         if min_accuracy is not None:
@@ -68,14 +68,21 @@ def experiments_left_out(names: list[str]) -> str:
 
 
 def _check_gaps(
-    result: GateResult, chosen: Chosen, found: Overview, excesses: list[gates.Excess], limit: float
+    result: GateResult, chosen: Chosen, found: Overview, gaps: gates.Gaps, limit: float
 ) -> None:
-    over = f"over {points(limit)}"
+    over, excesses = f"over {points(limit)}", gaps.excesses(limit)
     findings = {each.audit_id: each for each in found.findings if each.beyond_luck}
     result.failures += [
         f"{_estimate_of(row)}, {over}.{_standing_of(row, findings.get(row.audit_id))}"
         for row in excesses
         if row.fails
+    ]
+    failed = {row.audit_id for row in excesses if row.fails}
+    result.failures += [
+        f"{audit_name(row)}: an earlier model's gap on '{row.cue}' is still there on the pictures "
+        f"that were not trained on. It is {points(row.gap)} points, {over}."
+        for row in gaps.lasting(limit)
+        if row.audit_id not in failed
     ]
     for dropped in gates.dropped_cues(chosen, limit):
         result.failures.append(

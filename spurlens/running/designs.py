@@ -1,6 +1,7 @@
 """The one way from a design to stored answers. `judge`, `probe` and `verify` are each a design."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from spurlens.errors import SpurlensError
 from spurlens.identity import Identity
@@ -26,8 +27,8 @@ class Design(ABC):
     plans_as_it_goes = False  # true if there may be work although `plan` is empty
     judge_id: int  # set before `open` is called
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, classes: Sequence[str] = ()) -> None:
+        self.store, self.classes = store, classes  # none means all
         self.datasets: set[str] = set()  # whose pictures it needs
 
     def prepare(self, judge: Identity) -> None:  # noqa: B027 - optional
@@ -61,7 +62,7 @@ def run_design(
     """Ask all that a design lacks, or the first `limit` questions of that."""
     store = design.store
     store.require_writable()
-    model = recognised(store, model, progress, new_allowed=design.takes_new_judge)
+    model = recognised(store, model, progress, design.classes, new_allowed=design.takes_new_judge)
     identity = model.identity
     with store.claim(claim_of(identity), identity.checkpoint), runner_for(model, cluster) as runner:
         if isinstance(model, Recognised):

@@ -15,6 +15,11 @@ class AuditWithCue(Audit):
 
 
 @dataclass(frozen=True)
+class LastingGap(AuditWithCue):
+    gap: float
+
+
+@dataclass(frozen=True)
 class Bounds(AuditWithCue):
     accuracy: float  # in the worse of the best cue's two groups
     at_most: float
@@ -66,6 +71,12 @@ class Gaps:
             looks=looks,
         )
         return self._chosen.keep_in_parts(statement("gate/tests_of_a_look"), passes) or None
+
+    def lasting(self, threshold: float) -> list[LastingGap]:
+        if not self._chosen.db.value("select count(*) from training_images"):
+            return []
+        sql = statement("gate/lasting_gaps")
+        return self._chosen.fetch(LastingGap, sql, threshold=threshold, gate_gaps=self._gaps)
 
     def excesses(self, threshold: float) -> list[Excess]:
         if not (tests := self.tests()):

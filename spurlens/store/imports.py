@@ -26,6 +26,8 @@ class AnsweredPool:
     class_: str
     present: bool
     rows: list[int]
+    pictures: int
+    pool_size: int
 
 
 @dataclass(frozen=True)

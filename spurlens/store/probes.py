@@ -26,6 +26,7 @@ class Unedited(Target):
 
     experiment_id: int
     experiment: str
+    dataset: str
     ranking_id: int
     cue: str
     blacks_out: bool
@@ -68,7 +69,7 @@ def save_edits(db: Session, edits: Iterable[tuple[Unedited, Arms | LeftOut]]) ->
         if isinstance(edit, Arms):
             one, other = edit.alterations(blacked_out=photo.object if photo.blacks_out else None)
             rows.append((*key, one.key, other.key, None, edit.donors, False))
-            pictures += [(photo.image_id, one), (photo.image_id, other)]
+            pictures += [(photo.dataset, photo.image_id, arm) for arm in (one, other)]
         else:
             rows.append((*key, None, None, edit.problem, [], edit.try_again))
     answers.add_recipes(db, pictures)

@@ -19,5 +19,5 @@ select
     files.width, files.height, lacking.texts
 from lacking
 join image_files as files using (dataset, image_id)
-left join recipes_of('lacking') as altered using (image_id, alteration)
+left join recipes_of('lacking') as altered using (dataset, image_id, alteration)
 order by lacking.turn, image_id, alteration;

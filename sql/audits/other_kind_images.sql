@@ -1,5 +1,5 @@
 -- One row per audit of a table shaped like audit_scopes and picture whose right answer is the
--- opposite of its pool's, with whether the audit's questions about it are answered, and how well.
+-- opposite of its pool's, with whether the audit's questions about it are all answered.
 create or replace macro other_kind_images(scopes) as table
 with pictures as (
     select audited.audit_id, audited.judge_id, audited.questions, truth.*, images.salt
@@ -14,11 +14,7 @@ with pictures as (
 ),
 
 replies as (
-    select
-        asked.audit_id, readings.image_id,
-        count(*) as answered,
-        count(*) filter (answer = 'yes') as yes,
-        count(*) filter (answer = 'no') as no
+    select asked.audit_id, readings.image_id, count(*) as answered
     from (select *, unnest(questions) as question from query_table(scopes)) as asked
     join readings using (judge_id, class, question)
     where readings.alteration = ''
@@ -27,7 +23,6 @@ replies as (
 
 select
     audit_id, dataset, image_id, salt,
-    coalesce(replies.answered = len(pictures.questions), false) as complete,
-    case when pictures.present then replies.yes else replies.no end / replies.answered as accuracy
+    coalesce(replies.answered = len(pictures.questions), false) as complete
 from pictures
 left join replies using (audit_id, image_id);

@@ -3,6 +3,10 @@
 with earlier as (
     select
         audit_id, judge_id, dataset, class, task, negatives, prompt_set,
+        -- Beside the default prompts, another set is only an experiment.
+        prompt_set <> 'default' and bool_or(prompt_set = 'default') over (
+            partition by judge_id, dataset, class, task, negatives
+        ) as is_experiment,
         coalesce(list_max(looks), k) // if(adaptive, $fresh_groups, 1) as asked_k
     from audit_scopes
 ),
@@ -18,7 +22,7 @@ wanted as (
     join earlier using (dataset, class, task, negatives)
     where earlier.judge_id <> own.judge_id
         and (earlier.judge_id < own.judge_id or earlier.audit_id < own.audit_id)
-        and earlier.prompt_set in ('default', own.prompt_set)
+        and (not earlier.is_experiment or earlier.prompt_set = own.prompt_set)
         and group_size(earlier.asked_k, own.pool_size) > group_size(own.asked_k, own.pool_size)
     group by own.audit_id
 )

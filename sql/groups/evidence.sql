@@ -48,5 +48,5 @@ join dataset_images as listed using (dataset, image_id)
 join images using (image_id)
 join detections as found using (detector_id, image_id, cue_id)
 left join labels using (dataset, class, image_id)
-left join recipes_of('members') as altered using (image_id, alteration)
+left join recipes_of('members') as altered using (dataset, image_id, alteration)
 left join replies using (audit_id, cue_id, image_id);

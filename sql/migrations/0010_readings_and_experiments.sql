@@ -52,18 +52,24 @@ update failures set of_picture = true where problem like 'its donor is%';
 update judges set address = '?***' where address = 'URL';
 
 -- An edited picture and an experiment no longer need a ranking.
-create table recipes (image_id integer not null, alteration varchar not null, recipe varchar not null);
-comment on table recipes is 'One row per edited picture: how it is made from its original.';
+create table recipes (
+    dataset varchar not null,
+    image_id integer not null,
+    alteration varchar not null,
+    recipe varchar not null
+);
+comment on table recipes is 'One row per edited picture of a dataset: how it is made from its files.';
 
-insert into recipes (image_id, alteration, recipe)
-select image_id, alteration, min(recipe)
+insert into recipes (dataset, image_id, alteration, recipe)
+select dataset, image_id, alteration, min(recipe)
 from (
-    select image_id, with_alteration as alteration, with_recipe as recipe from edits
+    select ranking_id, image_id, with_alteration as alteration, with_recipe as recipe from edits
     union all
-    select image_id, without_alteration, without_recipe from edits
+    select ranking_id, image_id, without_alteration, without_recipe from edits
 )
+join rankings using (ranking_id)
 where recipe is not null
-group by image_id, alteration;
+group by dataset, image_id, alteration;
 
 create table experiments (
     experiment_id integer not null,

@@ -15,5 +15,5 @@ from arms
 join judgments using (judge_id, class, image_id, alteration, question)
 join cues using (cue_id)
 join images using (image_id)
-left join recipes_of('arms') as altered using (image_id, alteration)
+left join recipes_of('arms') as altered using (dataset, image_id, alteration)
 group by audit_id, cue, experiment, content_hash, arm, recipe;

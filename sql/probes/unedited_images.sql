@@ -11,7 +11,7 @@ unedited as (
 )
 
 select
-    unedited.*, experiment, ranking_id, cues.cue,
+    unedited.*, experiment, dataset, ranking_id, cues.cue,
     tasks.present, tasks.blacks_out, labels.regions, labels.erasure,
     files.folder, files.image, files.content_hash, files.width, files.height,
     found.score,

@@ -19,12 +19,12 @@ class Smudges(Design):
     """Five pictures, each as it is and smudged."""
 
     def __init__(self, store, classes):
-        super().__init__(store)
-        self.classes, self.datasets = classes, {"kitchen"}
+        super().__init__(store, classes)
+        self.datasets = {"kitchen"}
 
     def open(self, db):
         answers.add_questions(db, [answers.Question(QUESTION, name) for name in self.classes])
-        answers.add_recipes(db, [(image_id, SMUDGE) for image_id in range(1, 6)])
+        answers.add_recipes(db, [("kitchen", image_id, SMUDGE) for image_id in range(1, 6)])
 
     def plan(self, db):
         trials = """

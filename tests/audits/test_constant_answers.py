@@ -69,6 +69,25 @@ def test_with_no_picture_of_the_other_kind(store, cli, tmp_path):
     assert "PASS" in cli("gaps", *GATES[0], "--model", "good").stderr
 
 
+def test_imported_answers_need_a_few_of_the_other_kind(scored, cli, tmp_path):
+    def import_about(pictures):
+        rows = [f"{n:03}.png,Is there a cup?,{always_right(n, 'cup')}" for n in range(pictures)]
+        (tmp_path / "answers.csv").write_text("\n".join(["image,prompt,response", *rows]))
+        cli("import", "answers", "answers.csv", "--model", "good")
+
+    import_about(40)
+    said = cli("gaps", *GATES[0], "--class", "cup", exits=1).stderr
+    assert "Its file needs answers about 8 pictures without the class" in said
+    import_about(48)
+    assert "PASS" in cli("gaps", *GATES[0], "--class", "cup").stderr
+
+
+def test_an_answer_that_follows_only_the_wording_is_constant(scored, cli):
+    judge = ScriptedJudge(say=lambda _, question: "No" if "Is there" in question else "Yes")
+    spurlens.judge(scored, judge, CUP)
+    assert "constant answer" in cli("gaps", *GATES[0], "--class", "cup", exits=1).stderr
+
+
 def test_a_run_that_stops_short_of_them_is_unfinished(scored, cli, server):
     server.script = lambda *_: completion("Yes")
     cli("judge", "--class", "cup", "--model", "openai:m", "--limit", 120, exits=1)

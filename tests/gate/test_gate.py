@@ -243,6 +243,12 @@ def test_a_new_name_with_smaller_groups(scored, cli, fails):
     assert "PASS" in cli(*compare).stderr
 
 
+def test_other_prompts_do_not_excuse_smaller_groups(scored, fails):
+    spurlens.judge(scored, ScriptedJudge("first", guesses), prompts=["Any {object}?"])
+    spurlens.judge(scored, ScriptedJudge("renamed", guesses), k=10)
+    assert "renamed was judged on smaller groups" in fails("--model", "renamed")
+
+
 def test_require_below(fair, cli):
     # All answers agree, so only the padding is left: 1.96 standard errors of 0.118.
     assert (

@@ -195,7 +195,7 @@ NAME_A_FOLDER = """
 import sys
 from spurlens import SpurlensError
 from spurlens.identity import Identity
-from spurlens.models import checkpoints
+from spurlens.models.local import checkpoints
 
 folder = checkpoints.Path(sys.argv[1])
 judged = Identity(str(folder), "sha256:1+sha256:2", "float32", {}, checkpoints._stamp(folder))

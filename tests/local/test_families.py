@@ -363,7 +363,7 @@ class GatedHub(BaseHTTPRequestHandler):
 PIN_THEN_LOAD = """
 from spurlens import SpurlensError
 from spurlens.identity import Identity
-from spurlens.models.checkpoints import pin
+from spurlens.models.local.checkpoints import pin
 from spurlens.models.local_chat import LocalChat
 from spurlens.models.local_judge import LocalJudge
 

@@ -260,6 +260,18 @@ def test_donors_are_labelled_absent_and_not_suspect(scenes):
     assert not donors() & {suspect, excluded}
 
 
+def test_two_datasets_hold_the_same_pictures_under_other_names(scenes, tmp_path):
+    copy = shutil.copytree(tmp_path / "scenes-0", tmp_path / "zcopy")
+    for file in list(copy.glob("*.png")):
+        file.rename(copy / f"x{file.name}")
+    listing = copy / "instances.json"
+    listing.write_text(listing.read_text().replace('"file_name": "', '"file_name": "x'))
+    spurlens.ingest(scenes, listing, copy)
+    spurlens.score(scenes, ColourDetector(), BOTH_TASKS)
+    spurlens.judge(scenes, leaning(), RECOGNITION, k=25)
+    assert spurlens.probe(scenes, ColourDetector(), leaning(), RECOGNITION, n=10).finished
+
+
 def test_pictures_that_go_missing_do_not_hold_a_probe_up(scenes, tmp_path):
     spurlens.probe(scenes, ColourDetector(), leaning(), RECOGNITION, n=10, limit=1)
     [used] = scenes.query("select min(donors[1]) as donor from edits")

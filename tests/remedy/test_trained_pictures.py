@@ -1,7 +1,7 @@
 """A picture that a model may have been trained on counts in none of its figures."""
 
 import pytest
-from standins import ScriptedJudge, leans_on_spoons, score_of
+from standins import ScriptedJudge, SeededDetector, always_right, leans_on_spoons, score_of
 
 import spurlens
 from spurlens import Scope
@@ -51,6 +51,22 @@ def test_the_pictures_shown_are_those_that_count(trained):
     ]
     with trained.read() as db:
         assert len(groups.members(db, [(bottom[0]["audit_id"], "plate")])) == 2 * 11
+
+
+def test_smaller_groups_do_not_let_an_earlier_models_gap_pass(scored, cli):
+    def leans(number, question):
+        return "No" if number in BY_SPOON[:8] + BY_SPOON[9:12] else "Yes"
+
+    spurlens.add_cues(scored, "cup", [f"thing {n}" for n in range(20)])
+    spurlens.score(scored, SeededDetector())
+    gate = ["gaps", "--class", "cup", "--fail-above", 0.1, "--model"]
+    spurlens.judge(scored, ScriptedJudge("before", leans), CUP)
+    cli(*gate, "before", exits=1)
+    train_on(scored, BY_SPOON[:6])
+    spurlens.judge(scored, ScriptedJudge("same", leans), CUP)
+    spurlens.judge(scored, ScriptedJudge("fixed", always_right), CUP)
+    assert "gap on 'spoon' is still there" in cli(*gate, "same", exits=1).stderr
+    assert "PASS" in cli(*gate, "fixed").stderr
 
 
 def test_groups_that_went_out_whole_are_unmeasured(trained, cli):

@@ -8,7 +8,7 @@ import pytest
 from loopback import completion, error, serving
 from served_checkpoints import checkpoint
 from stage_process import PATIENCE
-from standins import ScriptedJudge, SeededDetector
+from standins import ScriptedJudge, SeededDetector, write_manifest
 
 import spurlens
 from spurlens import Scope, Serving, SpurlensError
@@ -70,6 +70,22 @@ def test_a_gate_that_names_no_model_knows_of_a_new_checkpoint(audited, cli, serv
     server.script = checkpoint(changed=0.3)
     cli("verify", "--model", "openai:m")
     assert "openai:m@change-1 has been served since" in cli(*GATE[:-1], exits=1).stderr
+
+
+@pytest.mark.parametrize("changed", ["class 3", "class 7"])
+def test_a_change_to_one_class_among_many_is_seen(store, cli, server, tmp_path, changed):
+    names = [f"class {n}" for n in range(10)]
+    labels = [(n, name, True) for n in range(16) for name in names]
+    spurlens.ingest(store, write_manifest(tmp_path / "pictures", labels))
+    for name in names:
+        spurlens.add_cues(store, name, ["spoon"])
+    spurlens.score(store, SeededDetector())
+    words = ["judge", "--model", "openai:m", "--prompt", "Any {object}?", "-k", 8]
+    old, new = checkpoint(), checkpoint(changed=0.25)
+    server.script = old
+    cli(*words)
+    server.script = lambda n, r: (new if f"{changed}?" in str(r["messages"]) else old)(n, r)
+    assert "a new judge" in cli(*words, "--class", changed).stderr
 
 
 def test_neither_a_rerun_nor_a_rollback_pays_twice(audited, cli, server):

@@ -64,7 +64,7 @@ def probe(
     shown = progress.on_stderr()
     if not dry_run:
         # The detector and the findings below are those of the checkpoint that is served now.
-        tested = recognised(store, tested, shown, new_allowed=False)
+        tested = recognised(store, tested, shown, scope.classes, new_allowed=False)
     ranker = reopen_detector(store, detector, scope, tested.identity, settings["device"])
     if dry_run:
         cost = estimate_probe(store, ranker, tested.identity, scope, serving, **order)

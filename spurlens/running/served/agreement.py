@@ -7,6 +7,7 @@ from typing import NamedTuple
 MAX_QUESTIONS = 120  # for each stored judge that the server is compared with
 # These miss a change to a tenth of the answers in 4% of checks; 20 would miss it in 12%.
 FIRST_LOOK = 30
+PER_CLASS = 12  # these miss a change to a quarter of one class's answers in 3% of checks
 
 _MAX_LOG_ODDS = 6.0  # P(yes) is clipped to this before two are compared
 _TOLERANCE = 0.5  # in log-odds
@@ -33,7 +34,7 @@ class Stored(NamedTuple):
     question: Hashable
     reading: Reading
     rare: bool = False  # among the first few with its answer
-    contested: bool = False  # another judge of the same name gave a different answer
+    extra: bool = False  # asked besides the first look: for its class, or as namesakes differ on it
 
 
 # Gives that many fresh replies to each question, or fewer where it could not be asked.
@@ -43,7 +44,7 @@ Ask = Callable[[Sequence[Stored], int], Sequence[Sequence[Reading]]]
 def first_look(stored: Sequence[Stored], ask: Ask) -> list[bool]:
     """Whether each of a few questions gets its stored reply. `stored` is in hash order."""
     chosen = sorted(stored, key=lambda each: not each.rare)[:FIRST_LOOK]
-    chosen += [each for each in stored if each.contested and each not in chosen]
+    chosen += [each for each in stored if each.extra and each not in chosen]
     return [
         each.reading.agrees_with(fresh[0])
         for each, fresh in zip(chosen, ask(chosen, 1), strict=True)

@@ -32,7 +32,7 @@ class FreshReplies:
     def stored(self, answer: StoredAnswer) -> Stored:
         self._jobs[key := _key(answer.job)] = answer.job
         reading = self._read(answer.job, Reply(answer.response, answer.p_yes))
-        return Stored(key, reading, answer.rare, answer.contested)
+        return Stored(key, reading, answer.rare, answer.extra)
 
     def ask(self, some: Sequence[Stored], times: int) -> list[list[Reading]]:
         keys = [each.question for each in some]

@@ -1,5 +1,6 @@
 """Finds out which checkpoint a server holds under a name, before any stored answer is reused."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,7 +12,14 @@ from spurlens.progress import Progress
 from spurlens.running.asking import other_served_name, save_answers
 from spurlens.running.image_folders import require_pictures
 from spurlens.running.served.addresses import remember_address
-from spurlens.running.served.agreement import MAX_QUESTIONS, Stored, first_look, sampling_explains
+from spurlens.running.served.agreement import (
+    FIRST_LOOK,
+    MAX_QUESTIONS,
+    PER_CLASS,
+    Stored,
+    first_look,
+    sampling_explains,
+)
 from spurlens.running.served.asking_again import FreshReplies
 from spurlens.running.served.opened import Recognised, Served, opened_as
 from spurlens.store import Session, Store, identities
@@ -22,22 +30,31 @@ from spurlens.store.ingest import datasets
 
 
 def recognised(
-    store: Store, model: Judge | Unloaded[Judge], progress: Progress, *, new_allowed: bool = True
+    store: Store,
+    model: Judge | Unloaded[Judge],
+    progress: Progress,
+    classes: Sequence[str],
+    *,
+    new_allowed: bool = True,
 ) -> Judge | Unloaded[Judge]:
     """The model under the identity of the checkpoint that is served now, for one stage.
 
     One that has not been seen becomes a new judge. That is an error without `new_allowed`, or if
-    the user named a specific one. Any model that is not served is returned as it is.
+    the user named a specific one. Any model that is not served is returned as it is. Each of the
+    `classes`, or else every class, is checked, since a shortcut may change only one.
     """
     served = opened_as(model)
     if served is None or served.vouched:
         return model
     store.require_writable()
-    return _Check(store, served, progress).run(new_allowed and not served.exact)
+    return _Check(store, served, progress, classes).run(new_allowed and not served.exact)
 
 
 class _Check:
-    def __init__(self, store: Store, model: Served, progress: Progress) -> None:
+    def __init__(
+        self, store: Store, model: Served, progress: Progress, classes: Sequence[str]
+    ) -> None:
+        self._classes = classes
         self._store, self._model, self._progress = store, model, progress
         self._identity = model.identity
         with store.read() as db:
@@ -115,7 +132,17 @@ class _Check:
             names, folders = stored_answers.datasets_of(db, [judge.id]), datasets.folders(db)
             here = [name for name in names if store.located(folders[name]).is_dir()]
             # Some files may have gone.
-            sample = stored_answers.sample(store, db, judge.id, others, here, 4 * MAX_QUESTIONS)
+            sample = stored_answers.sample(
+                store,
+                db,
+                judge.id,
+                others,
+                here,
+                self._classes,
+                most=4 * MAX_QUESTIONS,
+                first_look=FIRST_LOOK,
+                per_class=PER_CLASS,
+            )
             sample = [each for each in sample if (each.job.folder / each.job.image).is_file()]
             if not sample:
                 require_pictures(store, db, names)

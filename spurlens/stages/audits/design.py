@@ -37,7 +37,7 @@ class Audits(Design):
         name: str | None = None,
         adaptive: bool = False,
     ) -> None:
-        super().__init__(store)
+        super().__init__(store, scope.classes)
         if k < 1:
             raise SpurlensError("K must be at least 1.")
         if adaptive and whole_pool:

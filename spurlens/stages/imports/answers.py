@@ -1,6 +1,8 @@
 """Takes in a model's answers that were computed elsewhere, and makes the audits they belong to."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
 
 from spurlens.datasets.files.answer_files import read_answers
 from spurlens.datasets.files.tables import Source, UserTable
@@ -11,7 +13,7 @@ from spurlens.language.prompts import filled, template_of, thing
 from spurlens.names import class_name, counted
 from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import claim_of
-from spurlens.scope import Scope
+from spurlens.scope import MIN_POOL, Scope
 from spurlens.stages.audits.rankings import rankings_on_demand
 from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
 from spurlens.steps import lines
@@ -19,6 +21,8 @@ from spurlens.store import Session, Store, audits, cues, identities, imports, la
 from spurlens.store.audits import prompt_sets
 from spurlens.store.imports import AnsweredPool
 from spurlens.store.ingest import datasets
+
+_NEARLY_CONSTANT = 0.1  # the share of contrary answers, as in sql/audits/constant_answers.sql
 
 
 def import_answers(
@@ -54,7 +58,9 @@ def import_answers(
         images = image_ids(store, db, table, dataset, faults)
         answers = list(map(read_answer, responses, asked, (thing(n, said.get(n)) for n in names)))
         about = zip(range(len(images)), images, names, strict=True)
-        pools = _pools(db, imports.answered_pools(db, dataset, about), names, faults)
+        answered = imports.answered_pools(db, dataset, about)
+        _require_labels(db, answered, names, faults)
+        pools = _pools_to_audit(answered, answers, k)
         refuse(table, faults)
         kept = first_of_each(table, list(zip(images, asked, strict=True)), responses)
 
@@ -101,20 +107,35 @@ def _wordings(
     return wordings
 
 
-def _pools(
-    db: Session, answered: list[AnsweredPool], names: list[str], faults: dict[int, str]
+def _pools_to_audit(
+    answered: list[AnsweredPool], answers: Sequence[str], k: int
 ) -> dict[tuple[str, str], set[str]]:
     """The classes that the rows belong to, by dataset and task. The label gives the task."""
+    by_label = {(each.dataset, each.class_, each.present): each for each in answered}
+
+    def only_rules_out_a_constant(pool: AnsweredPool) -> bool:
+        """Such rows are too few for an audit, and one that could never finish would fail a gate."""
+        main = by_label.get((pool.dataset, pool.class_, not pool.present))
+        if main is None or pool.pictures >= min(main.pictures, 2 * k, pool.pool_size - 1):
+            return False
+        contrary = [answers[row] == ("no" if main.present else "yes") for row in main.rows]
+        return main.pictures >= 2 * MIN_POOL and fmean(contrary) < _NEARLY_CONSTANT
+
     pools = defaultdict(set)
-    unplaced = set(range(len(names)))
     for pool in answered:
-        pools[pool.dataset, "recognition" if pool.present else "hallucination"].add(pool.class_)
-        unplaced.difference_update(pool.rows)
+        if not only_rules_out_a_constant(pool):
+            pools[pool.dataset, "recognition" if pool.present else "hallucination"].add(pool.class_)
+    return pools
+
+
+def _require_labels(
+    db: Session, answered: list[AnsweredPool], names: list[str], faults: dict[int, str]
+) -> None:
+    unplaced = set(range(len(names))).difference(*(pool.rows for pool in answered))
     known = datasets.class_names(db)
     for row in unplaced - faults.keys():
         cause = "is not labelled present or absent in this image"
         faults[row] = f"'{names[row]}' {cause if names[row] in known else 'is no known class'}"
-    return pools
 
 
 def _coverage(store: Store, db: Session, audit_ids: list[int]) -> list[str]:

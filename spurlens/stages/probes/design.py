@@ -33,7 +33,7 @@ class Probes(Design):
         n: int,
         cues: Sequence[str],
     ) -> None:
-        super().__init__(store)
+        super().__init__(store, scope.classes)
         if n < 1:
             raise SpurlensError("A probe needs at least 1 image.")
         self._detector, self._scope, self._n = detector, scope, n

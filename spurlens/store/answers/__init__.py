@@ -51,14 +51,14 @@ def add_questions(db: Session, questions: Iterable[Question]) -> None:
         _read(db, "responses", new)
 
 
-def add_recipes(db: Session, pictures: Iterable[tuple[int, "Alteration"]]) -> None:
-    """Let trials show each (image_id, alteration). A newer recipe may name a donor's new path."""
-    rows = {(image, each.key): each.recipe for image, each in pictures if each.recipe}
-    types = {"image_id": "int32", "alteration": "string", "recipe": "string"}
+def add_recipes(db: Session, pictures: Iterable[tuple[str, int, "Alteration"]]) -> None:
+    """Let trials show each (dataset, image_id, alteration). A donor's path may have changed."""
+    rows = {(name, image, each.key): each.recipe for name, image, each in pictures if each.recipe}
+    types = {"dataset": "string", "image_id": "int32", "alteration": "string", "recipe": "string"}
     db.offer("new_recipes", types, ((*key, recipe) for key, recipe in rows.items()))
     db.run(
         "delete from recipes "
-        "where (image_id, alteration) in (select image_id, alteration from new_recipes);"
+        "where (dataset, image_id, alteration) in (select * exclude (recipe) from new_recipes);"
         "insert into recipes by name from new_recipes"
     )
 

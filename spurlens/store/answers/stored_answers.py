@@ -13,7 +13,7 @@ class StoredAnswer(NamedTuple):
     response: str
     p_yes: float | None
     rare: bool
-    contested: bool
+    extra: bool
 
 
 def counts(db: Session) -> dict[int, int]:
@@ -36,14 +36,16 @@ def sample(
     judge: int,
     namesakes: Sequence[int],
     datasets: Sequence[str],
-    most: int,
+    classes: Sequence[str],
+    **sizes: int,
 ) -> list[StoredAnswer]:
     rows = db.rows(
         statement("answers/asked_again"),
         judge=judge,
         namesakes=list(namesakes),
         datasets=list(datasets),
-        most=most,
+        classes=list(classes),
+        **sizes,
     )
     answers = []
     for row in rows:
