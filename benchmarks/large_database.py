@@ -82,7 +82,7 @@ BY_HAND = """
         join (
             select judge_id, class, unnest(questions) as question
             from audits join rankings using (ranking_id)
-        ) using (judge_id, question)
+        ) using (judge_id, class, question)
         group by judge_id, class, image_id
     )
     select name as model, class, cue, sum(sign * rate) / 50 as gap
