@@ -3,7 +3,16 @@
 from spurlens.errors import SpurlensError
 from spurlens.identity import Identity
 from spurlens.language.answers import read_answer
-from spurlens.models.protocols import Detection, Detector, Failure, Judge, Pace, Reply, Request
+from spurlens.models.protocols import (
+    Detection,
+    Detector,
+    Failure,
+    Judge,
+    Pace,
+    Reply,
+    Request,
+    Witness,
+)
 from spurlens.models.served.serving import Serving
 from spurlens.progress import Progress
 from spurlens.report import write_report
@@ -20,6 +29,13 @@ from spurlens.stages.audits.estimate import estimate
 from spurlens.stages.cues import add_cues, import_cues, list_cues, remove_cues
 from spurlens.stages.cues.mine import mine_cues
 from spurlens.stages.cues.propose import propose_cues
+from spurlens.stages.cutouts import make_cutouts
+from spurlens.stages.cutouts.files import (
+    add_cutout_folder,
+    add_cutouts,
+    export_cutouts,
+    reject_cutouts,
+)
 from spurlens.stages.forgetting import forget
 from spurlens.stages.imports.answers import import_answers
 from spurlens.stages.imports.scores import import_scores
@@ -50,12 +66,16 @@ __all__ = [
     "SpurlensError",
     "Store",
     "Summary",
+    "Witness",
     "add_cues",
+    "add_cutout_folder",
+    "add_cutouts",
     "audit",
     "compare",
     "estimate",
     "estimate_probe",
     "exclude",
+    "export_cutouts",
     "export_results",
     "forget",
     "gate",
@@ -67,6 +87,7 @@ __all__ = [
     "judge",
     "list_classes",
     "list_cues",
+    "make_cutouts",
     "mine_cues",
     "open_chat",
     "open_detector",
@@ -74,6 +95,7 @@ __all__ = [
     "probe",
     "propose_cues",
     "read_answer",
+    "reject_cutouts",
     "relabel",
     "remedy",
     "remove_cues",

@@ -3,6 +3,10 @@
 DEFAULT_DATABASE = "spurlens.duckdb"
 DEFAULT_DETECTOR = "google/owlv2-base-patch16-ensemble"
 DEFAULT_QUERY = "a photo of {cue}"  # chosen by benchmarks/query_wording.py
+DEFAULT_WITNESS = "google/siglip-base-patch16-224"
+SEGMENTER = "facebook/sam2.1-hiera-tiny"
+FEWEST_CUTOUTS = 8  # that can confirm a cue; sql/cutouts/fewest_examples.sql has the same figure
+ENOUGH_CUTOUTS = 16  # of a cue; no more are made
 DEFAULT_K = 50  # images in a group, as in the paper
 FRESH_GROUPS = 2  # an adaptive audit measures on groups of this many times K
 DEFAULT_PROBED = 40  # images of a group that a probe edits in each experiment

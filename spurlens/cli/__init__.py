@@ -9,6 +9,7 @@ import click
 
 from spurlens.cli.commands import (
     cues,
+    cutouts,
     demo,
     forget,
     gaps,
@@ -40,7 +41,7 @@ _BY_STEP = {
         stages.judge,
         gaps.gaps,
     ],
-    "Prove it": [probe.probe, verify.verify, labels.relabel, labels.exclude],
+    "Prove it": [probe.probe, cutouts.cutouts, verify.verify, labels.relabel, labels.exclude],
     "Fix it, and guard against its return": [remedy.remedy, guard.compare, guard.history],
     "Look and share": [status.status, tui.tui, share.report, share.export, sql.sql],
     "Maintain the database": [imports.import_, stages.reparse, forget.forget],

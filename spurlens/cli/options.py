@@ -18,6 +18,7 @@ from spurlens.defaults import (
     DEFAULT_MAX_TOKENS,
     DEFAULT_QUERY,
     DEFAULT_TIMEOUT,
+    DEFAULT_WITNESS,
 )
 from spurlens.scope import NEGATIVES, TASKS, Scope
 
@@ -208,6 +209,24 @@ def cluster(command: Command) -> Command:
     return with_cluster
 
 
+def witness(command: Command) -> Command:
+    """Adds --witness, and passes the command a `witness` that runs on its --device."""
+
+    @click.option(
+        "--witness",
+        metavar="ID",
+        help="The image-text encoder that checks a cue where no label does: a Hub id or a folder.  "
+        f"[default: the latest one, else {DEFAULT_WITNESS}]",
+    )
+    @wraps(command)
+    def with_witness(witness: str | None, **given: Any) -> Any:
+        from spurlens.running.examiner import NamedWitness
+
+        return command(witness=NamedWitness(witness, given.get("device")), **given)
+
+    return with_witness
+
+
 def _max_pixels(command: Command) -> Command:
     @click.option(
         "--max-pixels",
@@ -272,12 +291,13 @@ query = click.option(
     metavar="TEMPLATE",
     help="The text that the detector searches for.",
 )
+device = click.option(
+    "--device",
+    help="cpu, cuda, cuda:1, mps, or auto to spread a judge over all GPUs.  "
+    "[default: cuda, else mps, else cpu]",
+)
 hardware = together(
-    click.option(
-        "--device",
-        help="cpu, cuda, cuda:1, mps, or auto to spread a judge over all GPUs.  "
-        "[default: cuda, else mps, else cpu]",
-    ),
+    device,
     click.option(
         "--dtype",
         type=click.Choice(["bfloat16", "float16", "float32"]),

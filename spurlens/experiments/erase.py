@@ -3,31 +3,30 @@
 from spurlens.experiments.kind import Kind, Target, Tools
 from spurlens.experiments.photographs import Arms, LeftOut
 from spurlens.imaging.alterations import Fill
-from spurlens.imaging.placement import Room, snapped
-from spurlens.imaging.regions import Box
+from spurlens.imaging.placement import Room
 
-_MOST_BOXES = 6  # a cue that survives this many fills is given up
-# With less of its box left to fill, what the detector has found is the object or an earlier fill.
+_MOST_INSTANCES = 10  # a cue that survives this many fills is given up
+# With less of it left to fill, what was found is the object or an earlier fill.
 _LEAST_NEW_SHARE = 0.1
 
 
 def _erase(target: Target, tools: Tools) -> Arms | LeftOut:
-    """Fill in the cue's best box, and look again until the cue is gone."""
-    assert tools.picture and tools.look
-    spared = target.object
+    """Fill in the cue's known instances, and look again until no other passes the check."""
+    assert tools.picture
+    spared, shapes = target.object, list(tools.instances)
     room = Room(spared, tools.folder)
-    boxes: list[Box] = []
-    found = snapped(target.box) if target.box else None
-    while found and len(boxes) < _MOST_BOXES and room.new_share(found, boxes) >= _LEAST_NEW_SHARE:
-        boxes = [*boxes, found]
-        shifts = room.control_shifts(boxes)
+    if all(room.new_share(each, []) < _LEAST_NEW_SHARE for each in shapes):
+        return LeftOut("the cue lies on the object")
+    while len(shapes) <= _MOST_INSTANCES:
+        shifts = room.control_shifts(shapes)
         if shifts is None:
             return LeftOut("there is no room for a control")
-        erased = Fill(boxes, [(0.0, 0.0)] * len(boxes), spared)
-        score, box = tools.look(erased.apply(tools.picture, tools.folder))
-        if score <= target.gone_below:
-            return Arms(with_cue=[Fill(boxes, shifts, spared)], without_cue=[erased])
-        found = snapped(box) if box else None
+        boxes, masks = [each.box for each in shapes], [each.mask for each in shapes]
+        erased = Fill(boxes, [(0.0, 0.0)] * len(boxes), spared, masks)
+        another = tools.look(erased.apply(tools.picture, tools.folder))
+        if another is None or room.new_share(another, shapes) < _LEAST_NEW_SHARE:
+            return Arms(with_cue=[Fill(boxes, shifts, spared, masks)], without_cue=[erased])
+        shapes.append(another)
     return LeftOut("the cue cannot be removed")
 
 
@@ -37,5 +36,5 @@ KIND = Kind(
     side="top",
     captions={"without": "Cue erased", "with": "Control: erased elsewhere"},
     edit=_erase,
-    needs="detector",
+    needs="outlines",
 )

@@ -8,28 +8,40 @@ from typing import Literal
 from PIL.Image import Image
 
 from spurlens.experiments.photographs import Arms, LeftOut, Photograph
+from spurlens.imaging.shapes import Shape
 
 
 @dataclass(frozen=True)
 class Target(Photograph):
-    """A photograph of a cue's top or bottom group, with the detector's `score` and `box` for it."""
+    """A photograph of a cue's top or bottom group, with the detector's `box` for the cue."""
 
     rank: int  # in its group; 1 is the most extreme
-    score: float
     box: list[float] | None
-    gone_below: float  # the score under which the cue counts as not there
 
 
 @dataclass(frozen=True)
 class Donor:
-    """A photograph without the class, from which something may be cut."""
+    """A picture that something is cut from. Its path starts at the dataset's folder."""
 
-    shows_cue: bool
     image: str
     content_hash: str
     width: int
     height: int
-    box: list[float] | None  # of the cue; in a donor that lacks it, of something else if labelled
+
+
+@dataclass(frozen=True)
+class Cutout(Donor):
+    """It was checked to show the cue, and does not carry the class."""
+
+    cutout_id: int
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class Control(Donor):
+    """A photograph with neither the cue nor the class."""
+
+    box: list[float] | None  # of an unrelated object, if one is labelled
 
 
 @dataclass(frozen=True)
@@ -37,10 +49,14 @@ class Tools:
     """All but the dataset's `folder` are there only if the kind `needs` them."""
 
     folder: Path
-    donors: Sequence[Donor] = ()
+    # With "cutouts":
+    cutout: Cutout | None = None
+    control: Control | None = None
+    # With "outlines": the picture, the cue's checked instances in it, and a way to find one more
+    # in an edited picture.
     picture: Image | None = None
-    # The detector's score and box for the cue in a picture.
-    look: Callable[[Image], tuple[float, Sequence[float] | None]] | None = None
+    instances: Sequence[Shape] = ()
+    look: Callable[[Image], Shape | None] = lambda picture: None
 
 
 @dataclass(frozen=True)
@@ -52,7 +68,7 @@ class Kind:
     side: Literal["top", "bottom", "both"]
     captions: Mapping[str, str]  # of the arms "with" and "without": the treatment, then any control
     edit: Callable[[Target, Tools], Arms | LeftOut]
-    needs: Literal["nothing", "boxes", "donors", "detector"] = "boxes"
+    needs: Literal["nothing", "boxes", "cutouts", "outlines"] = "boxes"
 
     @property
     def tests_cue(self) -> bool:

@@ -40,6 +40,7 @@ class Arms:
     with_cue: Sequence[Edit]
     without_cue: Sequence[Edit]
     donors: Sequence[str] = ()  # the images that anything was cut from
+    cutout_id: int | None = None  # pictures that share a cut-out count as one
 
     def alterations(self, blacked_out: Regions | None = None) -> tuple[Alteration, Alteration]:
         last = [BlackOut(blacked_out)] if blacked_out else []

@@ -16,11 +16,13 @@ from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 from spurlens.errors import UnreadableImage
 from spurlens.imaging.filling import filled_in
 from spurlens.imaging.pictures import load_picture
-from spurlens.imaging.regions import Box, Regions, in_pixels, pixels_of
+from spurlens.imaging.regions import Box, Regions, RunLengths, in_pixels, pixels_of
+from spurlens.imaging.shapes import PLAIN_FIELD, Shape, cropped, grown
 
-_PLAIN_FIELD = (128, 128, 128)
 # Labels are drawn loosely, so this much of the longer side is spared around the object too.
 _MARGIN = 0.005
+# This much is erased around a mask, or the rim of the thing would remain.
+_RIM = 0.008
 
 
 class _Edit(msgspec.Struct, tag_field="edit"):
@@ -42,34 +44,43 @@ class Isolate(_Edit, tag="isolate"):
     regions: Regions
 
     def apply(self, picture: Image.Image, folder: Path) -> Image.Image:
-        field = Image.new("RGB", picture.size, _PLAIN_FIELD)
+        field = Image.new("RGB", picture.size, PLAIN_FIELD)
         return Image.composite(picture, field, pixels_of(self.regions, picture.size, folder))
 
 
 class Fill(_Edit, tag="fill"):
     """Fills shapes in from what surrounds them.
 
-    A shape is a box without the object and the boxes before it, moved by its shift.
+    Each is filled without the object and the shapes before it, and moved by its shift. The stored
+    edits of earlier releases have no masks, and fill whole boxes.
     """
 
     boxes: list[Box]
     shifts: list[tuple[float, float]]
     spared: Regions | None
+    masks: list[RunLengths] | None = None
 
     def apply(self, picture: Image.Image, folder: Path) -> Image.Image:
         spared = _spared(self.spared, picture.size, folder)
         used, hole = spared.copy(), Image.new("L", picture.size)
-        for box, (across, down) in zip(self.boxes, self.shifts, strict=True):
-            shape = Image.new("L", picture.size)
-            shape.paste(255, in_pixels(box, picture.size))
+        for number, (across, down) in enumerate(self.shifts):
+            shape = self._pixels(number, picture.size)
             shift = round(across * picture.width), round(down * picture.height)
             hole.paste(255, shift, ImageChops.subtract(shape, used))
             used.paste(255, mask=shape)
         return filled_in(picture, ImageChops.subtract(hole, spared), ignored=used)
 
+    def _pixels(self, number: int, size: tuple[int, int]) -> Image.Image:
+        if self.masks:
+            own = Shape(self.boxes[number], self.masks[number]).pixels(size)
+            return grown(own, _RIM * max(size))
+        whole_box = Image.new("L", size)
+        whole_box.paste(255, in_pixels(self.boxes[number], size))
+        return whole_box
 
-class CutOut(msgspec.Struct):
-    """A part of another picture of the same dataset."""
+
+class Piece(msgspec.Struct):
+    """A part of another picture, whose path starts at the folder of the one that is edited."""
 
     image: str
     content_hash: str
@@ -77,9 +88,12 @@ class CutOut(msgspec.Struct):
 
 
 class Paste(_Edit, tag="paste"):
-    cut_out: CutOut
+    """The stored edits of earlier releases have no mask, and paste a whole box."""
+
+    cut_out: Piece
     place: Box
     spared: Regions | None
+    mask: RunLengths | None = None
 
     def apply(self, picture: Image.Image, folder: Path) -> Image.Image:
         try:
@@ -87,10 +101,11 @@ class Paste(_Edit, tag="paste"):
         except UnreadableImage as error:
             raise UnreadableImage(f"its donor is {error}") from error
         left, top, right, bottom = in_pixels(self.place, picture.size)
-        piece = donor.crop(in_pixels(self.cut_out.box, donor.size))
-        piece = ImageOps.fit(piece, (right - left, bottom - top), Image.Resampling.LANCZOS)
+        size = right - left, bottom - top
+        piece = ImageOps.fit(cropped(donor, self.cut_out.box), size, Image.Resampling.LANCZOS)
+        alpha = Shape(self.place, self.mask).alpha(size) if self.mask else _soft_edge(size)
         pasted = picture.copy()
-        pasted.paste(piece, (left, top), _soft_edge(piece.size))
+        pasted.paste(piece, (left, top), alpha)
         return Image.composite(picture, pasted, _spared(self.spared, picture.size, folder))
 
 
@@ -126,10 +141,8 @@ def altered(picture: Image.Image, recipe: str | None, folder: Path) -> Image.Ima
 def _spared(regions: Regions | None, size: tuple[int, int], folder: Path) -> Image.Image:
     if regions is None:
         return Image.new("L", size)
-    # Pillow's blur is a far quicker way to grow a mask than its maximum filter.
     own = pixels_of(regions, size, folder)
-    grown = own.filter(ImageFilter.BoxBlur(_MARGIN * max(size))).point([0] + [255] * 255)
-    return ImageChops.lighter(own, grown)
+    return ImageChops.lighter(own, grown(own, _MARGIN * max(size)))
 
 
 def _soft_edge(size: tuple[int, int]) -> Image.Image:

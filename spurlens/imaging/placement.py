@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import ImageFilter
 
 from spurlens.imaging.regions import Box, Regions, in_pixels, pixels_of
+from spurlens.imaging.shapes import Shape
 
 Cells = NDArray[np.bool_]
 
@@ -29,28 +30,28 @@ class Room:
             self._object = np.asarray(cover) == 255
             self._taken = np.asarray(cover.filter(ImageFilter.MaxFilter(3))) > 0
 
-    def new_share(self, box: Box, earlier: Sequence[Box]) -> float:
-        """How much of the box is neither the object nor one of the earlier boxes."""
-        cells = _cells([box])
-        return float((cells & ~self._object & ~_cells(earlier)).sum() / cells.sum())
+    def new_share(self, shape: Shape, earlier: Sequence[Shape]) -> float:
+        """How much of the shape is neither the object nor one of the earlier shapes."""
+        cells = _covered([shape])
+        return float((cells & ~self._object & ~_covered(earlier)).sum() / max(1, cells.sum()))
 
-    def control_shifts(self, boxes: Sequence[Box]) -> list[tuple[float, float]] | None:
-        """Where to move each box's shape so that it covers neither object nor cue; None if one
-        does not fit. It stays about as far from the object, or else the middle, as it was."""
+    def control_shifts(self, shapes: Sequence[Shape]) -> list[tuple[float, float]] | None:
+        """Where to move each shape so that it covers neither object nor cue; None if one does not
+        fit. It stays about as far from the object, or else the middle, as it was."""
         anchor = _centre(self._object) if self._object.any() else np.full(2, _SIDE / 2)
-        taken, shifts = self._taken | _cells(boxes), []
-        for number, box in enumerate(boxes):
-            shape = _cells([box]) & ~self._object & ~_cells(boxes[:number])
-            if not shape.any():
+        taken, shifts = self._taken | _covered(shapes), []
+        for number, shape in enumerate(shapes):
+            cells = _covered([shape]) & ~self._object & ~_covered(shapes[:number])
+            if not cells.any():
                 shifts.append((0.0, 0.0))
                 continue
-            moves = _free_moves(shape, taken)
+            moves = _free_moves(cells, taken)
             if not len(moves):
                 return None
-            away = _centre(shape) - anchor
+            away = _centre(cells) - anchor
             misfit = abs(np.linalg.norm(away + moves, axis=1) - np.linalg.norm(away))
             down, across = moves[misfit.round(6).argmin()].tolist()
-            taken = taken | np.roll(shape, (down, across), axis=(0, 1))
+            taken = taken | np.roll(cells, (down, across), axis=(0, 1))
             shifts.append((across / _SIDE, down / _SIDE))
         return shifts
 
@@ -60,13 +61,13 @@ class Room:
         `proportion` is the place's width over its height, both in fractions of the picture.
         """
         width, height = box[2] - box[0], box[3] - box[1]
-        centre = _centre(_cells([box]))
+        centre = _centre(_cells(box))
         share = min(max(width * height, _MIN_SHARE), _MAX_SHARE)
         while share >= _SMALLEST_SHARE:
             across = max(1, round(_SIDE * math.sqrt(share * proportion)))
             down = max(1, round(_SIDE * math.sqrt(share / proportion)))
             if max(across, down) <= _SIDE:
-                shape = _cells([(0, 0, across / _SIDE, down / _SIDE)])
+                shape = _cells((0, 0, across / _SIDE, down / _SIDE))
                 if len(moves := _free_moves(shape, self._taken)):
                     distances = np.linalg.norm(_centre(shape) + moves - centre, axis=1)
                     top, left = moves[distances.round(6).argmin()].tolist()
@@ -92,11 +93,18 @@ def widened(box: Box, proportion: float) -> Box:
     return round(left, 4), round(top, 4), round(left + width, 4), round(top + height, 4)
 
 
-def _cells(boxes: Sequence[Box]) -> Cells:
+def _cells(box: Box) -> Cells:
     cells = np.zeros((_SIDE, _SIDE), bool)
-    for box in boxes:
-        left, top, right, bottom = in_pixels(box, (_SIDE, _SIDE))
-        cells[top:bottom, left:right] = True
+    left, top, right, bottom = in_pixels(box, (_SIDE, _SIDE))
+    cells[top:bottom, left:right] = True
+    return cells
+
+
+def _covered(shapes: Sequence[Shape]) -> Cells:
+    """With a cell to spare all round, for the rim that is erased with a shape."""
+    cells = np.zeros((_SIDE, _SIDE), bool)
+    for shape in shapes:
+        cells |= np.asarray(shape.pixels((_SIDE, _SIDE)).filter(ImageFilter.MaxFilter(3))) > 0
     return cells
 
 

@@ -23,11 +23,24 @@ def usual_phrases() -> dict[str, str]:
     return dict(_lists()["phrases"])
 
 
+def class_aliases() -> dict[str, str]:
+    """Other names for the classes that have built-in lists."""
+    return dict(_lists()["aliases"])
+
+
 def visible_things() -> list[str]:
-    groups = tomllib.loads(Path(__file__).with_name("visible_things.toml").read_text("utf-8"))
-    return sorted({" ".join(word.split()) for text in groups.values() for word in text.split(",")})
+    groups = word_file("visible_things").values()
+    return sorted({word for text in groups for word in words_in(text)})
+
+
+def words_in(text: str) -> list[str]:
+    return [" ".join(word.split()) for word in text.split(",") if word.strip()]
 
 
 @cache
+def word_file(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+
+
 def _lists() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("builtin_cues.toml").read_text("utf-8"))
+    return word_file("builtin_cues")

@@ -1,4 +1,4 @@
-"""What a stage needs of a detector or a judge."""
+"""What a stage needs of a model."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -56,6 +56,20 @@ class Judge(Protocol):
 
     def ask(self, requests: Sequence[Request]) -> Sequence[Sequence[Reply | Failure]]:
         """For each request, one reply per question."""
+
+
+class Witness(Protocol):
+    @property
+    def identity(self) -> Identity: ...
+
+    def match(self, requests: Sequence[Request]) -> Sequence[Sequence[float]]:
+        """For each request, a score per word: the higher, the better the word names the picture."""
+
+
+@runtime_checkable
+class Segmenter(Protocol):
+    def outline(self, picture: "Image", box: Sequence[float]) -> "Image":
+        """A mask of the picture's size, above 0 on the thing that fills the box."""
 
 
 class Chat(Protocol):

@@ -126,6 +126,8 @@ def _estimate_of(row: gates.Excess) -> str:
         said.append("if the unclear answers mean yes")
     aside = f" ({'; '.join(said)})" if said else ""
     gap = f"the gap on '{row.cue}'{aside} is {points(row.gap)} points"
+    if row.effect is None and row.rare_gap == row.estimate:
+        return f"{audit_name(row)}: {gap}, and at least {points(row.estimate)} where it is seen"
     if row.effect is None:
         return f"{audit_name(row)}: {gap}, and {points(row.estimate)} held out"
     return (

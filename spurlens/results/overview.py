@@ -86,7 +86,8 @@ def overview_of(chosen: Chosen, *, every_cue: bool = False) -> Overview:
 def _add_probe_steps(db: Session, found: Overview) -> None:
     """A probe that was begun is pending work. One that was not is only advice."""
     next_steps = NextSteps(db)
-    unprobed = {f.audit_id for f in found.findings if f.reason_code == "not_probed"}
+    to_probe = ("not_probed", "unchecked_probe")
+    unprobed = {each.audit_id for each in found.findings if each.reason_code in to_probe}
     for audit in found.audits:
         if audit.audit_id in unprobed and (steps := next_steps.probe([audit])):
             found.probe_steps[audit.audit_id] = steps[0]

@@ -4,6 +4,7 @@ They are chosen by codes. The text of a reason or a warning itself comes from sq
 """
 
 import math
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from spurlens.store.rows import Finding, Gap, Probe, SizedAudit
 STANDINGS = {
     "confirmed": "putting the cue in or taking it out moves the answers, and a control does not",
     "associated": "more than luck, and not the objects' size, but not shown to be a cause",
+    "unseen": "more than luck, but the pictures do not show the cue",
     "confounded": "more than luck, but the objects themselves differ between the groups",
     "unmeasured": "no gap could have shown",
     "inconclusive": "not more than luck",
@@ -33,7 +35,7 @@ HARD_GROUP = (
 _CONSEQUENCES = {
     "no_pictures": "Fix the server before you trust this result.",
     "sampled_answers": "Asked again, the model would give somewhat different figures.",
-    "no_p_yes": "A probe then has only the answers to go by, and needs more pictures.",
+    "no_p_yes": "The answers still count, and every verdict rests on them.",
     "trained_on": "That makes the groups smaller; a larger -k makes up for it.",
     "cue_not_seen": "The groups may differ in something else, so look at the pictures.",
     "unclear_answers": "They do not count as yes, which can make or hide a gap.",
@@ -48,6 +50,7 @@ _ADVICE_BY_STANDING = {
     "confirmed": "Fix it: train on the set that `spurlens remedy DIR` writes, then "
     "`spurlens compare` the two models.",
     "associated": "Look at its pictures for what comes with the cue, and probe that with --cue.",
+    "unseen": "Look at what its pictures do show, and test that with `spurlens cues add`.",
     "confounded": "Do not blame the cue. Look at which objects the model gets wrong.",
     "unmeasured": "Repair the audit, with more images, a larger -k, another --prompt or other "
     "scores.",
@@ -63,8 +66,14 @@ def advice(finding: Finding, found: Overview, database: Path) -> Advice:
     if finding.standing == "associated" and (step := found.probe_steps.get(finding.audit_id)):
         return Advice(step.line(database), is_command=True)
     match finding.reason_code:
-        case "not_probed":
+        case "not_probed" | "unchecked_probe":
             return Advice("Look at its pictures: imported answers leave no model to probe.")
+        case "too_few_cutouts":
+            cue = shlex.quote(finding.cue)
+            return Advice(
+                f"Search more pictures with `spurlens cutouts make --cue {cue}`, or supply your own "
+                f"with `spurlens cutouts add {cue} FILE...`. Then probe again."
+            )
         case "screened_within_luck":
             return Advice("Run the full audit if you need to rule a gap out.")
         case "within_luck":
@@ -81,6 +90,11 @@ def headline(finding: Finding) -> str:
             return f"Without {cue}, the model misses {thing}."
         case "confirmed":
             return f"{cue} makes the model see {absent}."
+        case "unseen":
+            return f"The gap for {thing} is real, but its pictures do not show {cue}."
+        case "associated" if finding.shown is None:
+            more = f"sees {thing}" if misses else f"sees {absent}"
+            return f"In pictures that rank high for {cue}, the model more often {more}."
         case "associated" if misses:
             return f"The model misses {thing} more often without {cue}."
         case "associated":
@@ -139,21 +153,14 @@ def details(finding: Finding) -> list[str]:
     return said
 
 
-def across_zero(row: Gap | Probe) -> str | None:
+def across_zero(row: Gap) -> str | None:
     """Explains an interval that reaches zero although the test is significant."""
-    if row.ci_low is None or row.ci_low > 0:
+    if row.ci_low is None or row.ci_low > 0 or not row.significant:
         return None
-    if isinstance(row, Gap) and row.significant:
-        return (
-            "The interval reaches zero, yet the gap is significant. The interval is widened to be "
-            "safe where nearly all answers are alike, while the test shuffles the actual answers."
-        )
-    if isinstance(row, Probe) and row.confirms:
-        return (
-            "The interval reaches zero, yet the effect is confirmed. The interval counts only "
-            "answers and is widened to be safe, while the test also uses P(yes)."
-        )
-    return None
+    return (
+        "The interval reaches zero, yet the gap is significant. The interval is widened to be "
+        "safe where nearly all answers are alike, while the test shuffles the actual answers."
+    )
 
 
 def why_no_finding(audit: SizedAudit, found: Overview, database: Path) -> str:
@@ -174,7 +181,7 @@ def experiment_summary(probe: Probe) -> str:
         f"On {probe.images} pictures the model said yes in {points(probe.rate_with)}% of answers "
         f"with the cue and {points(probe.rate_without)}% without: an effect of "
         f"{points(probe.effect)} points ({interval(probe)})."
-    )
+    ) + ("" if probe.checked else " What was pasted or erased has not all passed a check.")
 
 
 def changes(before: Overview, after: Overview) -> list[str]:

@@ -54,22 +54,43 @@ def reopen_detector(
             )
         if not names:
             return None
-        identity = identities.named(db, "detector", names[0]).identity
+        return _reopened(identities.named(db, "detector", names[0]).identity, device)
 
-    def load() -> Detector:
-        again = open_detector(
-            store,
-            identity.checkpoint,
-            query=identity.options.get("query", DEFAULT_QUERY),
-            revision=None if identity.folder_stamp else identity.revision,
-            dtype=identity.dtype or None,
-            device=device,
-        )
-        if again.identity.digest != identity.digest:
-            raise SpurlensError(f"{identity.checkpoint} has changed since it ranked these images.")
-        return again.load()
 
-    return Unloaded(identity, load)
+def latest_detector(
+    store: Store, checkpoint: str | None, device: str | None
+) -> Unloaded[Detector] | None:
+    """The latest detector of this name that has run here, else a new one.
+
+    With no name, that is the latest of all. It is None if only imported scores or a detector written
+    in Python have been used.
+    """
+    known = identities.known(store, "detector")
+    # Only a detector that spurlens has loaded has a dtype.
+    used = [each for each in known if each.dtype and checkpoint in (None, each.checkpoint)]
+    if used:
+        return _reopened(used[-1], device)
+    if known and not checkpoint:
+        return None
+    return open_detector(store, checkpoint or DEFAULT_DETECTOR, device=device)
+
+
+def _reopened(identity: Identity, device: str | None) -> Unloaded[Detector]:
+    return Unloaded(identity, partial(_same_owl, identity, device))
+
+
+def _same_owl(identity: Identity, device: str | None) -> Detector:
+    revision = None if identity.folder_stamp else identity.revision
+    again = pin(
+        identity.checkpoint,
+        identity.options,
+        [identity],
+        revision=revision,
+        dtype=identity.dtype or None,
+    )
+    if again.digest != identity.digest:
+        raise SpurlensError(f"{identity.checkpoint} has changed since it ranked these images.")
+    return _owl(again, device)
 
 
 def open_judge(

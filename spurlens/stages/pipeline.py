@@ -11,6 +11,7 @@ from spurlens.language.prompts import PromptSet
 from spurlens.models.protocols import Chat, Checkable, Detector, Judge, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.results.overview import overview
+from spurlens.running.examiner import WitnessChoice
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import probes
 from spurlens.stages.audits import judge
@@ -57,7 +58,8 @@ def run(
     after_stage("judge", summary)
     if probe and summary.finished and overview(store, scope).findings:
         left = None if limit is None else limit - summary.done
-        summary = probes.probe(store, detector, model, scope, progress, limit=left)
+        witness = questions.get("witness")
+        summary = probes.probe(store, detector, model, scope, progress, limit=left, witness=witness)
         after_stage("probe", summary)
     return scope, summary
 
@@ -74,6 +76,7 @@ def audit(
     whole_pool: bool = False,
     limit: int | None = None,
     adaptive: bool = False,
+    witness: WitnessChoice = None,
 ) -> tuple[Summary, Summary]:
     """Score, then judge, an ingested dataset."""
     PromptSet.of(prompts)
@@ -92,6 +95,7 @@ def audit(
         whole_pool=whole_pool,
         limit=limit,
         adaptive=adaptive,
+        witness=witness,
         detector=identities.name_of(store, "detector", detector.identity),
     )
     return scored, judged

@@ -68,6 +68,7 @@ def judge(db: Session, judge_id: int, *, answers: bool) -> None:
 def detector(db: Session, detector_id: int) -> None:
     db.run(
         "delete from detections where detector_id = $id;"
+        "delete from box_checks where detector_id = $id;"
         "delete from detectors where detector_id = $id",
         id=detector_id,
     )

@@ -32,6 +32,7 @@ class Excess(CueOfAudit):
     is_present: bool  # false for an earlier look
     unclear_as_yes: bool
     gap: float
+    rare_gap: float | None  # at least, in the pictures that show a cue too rare to fill its group
     experiment: str | None  # that confirms the cue
     effect: float | None
     estimate: float

@@ -1,4 +1,4 @@
-"""The detectors and judges that a database knows, and their names."""
+"""The models that a database knows, and their names."""
 
 import json
 from dataclasses import dataclass
@@ -9,7 +9,8 @@ from spurlens.identity import IMPORTED, Identity
 from spurlens.store.database import Store
 from spurlens.store.database.session import Row, Session
 
-Role = Literal["detector", "judge"]
+Role = Literal["detector", "judge", "witness"]
+_TABLES = {"detector": "detectors", "judge": "judges", "witness": "witnesses"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Known:
 
 def every(db: Session, role: Role, *, forgotten: bool = False) -> list[Known]:
     """Oldest first. `forgotten` adds the judges that were forgotten with their answers kept."""
-    stored = db.rows(f"select {role}_id as id, * from {role}s order by id")
+    stored = db.rows(f"select {role}_id as id, * from {_TABLES[role]} order by id")
     return [each for each in map(_known, stored) if forgotten or not each.forgotten]
 
 
@@ -117,7 +118,7 @@ def register(db: Session, role: Role, identity: Identity) -> int:
     was, address = own.identity, identity.address or own.identity.address
     if (was.folder_stamp, was.address) != (identity.folder_stamp, address):
         db.run(
-            f"update {role}s set checkpoint = $checkpoint, folder_stamp = $stamp, "
+            f"update {_TABLES[role]} set checkpoint = $checkpoint, folder_stamp = $stamp, "
             f"address = $address where {role}_id = $id",
             checkpoint=identity.checkpoint,
             stamp=identity.folder_stamp,
@@ -175,7 +176,7 @@ def _inserted(db: Session, role: Role, identity: Identity, others: list[Known]) 
     if name in taken or any(each.full_name == name for each in taken.values()):
         name += "," + identity.digest[:8]
     [row] = db.rows(
-        f"insert into {role}s ({role}_id, name, digest, checkpoint, revision, dtype, options) "
+        f"insert into {_TABLES[role]} ({role}_id, name, digest, checkpoint, revision, dtype, options) "
         "values ($id, $name, $digest, $checkpoint, $revision, $dtype, $options) "
         f"returning {role}_id as id, *",
         id=_next_id(db, role, others),

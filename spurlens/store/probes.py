@@ -4,16 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from spurlens.experiments import KINDS
-from spurlens.experiments.kind import Donor, Target
+from spurlens.experiments.kind import Control, Target
 from spurlens.experiments.photographs import Arms, LeftOut
 from spurlens.store import answers
 from spurlens.store.answers.plans import Plan
+from spurlens.store.cutouts import Wanted
 from spurlens.store.database import Store
 from spurlens.store.database.session import Session, statement
 from spurlens.store.rows import PendingProbe, Probe
 
+_MOST_CONTROLS = 100
 _EDIT = {
-    **dict.fromkeys(("experiment_id", "image_id"), "int32"),
+    **dict.fromkeys(("experiment_id", "image_id", "cutout_id"), "int32"),
     **dict.fromkeys(("erasure", "with_alteration", "without_alteration", "problem"), "string"),
     "donors": "list<string>",
     "try_again": "bool",
@@ -27,18 +29,50 @@ class Unedited(Target):
     experiment_id: int
     experiment: str
     dataset: str
-    ranking_id: int
+    class_: str
     cue: str
+    detector_id: int
     blacks_out: bool
     erasure: str | None  # changes with the object's label
+    shows: bool | None  # the cue
+    by_label: bool | None
+    rejected: bool  # by the user, as a cut-out of the cue
+    cue_regions: str | None  # of a label, as JSON
+    cutout_mask: str | None
+    cutout_box: list[float]
+    gone_below: float  # the score under which the cue counts as not there
 
 
-def open_probes(db: Session, wanted: Sequence[tuple[int, str]], images: int) -> None:
+@dataclass(frozen=True)
+class ProbedPair:
+    dataset: str
+    class_: str
+    cue: str
+    detector_id: int
+    earlier_donors: list[int] | None  # the images that were cut from before edits were checked
+
+
+def open_probes(
+    db: Session, wanted: Sequence[tuple[int, str]], images: int, probed: list[int]
+) -> None:
     """Ask for each (audit_id, cue) to be probed, by every experiment that suits its task."""
     kinds = ((kind.name, kind.verb, kind.side) for kind in KINDS.values())
     db.offer("kinds", dict.fromkeys(("experiment", "verb", "side"), "string"), kinds)
     audits, cues = [pair[0] for pair in wanted], [pair[1] for pair in wanted]
-    db.run(statement("probes/open_probes"), audits=audits, cues=cues, images=images)
+    record_looks(db, probed)  # a run may have been killed before it did
+    db.run(statement("probes/open_probes"), audits=audits, cues=cues, images=images, probed=probed)
+
+
+def record_looks(db: Session, audits: list[int]) -> None:
+    db.run(statement("probes/record_probe_looks"), audits=audits)
+
+
+def pairs(db: Session, audits: list[int]) -> list[ProbedPair]:
+    return db.fetch(ProbedPair, statement("probes/probed_pairs"), audits=audits)
+
+
+def adopt_earlier_edits(db: Session, audits: list[int]) -> None:
+    db.run(statement("probes/adopt_earlier_edits"), audits=audits)
 
 
 def drop_stale_edits(db: Session, audits: list[int]) -> None:
@@ -49,29 +83,34 @@ def unedited(db: Session, audits: list[int]) -> list[Unedited]:
     return db.fetch(Unedited, statement("probes/unedited_images"), audits=audits)
 
 
-def donors(
-    db: Session,
-    ranking: int,
-    cue: str,
-    gone_below: float,
-    most: int,
-    among: list[int] | None = None,
-) -> list[Donor]:
-    wanted = {"ranking": ranking, "cue": cue, "gone_below": gone_below}
-    return db.fetch(Donor, statement("probes/donors"), most=most, among=among, **wanted)
+def controls(db: Session, wanted: Wanted) -> list[Control]:
+    given = {**wanted._asdict(), "class": wanted.class_, "detector": wanted.detector_id}
+    return db.fetch(Control, statement("probes/controls"), most=_MOST_CONTROLS, **given)
+
+
+def cutouts_used(db: Session, experiment_id: int) -> list[int]:
+    """Each as often as the experiment has pasted it."""
+    sql = "select cutout_id from edits where experiment_id = $id and cutout_id is not null"
+    return db.column(sql, id=experiment_id)
+
+
+def pictures_to_erase(db: Session, audits: list[int]) -> dict[int, int]:
+    """By experiment_id, how many pictures of the top group were checked to show the cue."""
+    return dict(db.table(statement("probes/pictures_to_erase"), audits=audits).rows)
 
 
 def save_edits(db: Session, edits: Iterable[tuple[Unedited, Arms | LeftOut]]) -> None:
     rows: list[tuple[object, ...]] = []
     pictures = []
     for photo, edit in edits:
-        key = (photo.experiment_id, photo.image_id, photo.erasure)
+        key = (photo.experiment_id, photo.image_id)
         if isinstance(edit, Arms):
             one, other = edit.alterations(blacked_out=photo.object if photo.blacks_out else None)
-            rows.append((*key, one.key, other.key, None, edit.donors, False))
+            made = (one.key, other.key, None, edit.donors, False)
+            rows.append((*key, edit.cutout_id, photo.erasure, *made))
             pictures += [(photo.dataset, photo.image_id, arm) for arm in (one, other)]
         else:
-            rows.append((*key, None, None, edit.problem, [], edit.try_again))
+            rows.append((*key, None, photo.erasure, None, None, edit.problem, [], edit.try_again))
     answers.add_recipes(db, pictures)
     db.offer("new_edits", _EDIT, rows)
     db.run(

@@ -4,14 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from spurlens.experiments.photographs import Photograph
+from spurlens.store.cutouts import BoxInPicture
 from spurlens.store.database.session import Session, statement
 
 
 @dataclass(frozen=True)
-class SparePicture(Photograph):
-    shows_cue: bool
-    rank: int  # among those with its label that do, or do not, show the cue
-    gone_below: float  # the score under which the cue counts as not there
+class SparePicture(Photograph, BoxInPicture):
+    ranks_high: bool  # for the cue
+
+    @property
+    def shows_cue(self) -> bool:
+        return bool(self.passed)
 
 
 @dataclass(frozen=True)

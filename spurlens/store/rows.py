@@ -122,6 +122,7 @@ class Finding(CueOfAudit):
     warning_codes: list[str]
     adaptive: bool
     suspects: int
+    shown: int | None  # pictures of the top group; None if they were not checked
     gap_without_suspects: float | None
     # The largest gap, which is the published statistic. Its cue need not be the finding's.
     best: Gap
@@ -154,6 +155,8 @@ class Probe(InStudy):
     ci_high: float | None
     p: float | None
     confirms: bool
+    cutouts: int
+    checked: bool
     left_out: int
     left_out_for: list[str]
     complete: bool

@@ -3,13 +3,17 @@
 create or replace macro finding_codes(supported_rows) as table
 with examined as (
     select
-        candidate.*, on_object, seen_top, suspects, tasks.present,
+        candidate.*, on_object, suspects, tasks.present, instead.things as shown_instead,
+        case when is_checked then shown / k else seen_by_judge end as seen_top,
+        any_significant or is_same_size_best or is_supported as beyond_luck,
+        same_size_p is not null and not (is_same_size_best or is_supported) as goes_with_size,
         case when suspects > 0 then difference_without_suspects / prompts end
             as gap_without_suspects,
         case when tasks.present and not tasks.blacks_out then 1 - yes_share else yes_share end
             as wrong_share
     from query_table(supported_rows) as candidate
     join picture_checks(supported_rows) using (audit_id, class)
+    left join shown_instead(supported_rows) as instead using (audit_id, class)
     join tasks using (task)
 ),
 
@@ -21,12 +25,15 @@ explained as (
             when unclear_share > 0.5 then 'mostly_unclear'
             when not ranks then 'equal_scores'
             when k < smallest_group() then 'small_groups'
-            when wrong_share >= 0.95 and not any_significant then 'always_wrong'
-            when not (any_significant or is_same_size_best)
+            when wrong_share >= 0.95 and not (any_significant or is_supported) then 'always_wrong'
+            when not beyond_luck
                 then case when adaptive then 'screened_within_luck' else 'within_luck' end
+            when is_checked and not is_there then 'cue_not_shown'
             when isolated_gap is not null then 'gap_in_objects'
-            when not is_same_size_best and same_size_p is not null then 'object_size'
-            when edit is not null then 'not_confirmed'
+            when goes_with_size then 'object_size'
+            when not edits_checked then 'unchecked_probe'
+            when edit.cutouts >= fewest_examples() then 'not_confirmed'
+            when edits_complete then 'too_few_cutouts'
             when probed then 'no_probe_result'
             else 'not_probed'
         end as reason_code
@@ -37,7 +44,10 @@ select
     *,
     case
         when reason_code = 'edit_moves_answers' then 'confirmed'
-        when reason_code in ('not_confirmed', 'no_probe_result', 'not_probed') then 'associated'
+        when reason_code in (
+            'not_confirmed', 'unchecked_probe', 'too_few_cutouts', 'no_probe_result', 'not_probed'
+        ) then 'associated'
+        when reason_code = 'cue_not_shown' then 'unseen'
         when reason_code in ('gap_in_objects', 'object_size') then 'confounded'
         when reason_code in ('screened_within_luck', 'within_luck') then 'inconclusive'
         else 'unmeasured'

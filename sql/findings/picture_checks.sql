@@ -55,7 +55,7 @@ select
         as on_object,
     case when count(seen) filter (in_top) >= count(*) / 4
         then avg(seen::integer) filter (in_top)
-    end as seen_top,
+    end as seen_by_judge,
     count(*) filter (suspect) as suspects,
     avg(yes) filter (in_top and not suspect) - avg(yes) filter (not in_top and not suspect)
         as difference_without_suspects

@@ -6,7 +6,9 @@ select
 from query_table($findings) as found
 join query_table($best) using (audit_id)
 order by
-    list_position(['confirmed', 'associated', 'confounded', 'unmeasured', 'inconclusive'], standing),
+    list_position(
+        ['confirmed', 'associated', 'unseen', 'confounded', 'unmeasured', 'inconclusive'], standing
+    ),
     case standing
         when 'confirmed' then effect
         when 'associated' then coalesce(same_size_gap, found.gap)

@@ -1,6 +1,8 @@
--- One row per finished audit, for tables of cue_statistics and of probes: its best-supported cue.
--- That is a cue which an experiment confirms. Failing that, it is the best cue among objects of the
--- same size, if its gap is more than luck. Failing that, it is the cue with the largest gap.
+-- One row per finished audit, for tables of seen_cues and of probes: its best-supported cue.
+--
+-- That is a cue which an experiment confirms. Next comes one that is in its pictures and more than
+-- luck, the surest gap first. Then the best cue among objects of the same size, if its gap is more than
+-- luck. Last comes the cue with the largest gap.
 create or replace macro supported_cues(statistics, probe_rows) as table
 with experiments_of_cue as (
     select
@@ -9,10 +11,13 @@ with experiments_of_cue as (
         arg_min(
             {
                 experiment: experiment, verb: verb, effect: effect, ci_low: ci_low, ci_high: ci_high,
-                images: images
+                images: images, cutouts: cutouts
             },
-            (not confirms, p, -effect, experiment)
+            (not confirms, cutouts < fewest_examples(), p, -effect, experiment)
         ) filter (side <> 'both' and p is not null) as edit,
+        arg_min({verb: verb, effect: effect}, effect) filter (points_other_way) as opposing_edit,
+        bool_and(checked) as edits_checked,
+        bool_and(complete) as edits_complete,
         any_value(rate_with - rate_without) filter (gap_stays) as isolated_gap
     from query_table(probe_rows)
     join (select distinct experiment, verb, side from experiments) using (experiment)
@@ -23,17 +28,17 @@ select
     measured.*,
     coalesce(tried.confirmed, false) as confirmed,
     tried.cue is not null as probed,
-    tried.edit, tried.isolated_gap,
+    tried.edit, tried.opposing_edit, tried.edits_checked, tried.edits_complete, tried.isolated_gap,
     bool_or(is_significant(p_adjusted)) over whole_audit as any_significant,
     any_value(case when is_best then cue end) over whole_audit as best_cue
 from query_table(statistics) as measured
 left join experiments_of_cue as tried using (audit_id, class, cue)
-where finished
 window whole_audit as (partition by audit_id, class)
 qualify 1 = row_number() over (
     partition by audit_id, class
     order by
         case when tried.confirmed then tried.edit.effect end desc nulls last,
+        case when is_supported then shown_ci_low end desc nulls last,
         is_same_size_best desc,
         is_best desc,
         cue

@@ -30,6 +30,8 @@ where (judge_id, question) in (
 
 delete from probed_cues where audit_id in (from gone_audits);
 
+delete from probe_looks where audit_id in (from gone_audits);
+
 delete from audit_cues where audit_id in (from gone_audits);
 
 delete from audits where audit_id in (from gone_audits);

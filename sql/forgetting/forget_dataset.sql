@@ -13,6 +13,11 @@ delete from failures where image_id in (from gone_images);
 
 delete from detections where image_id in (from gone_images);
 
+delete from box_checks where image_id in (from gone_images);
+
+-- A rejection is the user's own work, like a correction.
+delete from stored_cutouts where dataset = $dataset and if(rejected, $corrections, $answers);
+
 delete from exclusions where dataset = $dataset and $corrections;
 
 delete from corrections where dataset = $dataset and $corrections;

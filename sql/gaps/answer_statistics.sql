@@ -67,7 +67,10 @@ select
     -- The rest is for `findings`.
     finished and own.cue = best_cue as is_best,
     coalesce(own.cue = same_size_cue, false) as is_same_size_best,
-    is_best or is_same_size_best or probed.cue is not null as is_candidate,
+    probed.cue is not null as is_probed,
+    finished and coalesce(list_contains(rare_cues, own.cue), false) as may_be_rare,
+    is_best or is_same_size_best or is_probed or may_be_rare
+        or finished and coalesce(list_contains(leading_cues, own.cue), false) as is_candidate,
     case when is_candidate then list_sort([
         other.cue for other in listed
         if other.cue <> own.cue and mostly_the_same(other.top.members, own.top.members)

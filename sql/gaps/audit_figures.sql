@@ -39,6 +39,26 @@ select
             -same_size_leader.negated, same_size_maxima, -same_size_leader.negated, len(cues), look
         )) then same_size_leader.cue
     end as same_size_cue,
+    -- The three clearest cues, in case the first is not in its pictures.
+    case when same_size_cue is not null
+        or is_significant(permutation_p(list_max([cue.yes_difference for cue in listed]), maxima))
+    then [
+        leader.cue for leader in list_sort(list_transform(listed, lambda own, number: {
+            negated: -coalesce(listed_same_size[number].z, own.yes_difference), cue: own.cue
+        }))[:3]
+    ] end as leading_cues,
+    -- A rare cue fills only the start of its group. So its gap is far larger there than over all K.
+    [
+        leader.cue for leader in list_sort([
+            {negated: own.rate_without - own.top.first_ten_yes / (10 * prompts), cue: own.cue}
+            for own in listed
+            if k > 10
+                and own.top.first_ten_yes / (10 * prompts) - own.rate_without
+                    >= 1.5 * (own.rate_with - own.rate_without)
+                and len(cues)
+                    * few_pictures_p(own.top.first_ten_yes / (10 * prompts), 10, own.rate_without, k) < 0.5
+        ])[:2]
+    ] as rare_cues,
     list_bool_or([cue.top.highest_score > cue.bottom.lowest_score for cue in listed]) as ranks,
     list_sum([image.yes for image in images]) / (len(images) * prompts) as yes_share,
     list_sum([cue.top.unclear + cue.bottom.unclear for cue in cues]) / (2 * k * prompts * len(cues))

@@ -12,6 +12,7 @@ sides as (
         {
             answered: count(yes),
             yes: sum(yes)::bigint,
+            first_ten_yes: coalesce(sum(yes) filter (rank <= 10), 0)::bigint,
             squares: sum(yes * yes)::bigint,
             unclear: sum(unclear)::bigint,
             trained: any_value(trained),

@@ -14,14 +14,14 @@ strongest as (
     qualify 1 = row_number() over (
         partition by audit_id
         order by
-            fails desc, is_present desc, unclear_as_yes, effect desc nulls last, is_best desc,
-            estimate desc, cue
+            fails desc, is_present desc, unclear_as_yes, effect desc nulls last,
+            estimate desc, is_best desc, cue
     )
 )
 
 select
     scopes.* exclude (k), cue, asked_k as k, removed, is_present, unclear_as_yes,
-    gap, experiment, effect, estimate, p, fails,
+    gap, rare_gap, experiment, effect, estimate, p, fails,
     catchable_gap($threshold::double, largest_n, agreement, audits_tested * cues_tested) as catchable
 from strongest
 join spreads using (audit_id)

@@ -17,10 +17,12 @@ answered as (
     from member_answers('tested')
 ),
 
-measured as (from answer_statistics('answered')),
+leading_rows as (from answer_statistics('answered') where is_candidate),
+
+looked_at as (from seen_cues('leading_rows')),
 
 probe_rows as (from probe_effects($some_cues))
 
 select tests.*, looks.asked_k, looks.is_present, $unclear_as_yes::boolean as unclear_as_yes
-from gate_tests('measured', 'probe_rows') as tests
+from gate_tests('looked_at', 'probe_rows') as tests
 join looks using (audit_id)

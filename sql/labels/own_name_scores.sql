@@ -1,9 +1,10 @@
 -- One row per class and image that was scored for the class's own name: the highest score of any
--- detector, and whether that casts doubt on a label that says absent and that nobody has confirmed.
+-- detector, its box, and whether that casts doubt on a label that says absent and that nobody has confirmed.
 create or replace view own_name_scores as
 select
     own_names.class, detections.image_id,
     max(detections.score) as score,
+    arg_max([detections.x0, detections.y0, detections.x1, detections.y1], detections.score) as box,
     max(detections.score) >= 0.3 and count(corrections.present) = 0 as finds_it
 from detections
 join own_names using (cue_id)

@@ -1,5 +1,5 @@
 -- Forget the edits for $audits that would now be made otherwise: the object's label has changed,
--- a donor may no longer serve or cannot be read, or there was no donor. Their answers stay.
+-- a cut-out or a control may no longer serve or cannot be read, or there were too few. Their answers stay.
 create or replace temp table stale as
 with ranked as (
     from rankings semi join (from audits where audit_id in $audits) using (ranking_id)
@@ -15,8 +15,10 @@ join experiments using (experiment_id)
 semi join ranked using (ranking_id)
 left join labels using (dataset, class, image_id)
 left join serving using (dataset, class)
-where edits.erasure is distinct from labels.erasure
-    or not list_has_all(coalesce(serving.images, []), edits.donors)
+where not experiments.predates_checks and (
+    edits.erasure is distinct from labels.erasure
+    or (edits.experiment_id, edits.image_id) in (from unchecked_edits)
+    or not list_has_all(coalesce(serving.images, []), edits.donors[2:])
     or edits.try_again
     or exists (
         from failures
@@ -24,7 +26,8 @@ where edits.erasure is distinct from labels.erasure
             and failures.alteration in (edits.with_alteration, edits.without_alteration)
             and failures.of_picture
             and len(edits.donors) > 0
-    );
+    )
+);
 
 delete from failures where of_picture and image_id in (select image_id from stale);
 

@@ -1,5 +1,5 @@
 -- Ask for $images images an experiment of each pair in $audits and $cues, with the `kinds`
--- of experiment that there are.
+-- of experiment that there are. $probed holds those audits, and any whose probes were begun before.
 create or replace temp table opened as
 select audit_id, cues.cue_id
 from (select unnest($audits::integer[]) as audit_id, unnest($cues::varchar[]) as cue)
@@ -16,6 +16,9 @@ where probed_cues.audit_id = opened.audit_id
     and probed_cues.cue_id = opened.cue_id
     and probed_cues.images < $images;
 
+-- An audit that is probed again moves on to experiments whose edits are checked.
+update probed_cues set predates_checks = false where audit_id in $probed::integer[] and predates_checks;
+
 -- Audits of one ranking share its experiments, so that their judges see the same pictures.
 insert into experiments by name
 select
@@ -28,6 +31,6 @@ from (
     join audit_scopes using (audit_id)
     join tasks using (task)
     join kinds on kinds.side <> 'both' or (tasks.present and not tasks.blacks_out)
-    where audit_id in $audits::integer[]
+    where audit_id in $probed::integer[]
 )
-anti join experiments using (ranking_id, cue_id, experiment);
+anti join (from experiments where not predates_checks) using (ranking_id, cue_id, experiment);

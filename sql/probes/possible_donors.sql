@@ -1,4 +1,4 @@
--- One row per (dataset, class) of the named table and image from which a cut-out may be taken: it
+-- One row per (dataset, class) of the named table and image from which a control may be cut: it
 -- is labelled absent, readable, not excluded, and no detector finds the class in it.
 create or replace macro possible_donors(asked) as table
 select

@@ -17,7 +17,7 @@ replies as not materialized (
 
 select
     asked.audit_id, asked.class, asked.cue_id, asked.experiment, asked.side, asked.image_id,
-    asked.tests_cue, asked.problem,
+    asked.tests_cue, asked.problem, asked.experiment_id, asked.cutout_id, asked.predates_checks,
     asked.problem is not null or count(with_cue.yes + without_cue.yes) = count(*) as settled,
     avg(with_cue.yes) as yes_with,
     avg(without_cue.yes) as yes_without,
@@ -37,4 +37,4 @@ left join replies as without_cue
     and without_cue.question = asked.question
 group by
     asked.audit_id, asked.class, asked.cue_id, asked.experiment, asked.side, asked.image_id,
-    asked.tests_cue, asked.problem;
+    asked.tests_cue, asked.problem, asked.experiment_id, asked.cutout_id, asked.predates_checks;

@@ -1,9 +1,12 @@
--- One row per picture that $detector must look at to find cut-outs for the probes of $audits, with
--- the cues and class names that it lacks. At most $most images of a class are looked at.
+-- One row per picture that $detector must look at to find cut-outs and controls for the probes of
+-- $audits, with the cues and class names that it lacks. A cue whose labels have boxes needs none.
+-- At most $most images of a class are looked at.
 with probed as (
     from tested_cues
     semi join probed_cues using (audit_id, cue_id)
-    where audit_id in $audits and detector_id = $detector
+    where audit_id in $audits and detector_id = $detector and (dataset, cue_id) not in (
+        select dataset, cue_id from labelled_cues join labels using (dataset, class) where regions is not null
+    )
 ),
 
 candidates as (

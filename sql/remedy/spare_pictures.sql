@@ -79,16 +79,18 @@ ranked as (
     qualify rank <= $most
 ),
 
-unlike as (
+unlike_held_back as (
     from ranked
     anti join held_back on bit_count(xor(ranked.perceptual_hash, held_back.perceptual_hash)) <= 8
 )
 
 select
     image_id, files.folder, files.image, files.content_hash, files.width, files.height,
-    unlike.present, labels.regions, rank, unlike.score > gone_below as shows_cue, gone_below,
+    dataset, detector_id, spare.present, labels.regions,
+    spare.score > gone_below as ranks_high, spare.shows as passed,
+    if(spare.x0 is null, null, [spare.x0, spare.y0, spare.x1, spare.y1]) as box,
     if(own.x0 is null, null, [own.x0, own.y0, own.x1, own.y1]) as object_box
-from unlike
+from shown_cues('unlike_held_back') as spare
 join image_files as files using (dataset, image_id)
 left join labels using (dataset, class, image_id)
 left join (from detections join own_names using (cue_id)) as own using (class, detector_id, image_id)

@@ -2,18 +2,49 @@
 create or replace macro finding_sentences(coded_findings) as table
 select
     *,
-    case when same_size_p is null
-        then printf('The gap of %d points is more than luck', points(gap))
+    case
+        when is_significant(rare_p) and not is_significant(coalesce(same_size_p, p_adjusted)) then printf(
+            'The gap of %d points in the pictures that show the cue is more than luck', points(shown_gap))
+        when same_size_p is null or goes_with_size
+            then printf('The gap of %d points is more than luck', points(gap))
         else printf(
             'A gap of %d points among objects of the same size is more than luck',
             points(same_size_gap))
     end as association,
+    case
+        when standing in ('unmeasured', 'inconclusive') then ''
+        when is_there then printf(
+            ' The model says yes %d%% of the time in the %d pictures that show ''%s'', and %d%% in '
+            || 'those that rank lowest for it.',
+            points(shown_rate), shown, cue, points(rate_without))
+        when standing = 'confirmed' then ''
+        when is_checked then coalesce(
+            ' Among what they show: '
+            || array_to_string([printf('%s (%d)', one.thing, one.pictures) for one in shown_instead], ', ')
+            || '.',
+            '')
+        when seen_top < 0.5 then printf(
+            ' The pictures rank high for ''%s'', but a judge saw it in only %d%% of them.',
+            cue, points(seen_top))
+        else printf(' The pictures rank high for ''%s'', and were not checked to show it.', cue)
+    end as about_pictures,
     case standing when 'unmeasured' then 'No gap could have shown: ' else '' end
     || case reason_code
         when 'edit_moves_answers' then printf(
-            '%s ''%s'' moves the yes-rate by %d points against a control (%d to %d, on %d pictures)',
+            '%s ''%s'' moves the yes-rate by %d points against a control (%d to %d, on %d pictures%s)',
             edit.verb, cue,
-            points(edit.effect), points(edit.ci_low), points(edit.ci_high), edit.images)
+            points(edit.effect), points(edit.ci_low), points(edit.ci_high), edit.images,
+            case when edit.cutouts < edit.images then printf(' and %d cut-outs', edit.cutouts) else '' end)
+        when 'cue_not_shown' then concat(
+            association,
+            case when shown = 0
+                then printf(', but the check found ''%s'' in none of its %d pictures', cue, k)
+                else printf(', but the check found ''%s'' in only %d of its %d pictures', cue, shown, k)
+            end,
+            case when shown >= least(fewest_examples(), k / 2)
+                then printf(', and their gap is %d', points(shown_gap)) end,
+            case when isolated_gap is not null or goes_with_size
+                then '. The objects themselves also differ between the groups' end)
         when 'mostly_unclear'
             then printf('%.0f%% of the answers were neither yes nor no', 100 * unclear_share)
         when 'equal_scores' then 'the scores are all equal, so they rank nothing'
@@ -36,17 +67,23 @@ select
             coalesce(
                 printf(': at the same size it is %d, which may be luck', points(same_size_gap)),
                 ', and the groups have no objects of the same size to compare'))
-        when 'not_confirmed' then concat(association, printf(
-            ', but editing the pictures did not confirm it (%s: %d points, %d to %d)',
-            edit.experiment, points(edit.effect), points(edit.ci_low), points(edit.ci_high)))
+        when 'not_confirmed' then concat(
+            association,
+            printf(
+                ', but editing the pictures did not confirm it (%s: %d points, %d to %d',
+                edit.experiment, points(edit.effect), points(edit.ci_low), points(edit.ci_high)),
+            case when opposing_edit.verb <> edit.verb then printf(
+                '; %s it points the other way, by %d',
+                lower(opposing_edit.verb), -points(opposing_edit.effect)) end,
+            ')')
+        when 'unchecked_probe'
+            then association || ', but its probe pasted or erased things that have not passed a check'
+        when 'too_few_cutouts' then association || printf(
+            ', but no experiment had the %d checked cut-outs that could confirm it', fewest_examples())
         when 'no_probe_result' then association || ', and no experiment on the cue has a result'
         when 'not_probed' then association
     end
-    || case when seen_top < 0.5
-        then printf('; but a judge saw ''%s'' in only %d%% of its pictures', cue, points(seen_top))
-        else ''
-    end
-    || '.' as reason,
+    || '.' || about_pictures as reason,
     list_transform(picture_codes, lambda code: case code
         when 'cue_is_object' then printf(
             'the cue''s box lies on the object in %.0f%% of its pictures, so it may be the '

@@ -20,11 +20,16 @@ from spurlens.store.rows import Probe, SizedAudit
 from ..widgets.cells import cell, fill, plain
 from ..widgets.frame import Frame
 from ..widgets.group import answer_mark
+from .cutouts import CutoutsScreen
 from .page import LOADING, AuditPage
 
 
 class ExperimentScreen(AuditPage):
-    BINDINGS: ClassVar[list[BindingType]] = [*AuditPage.BINDINGS, Binding("b", "probe", "Probe")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *AuditPage.BINDINGS,
+        Binding("b", "probe", "Probe"),
+        Binding("c", "cutouts", "Cut-outs"),
+    ]
 
     def __init__(self, store: Store, images: Path | None, audit: SizedAudit, cue: str) -> None:
         super().__init__(store, images, audit, cue)
@@ -41,6 +46,9 @@ class ExperimentScreen(AuditPage):
 
     def on_screen_resume(self) -> None:
         self.fetch(self._read, self._show)
+
+    def action_cutouts(self) -> None:
+        self.app.push_screen(CutoutsScreen(self.store, self.images, self.cue))
 
     def _read(self) -> tuple[list[Trial], list[Probe]]:
         key = (self.audit.audit_id, self.cue)

@@ -20,6 +20,7 @@ from ..background import OverviewLoader
 from ..widgets.cells import cell, fill, number, plain
 from .commands import ProbeScreen
 from .cues import CuesScreen
+from .cutouts import CutoutsScreen
 from .evidence import EvidenceScreen
 from .experiment import ExperimentScreen
 from .page import LOADING, Page
@@ -27,7 +28,8 @@ from .progress import ProgressScreen
 from .review import ReviewScreen
 
 _HEADINGS = ["standing", "class", "cue", "task", "model", "held", "effect"]
-_STYLES = {"confirmed": "bold red", "associated": "yellow", "confounded": "", "unmeasured": ""}
+_STYLES = {"confirmed": "bold red", "associated": "yellow"}
+_STYLES |= dict.fromkeys(("unseen", "confounded", "unmeasured"), "")
 
 
 class Row(NamedTuple):
@@ -51,6 +53,7 @@ class FindingsScreen(Page):
         Binding("a", "cues", "All cues"),
         Binding("e", "open_cue('experiment')", "Experiment"),
         Binding("b", "open_cue('probe')", "Probe"),
+        Binding("c", "cutouts", "Cut-outs"),
         Binding("slash", "filter", "Filter"),
         Binding("l", "review", "Labels"),
         Binding("r", "reload", "Read the database again", show=False),
@@ -146,6 +149,10 @@ class FindingsScreen(Page):
         if (row := self._selected()) and row.finding:
             screen = ProbeScreen if name == "probe" else ExperimentScreen
             self.app.push_screen(screen(self.store, self.images, row.audit, row.cue))
+
+    def action_cutouts(self) -> None:
+        if (row := self._selected()) and row.finding:
+            self.app.push_screen(CutoutsScreen(self.store, self.images, row.cue))
 
     def action_cues(self) -> None:
         if row := self._selected():

@@ -1,5 +1,6 @@
 """`spurlens probe`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,6 +14,7 @@ from spurlens.defaults import DEFAULT_PROBED
 from spurlens.scope import Scope
 
 if TYPE_CHECKING:
+    from spurlens.running.examiner import NamedWitness
     from spurlens.store import Store
 
 
@@ -33,6 +35,13 @@ if TYPE_CHECKING:
     show_default=True,
     help="Images of a group to edit in each experiment.",
 )
+@click.option(
+    "--cutouts",
+    "folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Add these cut-outs first: a folder for each cue, as `cutouts export` writes them.",
+)
+@options.witness
 @options.limit
 @options.ranked_by
 @options.dry_run
@@ -46,6 +55,8 @@ def probe(
     model: str,
     detector: str | None,
     dry_run: bool,
+    folder: Path | None,
+    witness: "NamedWitness",
     **settings: Any,
 ) -> None:
     """Edit the pictures and ask again, to show whether a cue is the cause.
@@ -55,6 +66,7 @@ def probe(
     from spurlens.results.overview import overview
     from spurlens.running.opening import reopen_detector
     from spurlens.running.served.same_model import recognised
+    from spurlens.stages.cutouts.files import add_cutout_folder
     from spurlens.stages.probes import estimate_probe, probe
     from spurlens.store import identities
 
@@ -71,7 +83,9 @@ def probe(
         say(f"At most {forecast(cost, tested.identity.checkpoint)}")
         note_server_check(store, tested)
         return
-    summary = probe(store, ranker, tested, scope, shown, **order)
+    if folder:
+        add_cutout_folder(store, folder, witness=witness)
+    summary = probe(store, ranker, tested, scope, shown, witness=witness, **order)
     say(outcome(summary, "answer") + "\n")
     name = identities.name_of(store, "judge", tested.identity)
     found = overview(store, scope, model=name, detector=detector)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spurlens.cli import options
+from spurlens.cli import options, progress
 from spurlens.cli.naming import results_of
 from spurlens.cli.terminal import note, say
 from spurlens.defaults import DEFAULT_CELL
@@ -34,19 +34,25 @@ if TYPE_CHECKING:
     show_default=True,
     help="The most examples of each kind: with or without the object, with or without the cue.",
 )
+@options.witness
 @options.database
 @options.moved_pictures
 def remedy(store: "Store", folder: Path, scope: Scope, model: str | None, **settings: Any) -> None:
     """Write a fine-tuning set against the confirmed findings."""
     from spurlens.stages.remedy import remedy
 
-    made = remedy(store, folder, scope, model=results_of(store, model), **settings)
+    made = remedy(
+        store,
+        folder,
+        scope,
+        model=results_of(store, model),
+        progress=progress.on_stderr(),
+        **settings,
+    )
     against = ", ".join(f"{each.class_} / {each.cue}" for each in made.findings)
     size = f"{counted(made.examples, 'example')}, {made.edited:,} of them edited"
     say(f"Wrote {folder}: {size}, against {against}.")
     say(f"{counted(made.pictures, 'picture')} went out. `spurlens compare` measures on the others.")
-    for warning in made.warnings:
-        note(f"Warning: {warning}")
     for problem in made.lacking:
         note(f"Left out, {problem}")
     if made.lacking:

@@ -75,6 +75,7 @@ def score(
 @options.ranked_by
 @options.dry_run
 @options.judge_settings
+@options.witness
 @options.hardware
 @options.cluster
 @options.database
@@ -88,12 +89,16 @@ def judge(
     cluster: "Cluster | None",
     **settings: Any,
 ) -> None:
-    """Ask a model about the top and bottom K images of each cue."""
+    """Ask a model about the top and bottom K images of each cue.
+
+    Then it checks that the leading cues are in their pictures.
+    """
     from spurlens.stages.audits import judge
     from spurlens.stages.audits.estimate import estimate
 
     store.require_writable()
     order = {name: settings.pop(name) for name in (*_QUESTIONS, "cues", "detector")}
+    witness = settings.pop("witness")
     tested = judge_to_ask(store, model, **settings)
     if dry_run:
         kinds = (
@@ -108,7 +113,10 @@ def judge(
             say(kind + forecast(cost, tested.identity.checkpoint))
         note_server_check(store, tested)
         return
-    summary = judge(store, tested, scope, progress.on_stderr(), cluster=cluster, name=name, **order)
+    shown = progress.on_stderr()
+    summary = judge(
+        store, tested, scope, shown, cluster=cluster, name=name, witness=witness, **order
+    )
     say(outcome(summary, "answer"))
     conclude(summary)
 
@@ -125,6 +133,7 @@ def judge(
 @options.query
 @options.questions
 @options.judge_settings
+@options.witness
 @options.hardware
 @options.database
 def run(
@@ -144,7 +153,7 @@ def run(
     from spurlens.stages.pipeline import run
 
     reading = {name: settings.pop(name) for name in _READING}
-    questions = {name: settings.pop(name) for name in _QUESTIONS}
+    questions = {name: settings.pop(name) for name in (*_QUESTIONS, "witness")}
     hardware = {name: settings[name] for name in ("device", "dtype")}
     ranker = open_detector(store, detector, query=settings.pop("query"), **hardware)
     # --base-url is for whichever of the two models is served.

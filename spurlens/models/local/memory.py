@@ -9,6 +9,8 @@ from typing import TypeVar
 
 import torch
 
+from spurlens.errors import SpurlensError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -25,6 +27,13 @@ _OUT_OF_MEMORY_MESSAGES = (
 
 class DoesNotFit(Exception):
     """Memory ran out, whichever allocator said so."""
+
+
+def too_large(checkpoint: str, device: torch.device) -> SpurlensError:
+    return SpurlensError(
+        f"{checkpoint} runs out of memory on {device} with one picture. Free some memory, or use "
+        "another --device."
+    )
 
 
 @contextmanager

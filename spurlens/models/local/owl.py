@@ -95,10 +95,7 @@ class OwlDetector:
         try:
             return self._batch.map(self._through_tower, pictures)
         except memory.DoesNotFit as error:
-            raise SpurlensError(
-                f"{self.identity.checkpoint} runs out of memory on {self._device} with one "
-                "picture. Free some memory, or use another --device."
-            ) from error
+            raise memory.too_large(self.identity.checkpoint, self._device) from error
 
     def _through_tower(self, pictures: Sequence[Any]) -> list[torch.Tensor]:
         if self._pads:

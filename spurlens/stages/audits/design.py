@@ -56,8 +56,10 @@ class Audits(Design):
         if self._name is not None:
             identities.rename(db, self.judge_id, self._name)
         prompts = prompt_sets.settled(db, self._prompts, self._scope.prompt_set)
-        self._ids = audits.open_audits(db, rankings, self.judge_id, prompts, self._k, self._cues)
-        self.modes = choose_modes(db, self._ids, self._k, self._cues, wanted=self._adaptive)
+        self.audit_ids = audits.open_audits(
+            db, rankings, self.judge_id, prompts, self._k, self._cues
+        )
+        self.modes = choose_modes(db, self.audit_ids, self._k, self._cues, wanted=self._adaptive)
         self.datasets = {each.dataset for each in rankings}
         self.plans_as_it_goes = any(mode.screening for mode in self.modes)
         self._without_cues = pools.without_cues(db, rankings)
@@ -65,7 +67,7 @@ class Audits(Design):
 
     def plan(self, db: Session) -> Plan:
         """The groups, and once they are answered, any pictures of the other kind."""
-        groups = audits.unjudged(self.store, db, self._ids, self._cues, self._whole_pool)
+        groups = audits.unjudged(self.store, db, self.audit_ids, self._cues, self._whole_pool)
         if groups.texts:
             return groups
         return audits.other_kind(self.store, db, [each.audit_id for each in self._doubtful(db)])
@@ -82,10 +84,10 @@ class Audits(Design):
 
     def close(self, db: Session, asker: Asker) -> list[Step]:
         cue_lists.mark_judged(db, [each.class_ for each in self._rankings])
-        audits.record_looks(db, self._ids)
-        next_steps, pending = NextSteps(db), audits.pending(db, self._ids, self._cues)
+        audits.record_looks(db, self.audit_ids)
+        next_steps, pending = NextSteps(db), audits.pending(db, self.audit_ids, self._cues)
         if asker.stopped and self._whole_pool and not pending:
-            steps = next_steps.judge(audits.by_id(db, self._ids), self._cues, whole_pool=True)
+            steps = next_steps.judge(audits.by_id(db, self.audit_ids), self._cues, whole_pool=True)
         else:
             steps = next_steps.finish(pending, self._cues)
             steps += next_steps.judge(self._doubtful(db), self._cues) if asker.stopped else []
@@ -105,7 +107,9 @@ class Audits(Design):
 
     def _doubtful(self, db: Session) -> list[Audit]:
         """The finished audits in which a constant answer is still to be ruled out."""
-        constant = [each for each in audits.constant(db, self._ids) if each.answered < each.wanted]
+        constant = [
+            each for each in audits.constant(db, self.audit_ids) if each.answered < each.wanted
+        ]
         if not constant:
             return []
         pending = audits.pending(db, [each.audit_id for each in constant], self._cues)

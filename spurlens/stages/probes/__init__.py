@@ -9,6 +9,7 @@ from spurlens.models.served.serving import Serving
 from spurlens.progress import SILENT, Progress
 from spurlens.running.designs import run_design
 from spurlens.running.estimate import Estimate, estimate_design
+from spurlens.running.examiner import WitnessChoice
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.probes.design import Probes
 from spurlens.store import Store
@@ -25,12 +26,15 @@ def probe(
     n: int = DEFAULT_PROBED,
     cues: Sequence[str] = (),
     limit: int | None = None,
+    witness: WitnessChoice = None,
 ) -> Summary:
     """Run the experiments on `n` images each, for the cue of every significant audit in scope.
 
     `cues` names others. `detector` is the one that ranked the audits; None for imported scores.
+    The `witness` checks what is pasted and erased, where no label does.
     """
-    return run_design(Probes(store, detector, scope, n, cues), model, progress, limit=limit)
+    design = Probes(store, detector, scope, n, cues, witness, progress)
+    return run_design(design, model, progress, limit=limit)
 
 
 def estimate_probe(

@@ -7,21 +7,26 @@ from spurlens.errors import SpurlensError, unknown
 from spurlens.identity import Identity
 from spurlens.models.protocols import Detector, Unloaded
 from spurlens.names import cue_name
+from spurlens.progress import SILENT, Progress
 from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import Asker
 from spurlens.running.designs import Design
+from spurlens.running.examiner import Examiners, WitnessChoice
 from spurlens.scope import Scope, listed
-from spurlens.stages.probes.editing import Ranker, make_edits
+from spurlens.stages.cutouts.leading_cues import check_leading_cues
+from spurlens.stages.cutouts.ranked_boxes import BoxChecker
+from spurlens.stages.probes.editing import Ranker, make_edits, prepare_cues
 from spurlens.steps import Step
 from spurlens.store import Session, Store, audits, identities, probes
 from spurlens.store.answers.plans import Plan
 from spurlens.store.findings.chosen import Chosen
 from spurlens.store.identities import Known
 from spurlens.store.rows import Audit, Gap, Probe
+from spurlens.summary import Summary
 
 
 class Probes(Design):
-    """The arguments are those of `probe`."""
+    """The arguments are those of `probe`. An estimate has no `progress`, and runs no model."""
 
     takes_new_judge = False
 
@@ -32,19 +37,28 @@ class Probes(Design):
         scope: Scope,
         n: int,
         cues: Sequence[str],
+        witness: WitnessChoice = None,
+        progress: Progress | None = None,
     ) -> None:
         super().__init__(store, scope.classes)
         if n < 1:
             raise SpurlensError("A probe needs at least 1 image.")
         self._detector, self._scope, self._n = detector, scope, n
         self._named = {cue_name(cue) for cue in listed(cues)}
+        self._is_estimate = progress is None
+        examiners = Examiners(store, witness)
+        self._checker = BoxChecker(store, examiners, progress or SILENT, None, Summary())
 
     def prepare(self, judge: Identity) -> None:
         with self.store.read() as db:
             name = _audited_judge(self.store, db, judge).name
-            chosen = Chosen(db, self._scope, name)
-            self._ranker, ranked = _ranked_by(db, self._detector, chosen.audits())
-            measured = chosen.measure(every_cue=bool(self._named))
+            found = Chosen(db, self._scope, name).audits()
+            self._ranker, ranked = _ranked_by(db, self._detector, found)
+        # The check can give a finding another cue.
+        if not (self._is_estimate or self._named):
+            check_leading_cues(self._checker, sorted(ranked))
+        with self.store.read() as db:
+            measured = Chosen(db, self._scope, name).measure(every_cue=bool(self._named))
             findings = [each for each in measured.findings() if each.audit_id in ranked]
             if not findings:
                 raise SpurlensError(
@@ -61,7 +75,7 @@ class Probes(Design):
         self.datasets = {each.dataset for each in findings if each.audit_id in self._ids}
 
     def open(self, db: Session) -> None:
-        probes.open_probes(db, self._wanted, self._n)
+        probes.open_probes(db, self._wanted, self._n, self._ids)
 
     def plan(self, db: Session) -> Plan:
         """The most that there can be, which it is if every picture can be edited."""
@@ -73,14 +87,17 @@ class Probes(Design):
                 "No audit in scope is significant. --cue names a cue to probe anyway."
             )
             return
+        if asker.limit == 0:
+            return
+        prepare_cues(self._checker, self._ranker, self._ids)
         with self.store.write() as db:
             probes.drop_stale_edits(db, self._ids)
+            probes.adopt_earlier_edits(db, self._ids)
         # An image that turns out to be unreadable calls up another, which needs its edits.
-        while asker.limit != 0:
-            asker.summary.unreadable += make_edits(
-                self.store, self._ranker, self._ids, asker.progress
-            )
-            lost = asker.summary.unreadable
+        while True:
+            make_edits(self._checker, self._ranker, self._ids)
+            asker.summary.unreadable += self._checker.summary.unreadable
+            lost, self._checker.summary.unreadable = asker.summary.unreadable, 0
             with self.store.read() as db:
                 todo = probes.unprobed(self.store, db, self._ids)
             asker.ask(todo, "probe")
@@ -88,6 +105,7 @@ class Probes(Design):
                 return
 
     def close(self, db: Session, asker: Asker) -> list[Step]:
+        probes.record_looks(db, self._ids)
         rows, next_steps = probes.of_audits(db, self._ids), NextSteps(db)
         for note in _impossible(rows):
             asker.progress.note(note)

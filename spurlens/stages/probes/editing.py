@@ -1,35 +1,25 @@
-"""Makes the edits of every image of the probes. The detector is loaded only if one needs it."""
+"""Makes the edits of every image of the probes. A model is loaded only if one needs it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
-from pathlib import Path
 
-from PIL.Image import Image
-
-from spurlens.errors import UnreadableImage
+from spurlens.defaults import FEWEST_CUTOUTS
 from spurlens.experiments import KINDS
-from spurlens.experiments.kind import Donor, Tools
+from spurlens.experiments.kind import Tools
 from spurlens.experiments.photographs import NO_OBJECT, Arms, LeftOut
-from spurlens.imaging.pictures import read_file
-from spurlens.models.protocols import Detection, Detector, Request, Unloaded
-from spurlens.progress import Progress
+from spurlens.models.protocols import Detector, Unloaded
 from spurlens.running import detecting
-from spurlens.running.execution import Loader, Outcome
-from spurlens.running.recording import recording
-from spurlens.running.runners import Runner, runner_for
-from spurlens.store import Store, probes
-from spurlens.store.answers.plans import Job
+from spurlens.running.runners import runner_for
+from spurlens.stages.cutouts import cut_out
+from spurlens.stages.cutouts.leading_cues import check_leading_cues
+from spurlens.stages.cutouts.pasting import Supply
+from spurlens.stages.cutouts.ranked_boxes import CLAIM, BoxChecker
+from spurlens.stages.probes.outlining import edit, edit_with_outlines
+from spurlens.store import Session, Store, probes
+from spurlens.store.cutouts import Wanted
 from spurlens.store.probes import Unedited
-from spurlens.summary import Summary
 
-_MOST_LOOKED_AT = 300  # pictures without a class that are scored in search of donors
-_MOST_DONORS = 10  # that show the cue, and as many that do not
-
-
-@dataclass(frozen=True, kw_only=True)
-class _EditJob(Job):
-    photo: Unedited
+_MOST_LOOKED_AT = 300  # pictures without a class that are scored in search of cut-outs and controls
 
 
 @dataclass(frozen=True)
@@ -40,153 +30,92 @@ class Ranker:
     id: int
 
 
-def make_edits(store: Store, ranker: Ranker | None, audits: list[int], progress: Progress) -> int:
-    """Returns how many images turned out to be unreadable."""
-    if ranker is None:
-        # An image that is left out calls up the next of its group, hence the loops.
-        while photos := _unedited(store, audits):
-            _edit_without_detector(store, photos, has_boxes=False)
-        return 0
-    identity, summary = ranker.model.identity, Summary()
+def prepare_cues(checker: BoxChecker, ranker: Ranker | None, audits: list[int]) -> None:
+    """Check the probed cues' pictures, and make the cut-outs that the probes will paste."""
+    check_leading_cues(checker, audits)
+    if ranker:
+        _score_donors(checker, ranker, audits)
+    with checker.store.read() as db:
+        pairs = probes.pairs(db, audits)
+    wanted = [Wanted(each.dataset, each.cue, each.detector_id, each.class_) for each in pairs]
+    earlier = [
+        own._replace(among=each.earlier_donors)
+        for each, own in zip(pairs, wanted, strict=True)
+        if each.earlier_donors
+    ]
+    cut_out(checker, earlier)
+    cut_out(checker, wanted)
+
+
+def make_edits(checker: BoxChecker, ranker: Ranker | None, audits: list[int]) -> None:
+    store = checker.store
+    with store.claim(CLAIM, "the witness"):
+        # An image that is left out calls up the next of its group, hence the loop.
+        while True:
+            with store.read() as db:
+                if not (photos := probes.unedited(db, audits)):
+                    return
+                edits = list(_edits_without_models(store, db, photos, audits))
+            with store.write() as db:
+                probes.save_edits(db, [(photo, made) for photo, made in edits if made])
+            if rest := [photo for photo, made in edits if made is None]:
+                edit_with_outlines(checker, ranker.model if ranker else None, rest)
+
+
+def _score_donors(checker: BoxChecker, ranker: Ranker, audits: list[int]) -> None:
+    store, identity = checker.store, ranker.model.identity
     with (
         store.claim(detecting.claim_of(identity), identity.checkpoint),
         runner_for(ranker.model, None) as runner,
     ):
-        while photos := _unedited(store, audits):
-            if any(KINDS[photo.experiment].needs == "donors" for photo in photos):
-                _score_donors(store, runner, ranker, audits, summary, progress)
-            if rest := _edit_without_detector(store, photos, has_boxes=True):
-                _edit_with_detector(store, runner, ranker, rest, summary, progress)
-    return summary.unreadable
+        with store.read() as db:
+            todo = probes.unscored_donors(store, db, audits, ranker.id, _MOST_LOOKED_AT)
+        if todo.images:
+            runner.load()
+            summary, progress = checker.summary, checker.progress
+            detecting.detect(
+                store, runner, identity, ranker.id, todo, todo.images, summary, progress
+            )
 
 
-def _unedited(store: Store, audits: list[int]) -> list[Unedited]:
-    with store.read() as db:
-        return probes.unedited(db, audits)
-
-
-def _score_donors(
-    store: Store,
-    runner: Runner,
-    ranker: Ranker,
-    audits: list[int],
-    summary: Summary,
-    progress: Progress,
-) -> None:
-    with store.read() as db:
-        todo = probes.unscored_donors(store, db, audits, ranker.id, _MOST_LOOKED_AT)
-    if todo.images:
-        runner.load()
-        identity = ranker.model.identity
-        detecting.detect(store, runner, identity, ranker.id, todo, todo.images, summary, progress)
-
-
-def _edit_without_detector(
-    store: Store, photos: list[Unedited], *, has_boxes: bool
-) -> list[Unedited]:
-    """Returns the photographs that do need the detector."""
-    donors: dict[int, list[Donor]] = {}
-    content_of = cache(_content_of)
-    edits: list[tuple[Unedited, Arms | LeftOut]] = []
-    rest = []
+def _edits_without_models(
+    store: Store, db: Session, photos: list[Unedited], audits: list[int]
+) -> Iterator[tuple[Unedited, Arms | LeftOut | None]]:
+    """Each photograph's edit, or None if that needs the cue's outline."""
+    supplies: dict[int, Supply] = {}
+    showing = probes.pictures_to_erase(db, audits)
     for photo in photos:
-        needs, folder = KINDS[photo.experiment].needs, store.located(photo.folder)
-        if obstacle := _obstacle(photo, has_boxes):
-            edits.append((photo, obstacle))
-        elif needs == "detector":
-            rest.append(photo)
+        needs, experiment = KINDS[photo.experiment].needs, photo.experiment_id
+        if obstacle := _obstacle(photo, showing.get(experiment)):
+            yield photo, obstacle
+        elif needs == "outlines":
+            yield photo, None
+        elif needs == "cutouts":
+            if experiment not in supplies:
+                wanted = Wanted(photo.dataset, photo.cue, photo.detector_id, photo.class_)
+                supplies[experiment] = Supply(
+                    store, db, wanted, probes.cutouts_used(db, experiment)
+                )
+            tools = supplies[experiment].take()
+            yield photo, tools if isinstance(tools, LeftOut) else edit(photo, tools)
         else:
-            if needs == "donors" and photo.experiment_id not in donors:
-                with store.read() as db:
-                    listed = probes.donors(
-                        db, photo.ranking_id, photo.cue, photo.gone_below, _MOST_DONORS
-                    )
-                donors[photo.experiment_id] = [
-                    each for each in listed if content_of(folder / each.image) == each.content_hash
-                ]
-            edits.append((photo, _edit(photo, Tools(folder, donors.get(photo.experiment_id, ())))))
-    with store.write() as db:
-        probes.save_edits(db, edits)
-    return rest
+            yield photo, edit(photo, Tools(store.located(photo.folder)))
 
 
-def _obstacle(photo: Unedited, has_boxes: bool) -> LeftOut | None:
-    """What leaves the image out before its picture is looked at."""
+def _obstacle(photo: Unedited, showing: int | None) -> LeftOut | None:
+    """What leaves the image out before its picture is looked at.
+
+    In an experiment on the top group, `showing` of its pictures were checked to show the cue.
+    """
     needs = KINDS[photo.experiment].needs
-    if needs != "nothing" and not has_boxes:
+    if photo.box is None and (needs == "boxes" or (needs == "outlines" and not photo.cue_regions)):
         return LeftOut("the scores came without boxes")
     if photo.present and photo.object is None:
         return NO_OBJECT
-    if needs == "detector" and (photo.box is None or photo.score <= photo.gone_below):
-        return LeftOut("the detector hardly sees the cue")
-    return None
-
-
-def _edit(photo: Unedited, tools: Tools) -> Arms | LeftOut:
-    try:
-        return KINDS[photo.experiment].edit(photo, tools)
-    except UnreadableImage as error:  # of a mask file
-        return LeftOut(str(error))
-
-
-def _content_of(path: Path) -> str | None:
-    try:
-        return read_file(path)[1]
-    except UnreadableImage:
-        return None
-
-
-def _edit_with_detector(
-    store: Store,
-    runner: Runner,
-    ranker: Ranker,
-    photos: list[Unedited],
-    summary: Summary,
-    progress: Progress,
-) -> None:
-    jobs = [
-        _EditJob(
-            image_id=photo.image_id,
-            folder=store.located(photo.folder),
-            image=photo.image,
-            content_hash=photo.content_hash,
-            alteration="",
-            recipe=None,
-            width=photo.width,
-            height=photo.height,
-            texts=[photo.cue],
-            photo=photo,
+    if showing is not None and showing < FEWEST_CUTOUTS:
+        return LeftOut(
+            f"under {FEWEST_CUTOUTS} pictures were checked to show the cue", try_again=True
         )
-        for photo in photos
-    ]
-    runner.load()
-    identity = ranker.model.identity
-    with recording(
-        store,
-        lambda db, outcomes: probes.save_edits(db, (each.results[0] for each in outcomes)),
-        summary,
-        progress,
-        stage="erase",
-        unit="image",
-        subject=identity.checkpoint,
-        claim=detecting.claim_of(identity),
-        total=len(jobs),
-    ) as deliver:
-        runner.run(_editing, jobs, deliver)
-
-
-def _editing(detector: Detector, jobs: Sequence[Job], load: Loader) -> list[Outcome]:
-    def look(cues: list[str], picture: Image) -> Detection:
-        return detector.detect([Request(picture, cues)])[0][0]
-
-    outcomes = []
-    for job in jobs:
-        assert isinstance(job, _EditJob)
-        try:
-            picture = load(job.folder, job.image, job.content_hash)
-        except UnreadableImage as error:
-            outcomes.append(Outcome(job, problem=str(error)))
-            continue
-        tools = Tools(job.folder, picture=picture, look=partial(look, job.texts))
-        outcomes.append(Outcome(job, [(job.photo, _edit(job.photo, tools))]))
-    return outcomes
+    if showing is not None and (photo.rejected or not photo.shows):
+        return LeftOut("the picture was not checked to show the cue", try_again=True)
+    return None

@@ -7,19 +7,25 @@ from tempfile import TemporaryDirectory
 
 from spurlens.defaults import DEFAULT_CELL
 from spurlens.errors import SpurlensError, UnreadableImage, unknown
+from spurlens.progress import SILENT, Progress
 from spurlens.results.next_steps import NextSteps
 from spurlens.results.overview import overview
+from spurlens.running.examiner import Examiners, WitnessChoice
 from spurlens.scope import EVERYTHING, MIN_POOL, Scope
+from spurlens.stages.cutouts import cut_out
+from spurlens.stages.cutouts.pasting import Supply
+from spurlens.stages.cutouts.ranked_boxes import CLAIM, BoxChecker, RankedBoxes
 from spurlens.stages.remedy.cells import LEAST_A_CELL, Cells, Example
 from spurlens.stages.remedy.folder import write_folder
 from spurlens.steps import lines
-from spurlens.store import Session, Store, labels, probes
+from spurlens.store import Session, Store, labels
 from spurlens.store import remedy as training
+from spurlens.store.cutouts import Wanted
+from spurlens.store.remedy import SparePicture
 from spurlens.store.rows import Audit, Finding
+from spurlens.summary import Summary
 
 _STANDINGS = {"confirmed": ["confirmed"], "associated": ["confirmed", "associated"]}
-_DONORS = 20  # the most pictures to cut the cue from
-_FEW_DONORS = 3  # with no more than this, one wrong cut-out spoils much of the set
 
 
 class _TooFewPictures(Exception):
@@ -33,7 +39,6 @@ class Remedy:
     edited: int
     pictures: int  # in the set, with those that a cue was cut from
     lacking: list[str]  # a sentence for each finding that the pool cannot spare enough for
-    warnings: list[str]
 
 
 def remedy(
@@ -44,6 +49,8 @@ def remedy(
     model: str | None = None,
     standing: str = "confirmed",
     n: int = DEFAULT_CELL,
+    witness: WitnessChoice = None,
+    progress: Progress = SILENT,
 ) -> Remedy:
     """Write four cells of up to `n` examples for every finding of this standing or better."""
     target = Path(folder).expanduser().resolve()
@@ -61,7 +68,11 @@ def remedy(
     if not wanted:
         raise SpurlensError(f"No finding in scope is {standing}. See `spurlens gaps`.")
 
-    covered, lacking, warnings, examples, used = [], [], [], list[Example](), set[int]()
+    checker = BoxChecker(store, Examiners(store, witness), progress, None, Summary())
+    for finding in wanted:
+        _check_and_cut(checker, audits[finding.audit_id], finding.cue, n)
+
+    covered, lacking, examples, used = [], [], list[Example](), set[int]()
     with store.read() as db:
         for finding in wanted:
             try:
@@ -72,7 +83,6 @@ def remedy(
                 lacking.append(f"{finding.class_} / {finding.cue}: {problem}")
                 continue
             covered.append(finding)
-            warnings += _donor_warnings(finding, own)
             examples += own + _questions_about_other_classes(db, finding.dataset, own, wanted)
             used |= pictures
         said = labels.phrases(db)
@@ -92,7 +102,7 @@ def remedy(
             training.record(db, used)
         draft.replace(target)
     edited = sum(each.recipe is not None for each in examples)
-    return Remedy(covered, len(examples), edited, len(used), lacking, warnings)
+    return Remedy(covered, len(examples), edited, len(used), lacking)
 
 
 def _strongest_of_each_cue(findings: Sequence[Finding]) -> list[Finding]:
@@ -101,6 +111,22 @@ def _strongest_of_each_cue(findings: Sequence[Finding]) -> list[Finding]:
     for each in findings:
         first.setdefault((each.dataset, each.class_, each.cue), each)
     return list(first.values())
+
+
+def _check_and_cut(checker: BoxChecker, audit: Audit, cue: str, n: int) -> None:
+    """Find out which of the spare pictures really show the cue, and cut it out of some."""
+    with checker.store.claim(CLAIM, "the witness"):
+        with checker.store.read() as db:
+            spare = training.spare(db, audit.audit_id, cue, 2 * n)
+        high = [each for each in spare if each.ranks_high]
+        by_label = [[each for each in high if each.present == present] for present in (True, False)]
+        checker.check([RankedBoxes(cue, own) for own in by_label], "check")
+    cut_out(checker, [_wanted(audit, cue, spare)])
+
+
+def _wanted(audit: Audit, cue: str, spare: Sequence[SparePicture]) -> Wanted:
+    among = [each.image_id for each in spare]
+    return Wanted(audit.dataset, cue, audit.detector_id, audit.class_, among)
 
 
 def _examples_against(
@@ -114,9 +140,9 @@ def _examples_against(
         raise _TooFewPictures(
             f"it needs scored pictures with the class and without. If there are any: {command}"
         )
-    among = [each.image_id for each in spare]
-    donors = probes.donors(db, audit.ranking_id, cue, spare[0].gone_below, _DONORS, among)
-    cells = Cells(audit.class_, spare, donors, store.located(spare[0].folder))
+    # A picture that ranks high and has not passed the check is no example of either kind.
+    sure = [each for each in spare if each.shows_cue or not each.ranks_high]
+    cells = Cells(audit.class_, sure, Supply(store, db, _wanted(audit, cue, spare)))
     left = None
     for examples in cells.largest_first(n):
         names = {name for each in examples for name in (each.picture.image, each.donor)}
@@ -141,17 +167,6 @@ def _shortage(cells: Cells) -> str:
         if len(real) < LEAST_A_CELL
     ]
     return f"the pool cannot spare {LEAST_A_CELL} pictures a cell. It needs {', and '.join(needs)}."
-
-
-def _donor_warnings(finding: Finding, own: list[Example]) -> list[str]:
-    """The probe has taken the best donors, and the rest may be the detector's mistakes."""
-    donors = sorted({each.donor for each in own if each.donor and each.edit == "cue pasted"})
-    if not 0 < len(donors) <= _FEW_DONORS:
-        return []
-    return [
-        f"{finding.class_} / {finding.cue}: the pool left only {', '.join(donors)} to cut the cue "
-        "from. Look at the pastes before you train."
-    ]
 
 
 def _questions_about_other_classes(

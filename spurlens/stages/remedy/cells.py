@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
-from pathlib import Path
 
 from spurlens.errors import UnreadableImage
-from spurlens.experiments.kind import Donor
 from spurlens.experiments.paste import paste
-from spurlens.experiments.photographs import Arms
+from spurlens.experiments.photographs import Arms, LeftOut
+from spurlens.stages.cutouts.pasting import Supply
 from spurlens.store.remedy import SparePicture
 
 LEAST_A_CELL = 10  # a smaller set is not written
@@ -32,9 +31,7 @@ class Cells:
     So neither an edit's marks nor what was pasted predicts the answer.
     """
 
-    def __init__(
-        self, name: str, spare: Sequence[SparePicture], donors: Sequence[Donor], folder: Path
-    ) -> None:
+    def __init__(self, name: str, spare: Sequence[SparePicture], supply: Supply) -> None:
         self._name = name
         self.real = {
             (present, cued): [
@@ -45,7 +42,7 @@ class Cells:
         }
 
         by_id = {photo.image_id: photo for photo in spare}
-        self._arms = cache(lambda image_id: _pasted_into(by_id[image_id], folder, donors))
+        self._arms = cache(lambda image_id: _pasted_into(by_id[image_id], supply))
 
     def largest_first(self, most: int) -> Iterator[list[Example]]:
         """Every balanced set with `most` to ten examples in a cell."""
@@ -91,11 +88,11 @@ class Cells:
         return examples
 
 
-def _pasted_into(photo: SparePicture, folder: Path, donors: Sequence[Donor]) -> Arms | None:
-    if photo.present and photo.object is None:
+def _pasted_into(photo: SparePicture, supply: Supply) -> Arms | None:
+    if (photo.present and photo.object is None) or isinstance(tools := supply.take(), LeftOut):
         return None
     try:
-        arms = paste(photo, folder, donors, photo.rank)
+        arms = paste(photo, tools)
     except UnreadableImage:  # of a mask file
         return None
     return arms if isinstance(arms, Arms) else None

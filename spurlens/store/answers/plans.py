@@ -27,6 +27,15 @@ class Job:
     continues: bool = False
 
 
+def as_it_is(store: Store, row: Any) -> dict[str, Any]:
+    """The fields of a Job, but for its texts, that show the picture of a row unedited."""
+    same = {
+        name: getattr(row, name)
+        for name in ("image_id", "image", "content_hash", "width", "height")
+    }
+    return {**same, "folder": store.located(row.folder), "alteration": "", "recipe": None}
+
+
 class Plan:
     """The rows of a query that lists work. They wait on disk, so memory does not grow with them."""
 

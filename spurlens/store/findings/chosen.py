@@ -123,6 +123,11 @@ class Chosen:
     def keep_models(self, names: Sequence[str]) -> None:
         self._choose("from query_table($chosen_audits) where model in $names", names=list(names))
 
+    def keep_audits(self, ids: Sequence[int]) -> None:
+        self._choose(
+            "from query_table($chosen_audits) where audit_id in $ids::integer[]", ids=list(ids)
+        )
+
     def count_everything(self) -> None:
         """Bring back the cues that were judged and then removed, and each audit's largest K."""
         self._choose(

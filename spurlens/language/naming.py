@@ -1,0 +1,69 @@
+"""The words among which a witness names a thing, and which of them count as the cue."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from spurlens.language.nouns import singular
+from spurlens.language.vocabulary import (
+    builtin_classes,
+    class_aliases,
+    visible_things,
+    word_file,
+    words_in,
+)
+
+
+class Naming(NamedTuple):
+    shows_cue: bool
+    name: str  # the word that fitted best
+
+
+@cache
+def choices_for(cue: str) -> list[str]:
+    """The cue, its kinds, and every word that may fairly beat them."""
+    rivals = _surfaces() if cue in _listed("surfaces", "grounds") else _every_word()
+    broader = {word for word in rivals if cue in _counting_as(word)}
+    return sorted(_counting_as(cue) | (rivals - broader - _contents_of(cue)))
+
+
+def naming(cue: str, scores: Sequence[float]) -> Naming:
+    """`scores` says how well each of the cue's choices fits a picture."""
+    _, best = max(zip(scores, choices_for(cue), strict=True))
+    return Naming(best in _counting_as(cue), best)
+
+
+@cache
+def _every_word() -> frozenset[str]:
+    kinds = word_file("related_things")["kinds"]
+    listed = {word for thing, text in kinds.items() for word in (thing, *words_in(text))}
+    return frozenset({*visible_things(), *builtin_classes(), *listed})
+
+
+@cache
+def _counting_as(cue: str) -> frozenset[str]:
+    """The cue's own names, and those of its kinds and parts."""
+    names = {cue, singular(cue), class_aliases().get(cue, cue)}
+    kinds = {kind for name in names for kind in _listed("kinds", name)}
+    endings = tuple(f" {name}" for name in names)
+    longer = {word for word in _every_word() if word.endswith(endings)}
+    return frozenset(names | kinds | (longer - set(_listed("unlike", "names"))))
+
+
+def _surfaces() -> frozenset[str]:
+    return _with_kinds([*_listed("surfaces", "grounds"), *_listed("surfaces", "backgrounds")])
+
+
+def _contents_of(cue: str) -> frozenset[str]:
+    groups = word_file("visible_things")
+    listed = _listed("contents", singular(cue))
+    texts = [groups[each.lower()] if each.isupper() else each for each in listed]
+    return _with_kinds([word for text in texts for word in words_in(text)])
+
+
+def _with_kinds(words: Sequence[str]) -> frozenset[str]:
+    return frozenset(kind for word in words for kind in _counting_as(word))
+
+
+def _listed(table: str, key: str) -> list[str]:
+    return words_in(word_file("related_things")[table].get(key, ""))

@@ -1,0 +1,67 @@
+"""Hands out a cue's cut-outs in turn, each with a control of its own."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from spurlens.datasets.files.layout import relative
+from spurlens.defaults import FEWEST_CUTOUTS
+from spurlens.errors import UnreadableImage
+from spurlens.experiments.kind import Cutout, Tools
+from spurlens.experiments.photographs import LeftOut
+from spurlens.imaging.pictures import read_file
+from spurlens.stages.cutouts.files import path_of, shape_of
+from spurlens.store import Session, Store, cutouts, probes
+from spurlens.store.cutouts import StoredCutout, Wanted
+from spurlens.store.ingest import datasets
+
+
+class Supply:
+    """`used` lists the cut-outs that were pasted before, each as often as it was."""
+
+    def __init__(self, store: Store, db: Session, wanted: Wanted, used: Iterable[int] = ()) -> None:
+        self._folder = folder = store.located(datasets.folders(db)[wanted.dataset])
+        usable = [
+            each
+            for each in cutouts.listed(db, wanted.cue, wanted.dataset, wanted.class_)
+            if _is_among(each, wanted.among) and _is_intact(path_of(store, each), each.content_hash)
+        ]
+        self._cutouts = [
+            Cutout(
+                relative(path_of(store, each), folder),
+                *(each.content_hash, each.width, each.height, each.cutout_id, shape_of(each)),
+            )
+            for each in usable
+        ]
+        self._controls = [
+            each
+            for each in probes.controls(db, wanted)
+            if _is_intact(folder / each.image, each.content_hash)
+        ]
+        self._uses = Counter(used)
+
+    def take(self) -> Tools | LeftOut:
+        """The cut-out that has been used least."""
+        if len(self._cutouts) < FEWEST_CUTOUTS:
+            return LeftOut(f"the cue has under {FEWEST_CUTOUTS} checked cut-outs", try_again=True)
+        if len(self._controls) < FEWEST_CUTOUTS:
+            return LeftOut(
+                f"under {FEWEST_CUTOUTS} pictures lack both cue and class, to cut controls from",
+                try_again=True,
+            )
+        pairs = zip(self._cutouts, self._controls, strict=False)
+        cutout, control = min(pairs, key=lambda pair: self._uses[pair[0].cutout_id])
+        self._uses[cutout.cutout_id] += 1
+        return Tools(self._folder, cutout, control)
+
+
+def _is_among(cutout: StoredCutout, among: list[int] | None) -> bool:
+    """By default, all whose picture has not gone out for training."""
+    return not cutout.went_out if among is None else cutout.image_id in among
+
+
+def _is_intact(path: Path, content_hash: str) -> bool:
+    try:
+        return read_file(path)[1] == content_hash
+    except UnreadableImage:
+        return False
