@@ -37,7 +37,7 @@ _READERS = {
     "roboflow-csv": roboflow_csv.read,
     "huggingface": hugging_face.read,
 }
-# The other formats say for themselves what is absent.
+# --exhaustive applies only to these. The other formats state which classes are absent.
 _MAY_BE_EXHAUSTIVE = ("folders", "hard-imagenet", "manifest", "huggingface", "label-studio")
 
 

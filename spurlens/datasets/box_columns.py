@@ -1,10 +1,11 @@
-"""The boxes in a table, under the names that people and tools give their columns."""
+"""Finds the columns of a table that hold a box, whichever of the common names they have."""
 
 import re
 from dataclasses import dataclass
 
 from spurlens.datasets import shapes
 from spurlens.datasets.files.tables import UserTable
+from spurlens.datasets.files.text_files import NUMBER
 from spurlens.datasets.records import MAX_FRACTION, UNIT_FRAME, Listing
 from spurlens.imaging.regions import Instance
 
@@ -33,7 +34,7 @@ _SPELLINGS = {
     ),
 }
 _LIKE_A_BOX = re.compile(r"b?box|^[xy][-_ ]?(\d|min|max|cent.*)?$")
-_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?:px)?", re.IGNORECASE)
+_COORDINATE = re.compile(rf"({NUMBER.pattern})(?:px)?", re.IGNORECASE)
 _BETWEEN_NUMBERS = re.compile(r"""[\s,;()\[\]'"]+""")
 
 
@@ -89,13 +90,13 @@ class BoxColumns:
         if self.kind == "corners":
             return shapes.instance((x, y, third - x, fourth - y))
         if self.kind == "centred":
-            return shapes.instance((x - third / 2, y - fourth / 2, third, fourth))
+            return shapes.centred_box(x, y, third, fourth)
         return shapes.instance(numbers)
 
     def _numbers(self, row: dict[str, str], columns: list[str]) -> list[float]:
-        """A number must be a whole word, or a spreadsheet's `#DIV/0!` would be read as 0."""
+        """Only whole words count, or a spreadsheet's `#DIV/0!` would be read as 0."""
         text = " ".join(row[column] for column in columns)
         if self.decimal_comma:
             text = text.replace(",", ".")
-        matches = map(_NUMBER.fullmatch, _BETWEEN_NUMBERS.split(text))
+        matches = map(_COORDINATE.fullmatch, _BETWEEN_NUMBERS.split(text))
         return [float(match[1]) for match in matches if match]

@@ -43,7 +43,7 @@ class Image(msgspec.Struct, gc=False):
 class _Annotation(msgspec.Struct, gc=False):
     image_id: Id
     category_id: Id
-    # Unlike lists, a million tuples of numbers cost the garbage collector nothing.
+    # A tuple, because the garbage collector would scan a million lists again and again.
     bbox: tuple[float | None, ...] | None = None
     # Left as text until its image comes up: parsed all at once, polygons take gigabytes.
     segmentation: msgspec.Raw = msgspec.Raw(b"null")
@@ -131,6 +131,7 @@ class CocoFile:
 
 
 def _key(id: Id) -> str:
+    """The ids 7 and "7" are the same."""
     return str(id).strip()
 
 

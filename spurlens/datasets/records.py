@@ -1,6 +1,6 @@
 """What every reader yields, whatever the format."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -43,16 +43,16 @@ class Record:
     frame: tuple[float, float] | None = None
     url: str | None = None
     split: str | None = None
-    # Records of one group are augmented copies of one photograph.
+    # Records with the same group are augmented copies of one photograph.
     group: str | None = None
 
 
 @dataclass
 class Listing:
-    """A dataset as its files describe it. It is complete once `records` has been read to its end.
+    """A dataset as its files describe it. It is complete only after `records` is consumed.
 
-    A reader yields the records and fills in the rest as it goes, so that one image's polygons
-    are in memory at a time and the files of other splits than `chosen_split` stay unread.
+    Readers are generators that fill in the other fields as they go. So only one image's polygons
+    are in memory at a time, and splits other than `chosen_split` are not read.
     """
 
     format: str
@@ -61,11 +61,11 @@ class Listing:
     classes: dict[str, str | None] = field(default_factory=dict)
     records: Iterable[Record] = ()
     chosen_split: str | None = None
-    # Where pictures that lie inside an annotation file are written out.
+    # The folder for pictures that are extracted from a Parquet file.
     unpack_to: Path = Path("pictures")
-    # Every split that was met, chosen or not.
+    # All of the dataset's splits, chosen or not.
     splits: set[str] = field(default_factory=set)
-    # What the user should know, and the images or files that it is true of.
+    # Warnings for the user, each with the images or files that it applies to.
     remarks: dict[str, dict[str, None]] = field(default_factory=dict)
 
     def wants(self, split: str | None) -> bool:
@@ -79,7 +79,10 @@ class Listing:
     def locate(
         self, source: Path, images: Path | None, records: list[Record], *, only_file: bool
     ) -> list[Record]:
-        """Point a file's records at their pictures. A dataset's `only_file` sets its folder."""
+        """Find the pictures that an annotation file lists, and correct the records' paths.
+
+        If it is the dataset's `only_file`, the pictures' folder becomes the dataset's folder.
+        """
         folder, names = layout.find_images(source, images, [each.image for each in records])
         if only_file:
             self.folder = folder
@@ -91,7 +94,7 @@ class Listing:
         return records
 
     def labels_of(self, image: str, objects: Iterable[tuple[str, Instance | None]]) -> list[Label]:
-        """One label for each class among the objects. None is an object of unknown place."""
+        """One label for each class among the objects. An instance is None if it has no box."""
         labels: dict[str, Label] = {}
         unlocated = set()
         for name, instance in objects:
@@ -101,8 +104,13 @@ class Listing:
                 unlocated.add(name)
             else:
                 labels[name].instances.append(instance)
-        # Blacking out the others would leave that one in view.
+        # A class cannot be blacked out if one of its objects would stay visible.
         for name in unlocated:
             labels[name].instances.clear()
             self.remark(UNLOCATED, image)
         return list(labels.values())
+
+
+def add_missing(labels: list[Label], names: Set[str], *, present: bool) -> None:
+    """Add a label with no boxes for each of the classes that has no label yet."""
+    labels += [Label(name, present) for name in names - {label.name for label in labels}]

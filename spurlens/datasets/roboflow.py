@@ -22,16 +22,13 @@ def group_copies(records: Iterable[Record], listing: Listing) -> None:
         if record.group is None and (named := _COPY.fullmatch(record.image)):
             splits[record.split][named[1]].append(record)
     for by_source in splits.values():
-        _group(by_source, listing)
-
-
-def _group(by_source: dict[str, list[Record]], listing: Listing) -> None:
-    sizes = {name: len({each.image for each in alike}) for name, alike in by_source.items()}
-    files = Counter(size for size in sizes.values() for _ in range(size) if size <= _MAX_COPIES)
-    usual = max(files, key=lambda size: (files[size], -size), default=1)
-    for name, alike in by_source.items():
-        if sizes[name] > usual:
-            listing.remark("Too many files share a name to be copies, so each counts", name)
-        elif sizes[name] > 1:
-            for record in alike:
-                record.group = name
+        sizes = {name: len({each.image for each in own}) for name, own in by_source.items()}
+        # The usual number of copies is the size of the groups that hold the most files.
+        files = Counter(size for size in sizes.values() for _ in range(size) if size <= _MAX_COPIES)
+        usual = max(files, key=lambda size: (files[size], -size), default=1)
+        for name, own in by_source.items():
+            if sizes[name] > usual:
+                listing.remark("Too many files share a name to be copies, so each counts", name)
+            elif sizes[name] > 1:
+                for record in own:
+                    record.group = name

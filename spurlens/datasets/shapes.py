@@ -1,4 +1,4 @@
-"""Makes usable instances of the boxes and polygons that labelling tools write."""
+"""Turns the boxes and polygons that labelling tools write into `Instance`s."""
 
 import cmath
 import math
@@ -14,12 +14,12 @@ def instance(
     polygons: list[list[float]] | None = None,
     runs: RunLengths | None = None,
 ) -> Instance | None:
-    """An object by its box, or by the extent of its mask. None if neither covers anything."""
+    """An object, with the box around its mask if it has no valid box. None if it has no area."""
     found = _valid_box(box) if box else None
     if found is None and polygons:
-        across = [x for flat in polygons for x in flat[::2]]
-        down = [y for flat in polygons for y in flat[1::2]]
-        found = box_between(min(across), min(down), max(across), max(down))
+        xs = [x for flat in polygons for x in flat[::2]]
+        ys = [y for flat in polygons for y in flat[1::2]]
+        found = box_between(min(xs), min(ys), max(xs), max(ys))
     if found is None and runs and (corners := decoded(runs).getbbox()):
         found = box_between(*map(float, corners))
     return None if found is None else Instance(found, polygons or None, runs)
@@ -40,6 +40,12 @@ def rotated_box(
     corners = [complex(x + across * width, y + down * height) for across, down in _CORNERS]
     moved = [centre + (each - centre) * cmath.rect(1, math.radians(degrees)) for each in corners]
     return polygon([round(part, 6) for each in moved for part in (each.real, each.imag)])
+
+
+def centred_box(
+    x: float, y: float, width: float, height: float, degrees: float = 0
+) -> Instance | None:
+    return rotated_box((x - width / 2, y - height / 2, width, height), degrees)
 
 
 def box_between(left: float, top: float, right: float, bottom: float) -> Box | None:

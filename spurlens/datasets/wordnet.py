@@ -1,4 +1,4 @@
-"""Names for the WordNet ids that ImageNet's folders go by."""
+"""Class names for WordNet ids such as n07930864, which name ImageNet's folders."""
 
 import re
 import tomllib
@@ -16,9 +16,9 @@ _MAPPINGS = ("LOC_synset_mapping.txt", "synset_words.txt", "words.txt")
 
 
 def wordnet_names(ids: Collection[str], folders: Collection[Path] = ()) -> dict[str, str]:
-    """A distinct name for each id, from a mapping in one of the folders or else from ImageNet's.
+    """A distinct name for each id, from a mapping file in one of the folders or from ImageNet.
 
-    An id that neither knows is its own name.
+    An id that is in neither keeps the id as its name.
     """
     files = (folder / name for folder in folders for name in _MAPPINGS if (folder / name).is_file())
     own = _mapping(file) if ids and (file := next(files, None)) else {}

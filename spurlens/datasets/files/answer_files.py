@@ -1,4 +1,4 @@
-"""Files of a model's answers: ours, and those that POPE's and LLaVA's scripts write."""
+"""Reads a file of a model's answers, in our format or as POPE's and LLaVA's scripts write it."""
 
 import re
 from collections.abc import Mapping
@@ -11,8 +11,12 @@ from spurlens.names import class_name
 
 _IMAGE = ("image_path", "image_name", "file_name", "filename", "img", "image_id")
 # `text` is the question in a file of questions, and the answer in a file of answers.
-_IN_ANSWERS = {"image": _IMAGE, "prompt": ("question",), "response": ("answer", "text", "output")}
-_IN_QUESTIONS = {"image": _IMAGE, "prompt": ("text", "question")}
+_ANSWER_ALIASES = {
+    "image": _IMAGE,
+    "prompt": ("question",),
+    "response": ("answer", "text", "output"),
+}
+_QUESTION_ALIASES = {"image": _IMAGE, "prompt": ("text", "question")}
 
 
 def read_answers(source: Source, questions: Source | None, nouns: Mapping[str, str]) -> UserTable:
@@ -20,14 +24,14 @@ def read_answers(source: Source, questions: Source | None, nouns: Mapping[str, s
 
     `nouns` gives the class for each way in which a prompt may name one.
     """
-    optional = ("image", "prompt", "class", "question_id")
-    table = read_table(source, ["response"], optional, aliases=_IN_ANSWERS)
+    needed, optional = ("image", "prompt"), ("class", "question_id")
+    table = read_table(source, ["response"], needed + optional, aliases=_ANSWER_ALIASES)
     if questions is not None:
-        asked = read_table(questions, optional[:2], optional[2:], aliases=_IN_QUESTIONS)
+        asked = read_table(questions, needed, optional, aliases=_QUESTION_ALIASES)
         _add_questions(table, asked)
-    elif lacking := [name for name in optional[:2] if name not in table.columns]:
+    elif lacking := [name for name in needed if name not in table.columns]:
         raise SpurlensError(
-            f"{table.name} has no column '{lacking[0]}'. Add it, or name the file that was asked "
+            f"{table.name} has no column '{lacking[0]}'. Add it, or give the file of questions "
             "with --questions."
         )
     found: dict[str, str] = {}
@@ -39,7 +43,7 @@ def read_answers(source: Source, questions: Source | None, nouns: Mapping[str, s
 
 
 def _add_questions(answers: UserTable, questions: UserTable) -> None:
-    """By `question_id` if both have one, and else line by line."""
+    """Match answers to questions by `question_id` if both have one, and else by line."""
     if "question_id" in answers.columns and "question_id" in questions.columns:
         by_id: dict[str, dict[str, str]] = {}
         for index, row in enumerate(questions.rows):

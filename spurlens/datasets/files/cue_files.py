@@ -1,4 +1,4 @@
-"""Cue lists as people keep them: a table of `class` and `cue`, or a JSON object of lists."""
+"""Reads a user's cues (a table of `class` and `cue`, or a JSON object of lists) or vocabulary."""
 
 import re
 from collections.abc import Callable

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from spurlens.datasets.splits import split_of_file, split_of_path, usual_split
+from spurlens.datasets.splits import known_split, split_of_file, split_of_path
 from spurlens.errors import SpurlensError
 from spurlens.imaging.pictures import suffix_for
 
@@ -22,7 +22,7 @@ _JUNK = {
     # What training leaves in an export's folder: plots, and copies of its pictures with boxes on.
     *("runs", "wandb", "mlruns", "lightning_logs", "tensorboard", "checkpoints"),
 }
-_NAMES_CHECKED = 50  # to tell whether a folder is the right one, without a look at every file
+_NAMES_CHECKED = 50  # a sample of this many files shows whether a folder is the right one
 
 
 def folders_in(folder: Path) -> list[Path]:
@@ -47,11 +47,11 @@ def folders_named(folder: Path, *names: str) -> list[Path]:
 
 
 def split_folders(folder: Path) -> list[Path]:
-    return [inner for inner in folders_in(folder) if usual_split(inner.name)]
+    return [inner for inner in folders_in(folder) if known_split(inner.name)]
 
 
 def listed_path(text: str) -> str:
-    """A path as a file lists it, perhaps from Windows, in one spelling."""
+    """A path from an annotation file, normalised and with forward slashes."""
     return posixpath.normpath(text.strip().replace("\\", "/"))
 
 
@@ -62,14 +62,14 @@ def endings(path: Path) -> list[Path]:
 
 
 def is_utf8(name: str) -> bool:
-    """Python spells the other bytes of a file's name as surrogates, which cannot be stored."""
+    """Python decodes a file name that is not UTF-8 into surrogates, which DuckDB cannot store."""
     return not re.search("[\ud800-\udfff]", name)
 
 
 def relative(path: Path, folder: Path) -> str:
     if path.is_relative_to(folder):
         return path.relative_to(folder).as_posix()
-    # The system takes `..` from where a link leads, so links are resolved first.
+    # `..` after a symbolic link means the parent of its target, so links are resolved first.
     return Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve())).as_posix()
 
 
@@ -81,19 +81,19 @@ def image_folder(source: Path, images: Path | None, names: Sequence[str]) -> Pat
         bases.append(Path(os.path.normpath(home / "..")))
     bases += [inner for base in bases for inner in folders_named(base, "images", "jpegimages")]
     bases += [] if images else folders_named(home, "data")
-    # Splits often use the same file names, so only a folder named after this file will do.
+    # Splits often share file names, so a subfolder counts only if it is named after this file.
     words = {source.stem.lower(), *(source.stem.lower().split("_", n)[-1] for n in (1, 2))}
-    splits = set(filter(None, map(usual_split, words)))
+    splits = set(filter(None, map(known_split, words)))
     inners = [inner for base in bases for inner in folders_in(base)]
     own = [inner for inner in inners if inner.name.lower() in words]
-    own += [inner for inner in inners if usual_split(inner.name) in splits]
+    own += [inner for inner in inners if known_split(inner.name) in splits]
     return best_folder([*bases[:1], *own, *bases[1:]], names)
 
 
 def find_images(source: Path, images: Path | None, names: Sequence[str]) -> tuple[Path, list[str]]:
     """The folder of the pictures that a file lists, and their paths in it.
 
-    Paths may be another machine's, start from another depth, or lack their ending.
+    A listed path may come from another machine, start at another folder or lack its extension.
     """
     folder = image_folder(source, images, names)
     if not names or count_found(folder, names):
@@ -121,7 +121,7 @@ def _best_match(stated: Path, candidates: list[Path], split: str | None) -> Path
         shared = list(takewhile(lambda pair: pair[0] == pair[1], ends))
         return len(shared), split_of_path(path) == split
 
-    split = next(filter(None, map(usual_split, reversed(stated.parent.parts))), split)
+    split = next(filter(None, map(known_split, reversed(stated.parent.parts))), split)
     fitting = [path for path in candidates if not split or split_of_path(path) in (split, None)]
     best = max(map(similarity, fitting), default=None)
     matches = [path for path in fitting if similarity(path) == best]
@@ -129,7 +129,7 @@ def _best_match(stated: Path, candidates: list[Path], split: str | None) -> Path
 
 
 def best_folder(folders: Iterable[Path], names: Sequence[str]) -> Path:
-    """The first of the folders that holds the most of the names."""
+    """The folder that holds the most of these files. A tie goes to the first."""
     return max(folders, key=lambda folder: count_found(folder, names))
 
 

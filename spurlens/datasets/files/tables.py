@@ -44,7 +44,7 @@ class UserTable:
     delimiter: str | None = None
 
     def place(self, index: int) -> str:
-        """Where a row is, as its author would look for it."""
+        """A row's place in the file, for messages."""
         return f"{'line' if self.delimiter else 'row'} {self.numbers[index]}"
 
     def error(self, index: int, cause: str) -> SpurlensError:
@@ -58,11 +58,11 @@ def read_table(
     *,
     others: bool = False,
     aliases: _Aliases | None = None,
-    headless: Sequence[str] = (),
+    default_header: Sequence[str] = (),
 ) -> UserTable:
     """The named columns, found whatever their order and case. Empty rows are dropped.
 
-    `others` keeps the other columns too. `headless` names the columns of a CSV with no header.
+    `others` keeps the other columns too. `default_header` is for a CSV that has no header.
     """
     name = str(source) if is_path(source) else "The table"
     delimiter = None
@@ -72,8 +72,8 @@ def read_table(
     else:
         lines = io.StringIO(text, newline=None).readlines()
         header, delimiter, skipped = _find_header(lines, required, aliases)
-        if headless and not set(required) <= set(header):
-            header, delimiter, skipped = list(headless), ",", 0
+        if default_header and not set(required) <= set(header):
+            header, delimiter, skipped = list(default_header), ",", 0
         rows = _csv_rows(name, lines, skipped, delimiter)
 
     if missing := [each for each in required if each not in header]:
@@ -121,7 +121,7 @@ def _structured_rows(name: str, source: Source) -> tuple[list[str], Iterator[_Ro
             db.execute("set enable_progress_bar = false")
             if is_path(source):
                 path = Path(source)
-                # DuckDB takes a path as a pattern, in which brackets make a character literal.
+                # DuckDB reads a path as a glob, so its special characters are escaped.
                 given = {"path": re.sub(r"([*?\[])", r"[\1]", str(path.absolute()))}
                 reader = _STRUCTURED[path.suffix.lower()]
             else:

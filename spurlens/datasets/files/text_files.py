@@ -1,11 +1,13 @@
-"""Opens users' text files, within the limits, and says what is wrong with a bad one."""
+"""Reads users' text, JSON and XML files within size limits, and explains a bad file."""
 
 import codecs
 import re
 from pathlib import Path
 from typing import TypeVar
+from xml.etree.ElementTree import Element
 
 import msgspec
+from defusedxml import DefusedXmlException, ElementTree
 
 from spurlens.errors import SpurlensError
 
@@ -14,6 +16,9 @@ MEGABYTE = 1_000_000
 MAX_BYTES = 2_000 * MEGABYTE
 # For one image's labels, and for YAML, whose parser is slow.
 MAX_SMALL_BYTES = 10 * MEGABYTE
+
+# Stricter than `float`, which also takes "nan", "inf" and "1_000".
+NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
 
 _Parsed = TypeVar("_Parsed")
 
@@ -35,7 +40,7 @@ def read_bytes(path: Path, limit: int = MAX_BYTES, most: int = -1) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    return decode_utf8(path, read_bytes(path, limit))
+    return _decode_utf8(path, read_bytes(path, limit))
 
 
 def read_lines(path: Path, limit: int = MAX_BYTES) -> list[str]:
@@ -51,14 +56,31 @@ def read_json(path: Path, shape: type[_Parsed], what: str) -> _Parsed:
     except RecursionError as error:
         raise too_deep(path) from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        decode_utf8(path, data)  # a wrong encoding gets its own message
+        _decode_utf8(path, data)  # a wrong encoding gets its own message
         where = str(path)
         if byte := re.search(r"\(byte (\d+)\)", str(error)):
             where += f", line {_line_at(data, int(byte[1]))},"
         raise SpurlensError(f"{where} is not {what}: {error}") from error
 
 
-def decode_utf8(path: Path, data: bytes) -> str:
+def read_xml(path: Path, root: str, format: str, limit: int) -> Element:
+    data = read_bytes(path, limit)
+    try:
+        content: Element = ElementTree.fromstring(data)
+    except DefusedXmlException as error:
+        raise SpurlensError(f"{path} declares XML entities, which are not expanded.") from error
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        _decode_utf8(path, data)  # a wrong encoding gets its own message
+        raise SpurlensError(f"{path} is not valid XML: {error}.") from error
+    # An <Object>, or one in a namespace, would otherwise be missed and its class taken as absent.
+    for element in content.iter():
+        element.tag = element.tag.rpartition("}")[2].lower()
+    if content.tag != root:
+        raise SpurlensError(f"{path} is not {format}: it holds <{content.tag}>.")
+    return content
+
+
+def _decode_utf8(path: Path, data: bytes) -> str:
     where = str(path)
     try:
         # Zero bytes are valid UTF-8, but come from UTF-16, a binary file or an unfinished copy.

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from spurlens.datasets.files import layout
 from spurlens.datasets.records import FORMATS, Label, Listing, Record
-from spurlens.datasets.splits import usual_split
+from spurlens.datasets.splits import known_split
 from spurlens.datasets.wordnet import WORDNET_ID, wordnet_names
 from spurlens.errors import SpurlensError
 from spurlens.names import class_name
 from spurlens.scope import MIN_POOL
 
-# Folders that belong to some other layout. Taken for classes, they would pass unnoticed.
+# These names show that the dataset has another layout, so they are never classes.
 _NO_CLASS = ("images", "jpegimages", "annotations", "labels", "masks", "unlabeled", "unlabelled")
 # These are classes only if they hold enough pictures to audit.
 _OUTPUT_FOLDERS = ("plots", "figures", "results", "output", "outputs", "logs", "notes", "docs")
@@ -43,7 +43,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
         name = names.get(folder.name) or class_name(_ID_BEFORE_NAME.sub("", folder.name))
         for picture in layout.files_under(folder, layout.PICTURES):
             if not name or _is_no_class(folder):
-                listing.remark("Not the name of a class, so left out", folder)
+                listing.remark("This folder is not a class, so it is left out", folder)
                 break
             if not layout.is_utf8(name):
                 raise SpurlensError(f"The name of the folder {folder} is not UTF-8. Rename it.")
@@ -74,23 +74,23 @@ def _is_no_class(folder: Path) -> bool:
 
 
 def _unwrapped(source: Path) -> Path:
-    """An archive often unpacks into one more folder, which is no class."""
+    """Skip the extra outer folder that an archive often unpacks into."""
     inner = [
         each for each in layout.folders_in(source) if class_name(each.name) not in _OUTPUT_FOLDERS
     ]
-    if len(inner) != 1 or usual_split(inner[0].name) or WORDNET_ID.match(inner[0].name):
+    if len(inner) != 1 or known_split(inner[0].name) or WORDNET_ID.match(inner[0].name):
         return source
     return source if _holds_pictures(inner[0]) else _unwrapped(inner[0])
 
 
 def _splits(source: Path, listing: Listing) -> list[tuple[str | None, Path]]:
-    """The folders that hold class folders. `train` is a class when it stands among classes."""
+    """The folders that hold class folders. Beside other classes, `train` is a class too."""
     splits = layout.split_folders(source)
     others = [each for each in layout.folders_in(source) if each not in splits]
     among_classes = any(map(_holds_pictures, others)) and all(map(_holds_pictures, splits))
-    homes: list[tuple[str | None, Path]] = [(usual_split(each.name), each) for each in splits]
+    homes: list[tuple[str | None, Path]] = [(known_split(each.name), each) for each in splits]
     if among_classes or not splits:
-        homes = [(usual_split(source.resolve().name), source)]
+        homes = [(known_split(source.resolve().name), source)]
     else:
         for other in others:
             listing.remark("Beside the splits and not one of them, so left out", other)

@@ -6,7 +6,7 @@ from pathlib import Path
 from spurlens.datasets.coco_json import CocoFile
 from spurlens.datasets.files import layout
 from spurlens.datasets.formats.recognition import files_of
-from spurlens.datasets.records import Label, Listing, Record
+from spurlens.datasets.records import Listing, Record, add_missing
 from spurlens.datasets.splits import split_of_file
 from spurlens.errors import SpurlensError
 from spurlens.names import class_name
@@ -28,7 +28,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
         folder, names = layout.find_images(file.path, images, list(map(layout.listed_path, stated)))
         if len(paths) == 1:
             listing.folder = folder
-        # A file says nothing of a class that only another split's file lists.
+        # A class that only another split's file lists is unknown here, not absent.
         own = {file.name_of(each.id) for each in file.categories} & listing.classes.keys()
         if not file.used:
             own.clear()
@@ -39,7 +39,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             path = name if prefix == "." else Path(prefix, name).as_posix()
             labels = file.labels(image, path, listing)
             if not exhaustive:
-                labels += [Label(each, False) for each in own - {label.name for label in labels}]
+                add_missing(labels, own, present=False)
             yield Record(path, labels, exhaustive, image.frame, image.coco_url or None, split)
 
 

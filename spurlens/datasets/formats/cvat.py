@@ -7,11 +7,10 @@ from xml.etree.ElementTree import Element
 
 from spurlens.datasets import shapes
 from spurlens.datasets.files import layout
-from spurlens.datasets.files.text_files import MAX_BYTES
-from spurlens.datasets.files.xml_files import read_xml
+from spurlens.datasets.files.text_files import MAX_BYTES, read_xml
 from spurlens.datasets.formats.recognition import files_of
-from spurlens.datasets.records import Label, Listing, Record
-from spurlens.datasets.splits import split_of_file, usual_split
+from spurlens.datasets.records import Listing, Record, add_missing
+from spurlens.datasets.splits import known_split, split_of_file
 from spurlens.errors import SpurlensError
 from spurlens.imaging.regions import Instance
 from spurlens.names import class_name
@@ -40,8 +39,8 @@ def _record(path: Path, image: Element, listing: Listing) -> Record:
     except ValueError as error:
         raise SpurlensError(f"{path}: {name} has a shape or size that is not a number.") from error
     labels = listing.labels_of(name, objects)
-    labels += map(Label, {label for label, _ in marks} - {each.name for each in labels})
-    split = usual_split(image.get("subset", "")) or split_of_file(path)
+    add_missing(labels, {label for label, _ in marks}, present=True)
+    split = known_split(image.get("subset", "")) or split_of_file(path)
     return Record(name, labels, True, (width, height) if width and height else None, split=split)
 
 
@@ -51,8 +50,8 @@ def _instance(mark: Element) -> Instance | None:
         left, top, right, bottom = _numbers(mark, "xtl", "ytl", "xbr", "ybr")
         return shapes.rotated_box((left, top, right - left, bottom - top), degrees)
     if mark.tag == "ellipse":
-        x, y, across, down = _numbers(mark, "cx", "cy", "rx", "ry")
-        return shapes.rotated_box((x - across, y - down, 2 * across, 2 * down), degrees)
+        x, y, radius_x, radius_y = _numbers(mark, "cx", "cy", "rx", "ry")
+        return shapes.centred_box(x, y, 2 * radius_x, 2 * radius_y, degrees)
     if mark.tag == "mask":
         return shapes.instance(_numbers(mark, "left", "top", "width", "height"))
     if mark.tag == "polygon":

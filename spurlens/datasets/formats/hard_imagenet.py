@@ -7,7 +7,7 @@ from spurlens.datasets import shapes
 from spurlens.datasets.files import layout
 from spurlens.datasets.formats.recognition import MASK_NAME
 from spurlens.datasets.records import Label, Listing, Record
-from spurlens.datasets.splits import usual_split
+from spurlens.datasets.splits import known_split
 from spurlens.datasets.wordnet import wordnet_names
 from spurlens.errors import UnreadableImage
 from spurlens.imaging import pictures
@@ -18,7 +18,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     masks = {
         path: named
         for folder in layout.split_folders(source)
-        if listing.wants(usual_split(folder.name))
+        if listing.wants(known_split(folder.name))
         for path in layout.files_in(folder, layout.PICTURES)
         if (named := MASK_NAME.fullmatch(path.name))
     }
@@ -36,7 +36,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     ]
     for (mask, named), image in zip(masks.items(), paths, strict=True):
         label = Label(names[named[1]])
-        record = Record(image, [label], split=usual_split(mask.parent.name))
+        record = Record(image, [label], split=known_split(mask.parent.name))
         # A mask is decoded only for a picture that is there, so a wrong --images fails at once.
         if (listing.folder / image).exists():
             try:

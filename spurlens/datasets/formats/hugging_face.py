@@ -74,7 +74,7 @@ def _records(
 
 
 def _add_objects(record: Record, objects: Any, features: Any, listing: Listing) -> None:
-    """Boxes are as COCO's: left, top, width and height."""
+    """Boxes are left, top, width and height, as in COCO."""
     if objects in (None, ""):
         return
     if isinstance(objects, list):
@@ -108,7 +108,7 @@ def _parsed(cell: Any) -> Any:
 
 
 def _names(stated: list[Any], features: Any, column: str) -> list[str]:
-    """Empty for a label of -1 or none, which the Hub gives to unlabelled pictures."""
+    """The class names. A name is empty for None or -1, which mark an unlabelled picture."""
     known = _names_in(features, column) or {}
     texts = ["" if each is None else str(each) for each in stated]
     return ["" if text == "-1" else class_name(str(known.get(text, text))) for text in texts]

@@ -12,7 +12,7 @@ from spurlens.datasets import shapes
 from spurlens.datasets.files import layout
 from spurlens.datasets.files.text_files import read_json
 from spurlens.datasets.formats.recognition import files_of
-from spurlens.datasets.records import Label, Listing, Record
+from spurlens.datasets.records import Listing, Record, add_missing
 from spurlens.datasets.splits import split_of_file
 from spurlens.errors import SpurlensError
 from spurlens.imaging.regions import Instance
@@ -49,7 +49,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     paths = files_of(source, "label-studio")
     for path in paths:
         tasks = read_json(path, list[_Task], "Label Studio's JSON")
-        drawn = any(
+        has_shapes = any(
             result.value.keys() & _KINDS
             for task in tasks
             for annotation in task.annotations
@@ -59,7 +59,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
         for task, image in zip(tasks, _images(path, images, tasks), strict=True):
             done = [each for each in task.annotations if not each.was_cancelled]
             try:
-                labelled = [_record(image, each, drawn, listing) for each in done]
+                labelled = [_record(image, each, has_shapes, listing) for each in done]
             except (LookupError, TypeError, ValueError) as error:
                 raise SpurlensError(f"{path}: a shape of {image} is damaged.") from error
             records += labelled or [Record(image, [])]
@@ -82,9 +82,9 @@ def _images(path: Path, images: Path | None, tasks: list[_Task]) -> list[str]:
     )
 
 
-def _record(image: str, annotation: _Annotation, drawn: bool, listing: Listing) -> Record:
-    """If the project has `drawn` shapes, a class with none is absent. Choices imply no absence."""
-    record, objects, chosen = Record(image, [], exhaustive=drawn), [], set()
+def _record(image: str, annotation: _Annotation, has_shapes: bool, listing: Listing) -> Record:
+    """In a project with shapes, a class with no shape is absent. With choices it is unknown."""
+    record, objects, chosen = Record(image, [], exhaustive=has_shapes), [], set()
     for result in annotation.result:
         size = (result.original_width or 100, result.original_height or 100)
         for name in (name for kind in _KINDS for name in result.value.get(kind, ())):
@@ -93,21 +93,21 @@ def _record(image: str, annotation: _Annotation, drawn: bool, listing: Listing) 
             objects.append((class_name(str(name)), located or None))
         chosen |= {class_name(str(name)) for name in result.value.get("choices", ())}
     record.labels = listing.labels_of(image, objects)
-    record.labels += map(Label, chosen - {each.name for each in record.labels})
+    add_missing(record.labels, chosen, present=True)
     return record
 
 
 def _instance(value: dict[str, Any], width: float, height: float) -> Instance | None:
     """Coordinates are in percent, and a shape is rotated about its own x and y."""
-    across, down = width / 100, height / 100
+    scale_x, scale_y = width / 100, height / 100
     if "points" in value:
-        return shapes.polygon([n for x, y in value["points"] for n in (x * across, y * down)])
+        return shapes.polygon([n for x, y in value["points"] for n in (x * scale_x, y * scale_y)])
     if "height" not in value and "radiusY" not in value:
         return None
-    x, y, degrees = value["x"] * across, value["y"] * down, value.get("rotation") or 0
+    x, y, degrees = value["x"] * scale_x, value["y"] * scale_y, value.get("rotation") or 0
     if "radiusY" in value:
-        reach, rise = value["radiusX"] * across, value["radiusY"] * down
-        return shapes.rotated_box((x - reach, y - rise, 2 * reach, 2 * rise), degrees)
+        radius_x, radius_y = value["radiusX"] * scale_x, value["radiusY"] * scale_y
+        return shapes.centred_box(x, y, 2 * radius_x, 2 * radius_y, degrees)
     return shapes.rotated_box(
-        (x, y, value["width"] * across, value["height"] * down), degrees, (x, y)
+        (x, y, value["width"] * scale_x, value["height"] * scale_y), degrees, (x, y)
     )

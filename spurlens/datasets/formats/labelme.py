@@ -10,12 +10,12 @@ from spurlens.datasets import shapes
 from spurlens.datasets.files import layout
 from spurlens.datasets.files.text_files import read_json
 from spurlens.datasets.formats.recognition import files_of
-from spurlens.datasets.records import Label, Listing, Record
+from spurlens.datasets.records import Listing, Record, add_missing
 from spurlens.datasets.splits import split_of_path
 from spurlens.imaging.regions import Instance
 from spurlens.names import class_name
 
-# LabelMe's own examples mark with these what is to be ignored.
+# LabelMe's own examples give these labels to regions that are to be ignored.
 _NO_CLASS = ("ignore", "background", "")
 
 
@@ -39,14 +39,14 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     records = []
     for path in files_of(source, "labelme"):
         content = read_json(path, _Content, "LabelMe's JSON")
-        # A picture named like the label file wins: renaming both leaves the stated name stale.
+        # Prefer a picture named like the label file. `imagePath` is stale if both were renamed.
         stated = path.parent / layout.listed_path(content.image_path or path.stem)
         picture = pictures.get(path.with_suffix("")) or stated
         image = layout.listed_path(layout.relative(picture, root))
         objects = [(class_name(str(each.label)), _instance(each)) for each in content.shapes]
         labels = listing.labels_of(image, (each for each in objects if each[0] not in _NO_CLASS))
         flags = {class_name(name) for name, on in (content.flags or {}).items() if on}
-        labels += map(Label, flags - {each.name for each in labels} - set(_NO_CLASS))
+        add_missing(labels, flags - set(_NO_CLASS), present=True)
         width, height = content.image_width, content.image_height
         frame = (width, height) if width and height else None
         records.append(Record(image, labels, True, frame, split=split_of_path(Path(image))))
@@ -59,10 +59,10 @@ def _instance(shape: _Shape) -> Instance | None:
         return None
     if shape.shape_type == "circle":
         (x, y), radius = shape.points[0], math.dist(*shape.points[:2])
-        return shapes.instance((x - radius, y - radius, 2 * radius, 2 * radius))
+        return shapes.centred_box(x, y, 2 * radius, 2 * radius)
     if shape.shape_type in ("rectangle", "mask"):
-        across, down = zip(*shape.points, strict=True)
-        return shapes.instance(shapes.box_between(min(across), min(down), max(across), max(down)))
+        xs, ys = zip(*shape.points, strict=True)
+        return shapes.instance(shapes.box_between(min(xs), min(ys), max(xs), max(ys)))
     if shape.shape_type in ("polygon", "rotation", "oriented_rectangle", None):
         return shapes.polygon([number for point in shape.points for number in point])
     return None

@@ -18,7 +18,7 @@ _YES_NO = {
     **dict.fromkeys(("yes", "y", "true", "1", "1.0", "present"), True),
     **dict.fromkeys(("no", "n", "false", "0", "0.0", "absent"), False),
 }
-_COLUMNS = ("image", "class", "present", "split", "group", "url")
+_REQUIRED, _OPTIONAL = ("image", "class"), ("present", "split", "group", "url")
 _LIKE_PRESENT = re.compile(r"presen|absen|exist|contain|label|answer|value|target|truth")
 
 
@@ -26,7 +26,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
     paths = files_of(source, "manifest")
     for path in paths:
         try:
-            table = read_table(path, _COLUMNS[:2], _COLUMNS[2:], others=True, aliases=ALIASES)
+            table = read_table(path, _REQUIRED, _OPTIONAL, others=True, aliases=ALIASES)
         except MissingColumn as error:
             raise SpurlensError(f"{error} spurlens reads {FORMATS}.") from error
         split = split_of_file(path) if len(paths) > 1 else None
@@ -35,7 +35,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
 
 
 def records_of(table: UserTable, listing: Listing, split: str | None) -> list[Record]:
-    """One record for all of an image's rows: --exhaustive takes what a record lacks as absent."""
+    """One record per image, because --exhaustive marks every class that a record lacks absent."""
     if table.rows and "present" not in table.columns:
         _look_for_present(table, listing)
     boxes = BoxColumns.of(table, listing)
@@ -71,7 +71,7 @@ def yes_or_no(table: UserTable, index: int, column: str) -> bool:
 
 def _look_for_present(table: UserTable, listing: Listing) -> None:
     """Catch a yes/no column under another name. Ignoring it would make every label present."""
-    for column in sorted(table.rows[0].keys() - _COLUMNS):
+    for column in sorted(table.rows[0].keys() - {*_REQUIRED, *_OPTIONAL}):
         values = {_YES_NO.get(row[column].lower()) for row in table.rows if row[column]}
         if values in ({False}, {False, True}):
             if _LIKE_PRESENT.search(column):

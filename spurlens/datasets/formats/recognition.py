@@ -13,7 +13,7 @@ from spurlens.datasets.files import layout
 from spurlens.datasets.files.text_files import read_bytes
 from spurlens.datasets.formats.class_folders import has_class_folders
 from spurlens.datasets.formats.embedded import holds_pictures
-from spurlens.datasets.splits import split_of_file, usual_split
+from spurlens.datasets.splits import known_split, split_of_file
 from spurlens.errors import SpurlensError, some_of
 
 MASK_NAME = re.compile(r"(n\d{8})_(.+)")
@@ -37,9 +37,10 @@ ALIASES = {
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")
 _START_BYTES = 64_000  # how much of a file is searched for key words
+_XML_FILES_CHECKED = 20  # when looking for CVAT's file, since a VOC folder has thousands
 _ROBOFLOW_TABLES = ("_classes.csv", "_annotations.csv")
 _MANIFEST_HEADER = r"(?=.*\bimage\b)(?=.*\bclass\b)"
-# Beside COCO's own `instances` files lie captions and keypoints, which look alike.
+# Files with these names are preferred, since COCO's captions and keypoints have the same layout.
 _USUAL_JSON = re.compile(r"instances.*|.*\.coco|lvis(?!.*image_info).*", re.IGNORECASE)
 _MODEL_OUTPUT_NAME = re.compile(r"submission|predict|result|detection", re.IGNORECASE)
 
@@ -47,12 +48,12 @@ _MODEL_OUTPUT_NAME = re.compile(r"submission|predict|result|detection", re.IGNOR
 def recognise(source: Path) -> tuple[str, Path]:
     """The format, and the file or folder for its reader."""
     if not source.is_dir():
-        return _of_file(source), source
+        return _file_format(source), source
     # An archive often unpacks into one more folder, as VOCdevkit does.
     inner = layout.folders_in(source)
     wrapped = inner if len(inner) == 1 else []
     for root in (source, *wrapped):
-        if format := _of_folder(root):
+        if format := _folder_format(root):
             return format, root
     return "folders", source
 
@@ -85,7 +86,7 @@ def yolo_file(root: Path) -> Path | None:
     for folder in (root, *layout.folders_named(root, "labels"), *layout.split_folders(root)):
         for path in layout.files_in(folder, (".names", ".labels", ".txt")):
             if _lists_names(path):
-                # Datasets with a folder per class have such lists too.
+                # A dataset with a folder per class may list names too, so look for a YOLO box.
                 labels = (each for each in layout.files_under(root, (".txt",)) if each != path)
                 if any(re.match(r"\s*\d+(\s+\d*\.\d+){4}", _start_of(each)) for each in labels):
                     return path
@@ -110,7 +111,7 @@ def is_voc(path: Path) -> bool:
     return first_tag is None or first_tag[1] == "annotation"
 
 
-def _of_file(path: Path) -> str:
+def _file_format(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix in YOLO_SETTINGS or _lists_names(path):
         return "yolo"
@@ -120,14 +121,14 @@ def _of_file(path: Path) -> str:
         return "roboflow-csv"
     if _is_hugging_face(path):
         return "huggingface"
-    if suffix in _JSON and (kind := _of_json(path)):
+    if suffix in _JSON and (kind := _json_format(path)):
         return kind
     if suffix == ".json" and re.search(r'"(images|annotations|categories)"', _start_of(path)):
         return "coco"
     return "manifest"
 
 
-def _of_folder(root: Path) -> str | None:
+def _folder_format(root: Path) -> str | None:
     kinds = set(_json_kinds(root).values())
     if kind := next((each for each in ("coco", "lvis", "pope") if each in kinds), None):
         return kind
@@ -144,7 +145,7 @@ def _of_folder(root: Path) -> str | None:
     flat = (p for at in layout.split_folders(root) for p in layout.files_in(at, layout.PICTURES))
     if any(MASK_NAME.fullmatch(path.name) for path in flat):
         return "hard-imagenet"
-    # Other files beside class folders are taken for notes, not for labels.
+    # Any other file beside class folders is ignored.
     if has_class_folders(root):
         return None
     return next((format for format, find in _FINDERS.items() if find(root)), None)
@@ -156,11 +157,11 @@ def _json_kinds(root: Path) -> dict[Path, str | None]:
     paths = [path for folder in folders for path in layout.files_in(folder, _JSON)]
     usual = [path for path in paths if _USUAL_JSON.fullmatch(path.stem)]
     if usual:
-        usual += [path for path in paths if usual_split(path.stem) and _of_json(path)]
-    return {path: _of_json(path) or ("coco" if usual else None) for path in usual or paths}
+        usual += [path for path in paths if known_split(path.stem) and _json_format(path)]
+    return {path: _json_format(path) or ("coco" if usual else None) for path in usual or paths}
 
 
-def _of_json(path: Path) -> str | None:
+def _json_format(path: Path) -> str | None:
     text = _start_of(path)
     keys = set(re.findall(r'"(\w+)"\s*:', text))
     if "shapes" in keys and keys & {"imagepath", "flags", "shape_type"}:
@@ -171,7 +172,7 @@ def _of_json(path: Path) -> str | None:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
             if whole.find(b'"neg_category_ids"') >= 0:
                 return "lvis"
-            # Notes beside a dataset may list its categories, or count its images.
+            # A file of notes may have these keys too. COCO has a list of images.
             listed = (
                 re.search(r'"images"\s*:\s*\[\s*[{}\]]', text) or whole.find(b'"file_name"') >= 0
             )
@@ -193,12 +194,13 @@ def _is_cvat(path: Path) -> bool:
 
 
 def _cvat_files(root: Path) -> list[Path]:
-    # Only the first few are opened, since a VOC folder has thousands.
-    return [path for path in _near(root, (".xml",), "annotations")[:20] if _is_cvat(path)]
+    return list(filter(_is_cvat, _near(root, (".xml",), "annotations")[:_XML_FILES_CHECKED]))
 
 
 def _labelme_files(root: Path) -> list[Path]:
-    return [path for path in layout.files_under(root, (".json",)) if _of_json(path) == "labelme"]
+    return [
+        path for path in layout.files_under(root, (".json",)) if _json_format(path) == "labelme"
+    ]
 
 
 def _roboflow_tables(root: Path) -> list[Path]:

@@ -12,18 +12,21 @@ from spurlens.datasets.records import Label, Listing, Record
 from spurlens.datasets.splits import split_of_file
 from spurlens.names import class_name
 
+# Roboflow's export for RetinaNet has these columns and no header.
 _RETINANET = ("image", "xmin", "ymin", "xmax", "ymax", "class")
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
     paths = files_of(source, "roboflow-csv")
     for path in paths:
-        reader = _classes if path.name.lower() == "_classes.csv" else _boxes
-        yield from listing.locate(path, images, reader(path, listing), only_file=len(paths) == 1)
+        records = _classes(path) if path.name.lower() == "_classes.csv" else _boxes(path, listing)
+        yield from listing.locate(path, images, records, only_file=len(paths) == 1)
 
 
 def _boxes(path: Path, listing: Listing) -> list[Record]:
-    table = read_table(path, ("image", "class"), others=True, aliases=ALIASES, headless=_RETINANET)
+    table = read_table(
+        path, ("image", "class"), others=True, aliases=ALIASES, default_header=_RETINANET
+    )
     empty = [row["image"] for row in table.rows if not _has_object(row)]
     kept = [index for index, row in enumerate(table.rows) if _has_object(row)]
     table = replace(
@@ -39,7 +42,7 @@ def _has_object(row: dict[str, str]) -> bool:
     return bool(row["class"]) or row.get("xmax", "") not in ("", "0")
 
 
-def _classes(path: Path, listing: Listing) -> list[Record]:
+def _classes(path: Path) -> list[Record]:
     table = read_table(path, ["image"], others=True, aliases={"image": ALIASES["image"]})
     classes = [each for each in table.columns if each not in ("image", "unlabeled", "")]
     records = []

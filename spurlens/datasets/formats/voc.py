@@ -7,11 +7,10 @@ from xml.etree.ElementTree import Element
 
 from spurlens.datasets import shapes
 from spurlens.datasets.files import layout
-from spurlens.datasets.files.text_files import MAX_SMALL_BYTES, read_lines
-from spurlens.datasets.files.xml_files import read_xml
+from spurlens.datasets.files.text_files import MAX_SMALL_BYTES, read_lines, read_xml
 from spurlens.datasets.formats.recognition import is_voc, voc_folders
 from spurlens.datasets.records import Listing, Record
-from spurlens.datasets.splits import split_of_path, usual_split
+from spurlens.datasets.splits import known_split, split_of_path
 from spurlens.errors import SpurlensError
 from spurlens.imaging.regions import Instance
 from spurlens.names import class_name
@@ -40,7 +39,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             places = [listing.folder / within.parent, listing.folder / nested, listing.folder]
             if not images:
                 places += [path.parent, folder.parent / "images", folder.parent / "JPEGImages"]
-            # A picture named like the label file wins: renaming both leaves the stated name stale.
+            # Prefer a picture named like the label file. <filename> is stale if both were renamed.
             stated = layout.listed_path(_text(annotation, "filename") or f"{path.stem}.jpg")
             stems = [stated] if Path(stated).stem == path.stem else []
             stems += [path.stem, stated, Path(stated).name, Path(stated).stem]
@@ -48,7 +47,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             image = layout.relative(next(filter(None, found), places[0] / stated), listing.folder)
             objects = [_object(path, each) for each in annotation.iter("object")]
             listing.classes.update({name: None for name, _ in objects})
-            if listing.wants(split := split or usual_split(root.resolve().name)):
+            if listing.wants(split := split or known_split(root.resolve().name)):
                 width = _number(path, annotation, "size/width")
                 height = _number(path, annotation, "size/height")
                 frame = (width, height) if width and height and min(width, height) > 0 else None
@@ -59,11 +58,11 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
 
 
 def _image_sets(root: Path) -> dict[str, str]:
-    """Each image's split. `trainval` holds only for those that no narrower list names."""
+    """Each image's split. It is `trainval` only if no other list names the image."""
     lists = layout.files_in(root / "ImageSets" / "Main", (".txt",))
     splits: dict[str, str] = {}
-    for path in sorted(lists, key=lambda path: usual_split(path.stem) != "trainval"):
-        if split := usual_split(path.stem):
+    for path in sorted(lists, key=lambda path: known_split(path.stem) != "trainval"):
+        if split := known_split(path.stem):
             splits.update({layout.listed_path(line): split for line in read_lines(path) if line})
     return splits
 

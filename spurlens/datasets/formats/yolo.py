@@ -1,4 +1,4 @@
-"""YOLO. An empty label file says that every class is absent; a missing one says nothing."""
+"""YOLO. With an empty label file every class is absent, and with none every class is unknown."""
 
 import os
 from collections.abc import Iterator
@@ -10,11 +10,11 @@ from spurlens.datasets.files.text_files import read_lines
 from spurlens.datasets.formats.recognition import YOLO_SETTINGS, yolo_file
 from spurlens.datasets.formats.yolo_labels import read_objects
 from spurlens.datasets.formats.yolo_settings import Settings, read_settings
-from spurlens.datasets.records import UNIT_FRAME, Label, Listing, Record
-from spurlens.datasets.splits import split_of_path, usual_split
+from spurlens.datasets.records import UNIT_FRAME, Listing, Record, add_missing
+from spurlens.datasets.splits import known_split, split_of_path
 from spurlens.errors import SpurlensError
 
-# A picture's split, where the export has it, and where it is: with --images the two differ.
+# A picture's split, its path in the export, and its real path. The paths differ with --images.
 _Placed = tuple[str | None, Path, Path]
 
 
@@ -42,27 +42,26 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
         else _all_pictures(root, images)
     )
     labelled: set[Path] = set()
-    tried = None
-    for split, nominal, picture in placed:
+    first_missing = None
+    for split, in_export, picture in placed:
         if not listing.wants(split):
             continue
         image = layout.relative(picture, listing.folder)
-        places = [each.with_suffix(".txt") for each in _label_places(nominal)]
+        places = [each.with_suffix(".txt") for each in _label_places(in_export)]
         if label_file := next(filter(os.path.lexists, places), None):
             labelled.add(label_file)
             own = names_for(label_file.parent)
             labels = listing.labels_of(image, read_objects(label_file, own))
-            # A list says nothing of a class that only another list has.
+            # A class that only another folder's list has is unknown here, not absent.
             if not (exhaustive := set(own.names.values()) == listing.classes.keys()):
-                lacking = set(own.names.values()) - {label.name for label in labels}
-                labels += [Label(name, False) for name in lacking]
+                add_missing(labels, set(own.names.values()), present=False)
             yield Record(image, labels, exhaustive, UNIT_FRAME, split=split)
         else:
-            tried = tried or places[0]
+            first_missing = first_missing or places[0]
             listing.remark("No label file, so every class is unknown", image)
             yield Record(image, [], split=split)
-    if tried and not labelled:
-        raise SpurlensError(f"No image of {source} has a label file. One would be {tried}.")
+    if first_missing and not labelled:
+        raise SpurlensError(f"No image of {source} has a label file, such as {first_missing}.")
     if not labelled and (listing.chosen_split is None or not listing.splits):
         wanted = settings.entries[0][1] if settings.entries else "images"
         raise SpurlensError(
@@ -77,7 +76,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
 
 
 def _name_lists(root: Path, file: Path) -> dict[Path, Settings]:
-    """LabelImg numbers the classes anew in each folder. Settings outrank such lists."""
+    """Each folder's own list of names, as LabelImg writes them. A settings file overrides them."""
     if file.suffix.lower() in YOLO_SETTINGS:
         return {}
     paths = layout.files_under(root, (file.suffix.lower(),))
@@ -89,14 +88,14 @@ def _all_pictures(root: Path, images: Path | None) -> Iterator[_Placed]:
     base = images or root
     for picture in layout.files_under(base, layout.PICTURES):
         within = picture.relative_to(base)
-        nominal = root / ("images" if images and (root / "labels").is_dir() else "") / within
-        yield split_of_path(within) or usual_split(root.resolve().name), nominal, picture
+        in_export = root / ("images" if images and (root / "labels").is_dir() else "") / within
+        yield split_of_path(within) or known_split(root.resolve().name), in_export, picture
 
 
 def _listed_pictures(
     root: Path, images: Path | None, settings: Settings, listing: Listing
 ) -> Iterator[_Placed]:
-    # A copy of an export still names the original's place, so its own files come first.
+    # A copied export's `path` still points at the original, so its own folders are tried first.
     elsewhere = Path(settings.base).is_absolute() or settings.base.startswith("..")
     stated = root / settings.base
     tails = [root / tail for tail in layout.endings(Path(settings.base))]
@@ -115,11 +114,11 @@ def _listed_pictures(
         else:
             folder = _under_images(images, Path(entry)) if images else place
             for picture in layout.files_under(folder, layout.PICTURES):
-                nominal = place / picture.relative_to(folder)
+                in_export = place / picture.relative_to(folder)
                 # Where splits share one folder of images, the label files tell them apart.
-                labels = (each.with_suffix(".txt") for each in _label_places(nominal))
+                labels = (each.with_suffix(".txt") for each in _label_places(in_export))
                 if folder != images or any(map(os.path.lexists, labels)):
-                    yield split, nominal, picture
+                    yield split, in_export, picture
 
 
 def _from_list(
@@ -138,13 +137,13 @@ def _from_list(
 
 
 def _find_in_export(bases: tuple[Path, ...], stated: Path) -> Path | None:
-    """Exports state paths from wherever training was to run: `../valid/images`, `data/obj`.
+    """Find a path that is relative to wherever training ran, such as `../valid/images`.
 
-    So leading folders are dropped until the rest, or its labels, is found in the export. One that
-    names a split is never dropped, as the rest could be another split's.
+    Leading folders are dropped until the rest, or its labels, is found in the export. A split's
+    folder is never dropped, since the rest could then match another split.
     """
     parts = [part for part in stated.parts if part not in ("..", stated.anchor)]
-    last = next((at for at, part in enumerate(parts) if usual_split(part)), len(parts) - 1)
+    last = next((at for at, part in enumerate(parts) if known_split(part)), len(parts) - 1)
     tails = [Path(*parts[start:]) for start in range(max(last, 0) + 1)]
     for tail in (*tails, stated) if stated.is_absolute() else (tails[0], stated, *tails):
         for base in bases:

@@ -1,19 +1,17 @@
 """One image's YOLO label file: a line per object, in fractions of the picture."""
 
-import re
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
 from spurlens.datasets import shapes
-from spurlens.datasets.files.text_files import MAX_SMALL_BYTES, read_lines
+from spurlens.datasets.files.text_files import MAX_SMALL_BYTES, NUMBER, read_lines
 from spurlens.datasets.formats.yolo_settings import Settings
 from spurlens.datasets.records import MAX_FRACTION
 from spurlens.errors import SpurlensError
 from spurlens.imaging.regions import Instance
 
 _OVERHANG = MAX_FRACTION - 1
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def read_objects(path: Path, settings: Settings) -> Iterator[tuple[str, Instance | None]]:
@@ -26,8 +24,8 @@ def read_objects(path: Path, settings: Settings) -> Iterator[tuple[str, Instance
 
 
 def _without_extras(words: list[str]) -> list[str]:
-    """Tools add a confidence, a track's number, a name or key points after the shape."""
-    box, rest = words[:5], list(takewhile(_NUMBER.fullmatch, words[5:]))
+    """Drop what tools add after the shape: a confidence, a track id, a name or key points."""
+    box, rest = words[:5], list(takewhile(NUMBER.fullmatch, words[5:]))
     if any(float(each).is_integer() and float(each) > MAX_FRACTION for each in rest):
         return box
     return box + rest[: len(rest) // 2 * 2]
@@ -44,10 +42,7 @@ def _object(words: list[str], settings: Settings) -> tuple[str, Instance | None]
     if far := [value for value in values if not -_OVERHANG <= value <= MAX_FRACTION]:
         raise ValueError(f"{far[0]:g} is not a fraction of the picture, from 0 to 1.")
     name = settings.names[int(kind)]
-    if len(values) > 4:
-        return name, shapes.polygon(values)
-    x, y, width, height = values
-    return name, shapes.instance((x - width / 2, y - height / 2, width, height))
+    return name, shapes.polygon(values) if len(values) > 4 else shapes.centred_box(*values)
 
 
 def _number(word: str) -> float:

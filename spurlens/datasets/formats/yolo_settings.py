@@ -9,7 +9,7 @@ import yaml
 
 from spurlens.datasets.files import layout
 from spurlens.datasets.files.text_files import MAX_SMALL_BYTES, read_lines, read_text, too_deep
-from spurlens.datasets.splits import usual_split
+from spurlens.datasets.splits import known_split
 from spurlens.errors import SpurlensError, first_line
 from spurlens.names import class_name
 
@@ -39,8 +39,9 @@ def read_settings(path: Path) -> Settings:
     entries = []
     for key, value in stated.items():
         # CVAT lists each subset under whatever name it was given.
-        subset = key not in ("names", "labels") and str(value).endswith(".txt")
-        if (split := usual_split(key) or key * subset) and value:
+        is_subset = key not in ("names", "labels") and str(value).endswith(".txt")
+        split = known_split(key) or (key if is_subset else None)
+        if split and value:
             for entry in value if isinstance(value, list) else [value]:
                 if not isinstance(entry, str):
                     raise SpurlensError(f"{path}: '{key}' must be a path or a list of paths.")
@@ -100,7 +101,7 @@ def _listed_names(path: Path) -> dict[int, str]:
         names.pop()
     if "" in names:
         raise SpurlensError(
-            f"{path}, line {names.index('') + 1}: an empty line leaves the numbers of the classes "
-            "after it in doubt. Remove it, or give it a name."
+            f"{path}, line {names.index('') + 1}: an empty line makes the numbers of the later "
+            "classes ambiguous. Remove it, or write a name on it."
         )
     return dict(enumerate(names))

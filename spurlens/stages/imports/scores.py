@@ -1,8 +1,7 @@
 """Takes in a detector's scores that were computed elsewhere."""
 
-import re
-
 from spurlens.datasets.files.tables import Source, UserTable, read_table
+from spurlens.datasets.files.text_files import NUMBER
 from spurlens.errors import SpurlensError
 from spurlens.identity import IMPORTED, Identity
 from spurlens.names import counted, cue_name
@@ -10,8 +9,7 @@ from spurlens.running.detecting import claim_of
 from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
 from spurlens.store import Store, cues, identities, imports
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-_LARGEST_FLOAT = 3.4e38
+_MAX_FLOAT32 = 3.4e38  # scores are stored as float32
 
 
 def import_scores(
@@ -29,7 +27,7 @@ def import_scores(
     for index, row in enumerate(table.rows):
         # Spreadsheets that separate cells by semicolons do so because the comma marks decimals.
         number = row["score"].replace(",", ".") if table.delimiter == ";" else row["score"]
-        if _NUMBER.fullmatch(number) and abs(float(number)) < _LARGEST_FLOAT:
+        if number.isascii() and NUMBER.fullmatch(number) and abs(float(number)) < _MAX_FLOAT32:
             scores.append(float(number))
         else:
             faults[index] = f"the score '{row['score']}' is not a number"

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from spurlens import datasets as readers
 from spurlens.datasets.records import Listing, Record
 from spurlens.datasets.roboflow import group_copies
-from spurlens.datasets.splits import covers, usual_split
+from spurlens.datasets.splits import covers, known_split
 from spurlens.errors import SpurlensError, some_of, unknown
 from spurlens.language.vocabulary import usual_phrases
 from spurlens.names import counted
@@ -103,7 +103,7 @@ def _default_name(source: Path) -> str:
     folder = whole if whole.is_dir() else whole.parent
     if folder.name.lower() in ("annotations", "labels"):
         folder = folder.parent
-    return f"{folder.parent.name}-{folder.name}" if usual_split(folder.name) else folder.name
+    return f"{folder.parent.name}-{folder.name}" if known_split(folder.name) else folder.name
 
 
 def _read_split(
