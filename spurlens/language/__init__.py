@@ -1,1 +1,1 @@
-"""Words: the prompts, the reading of answers, nouns and the cue vocabulary."""
+"""Prompts, the parsing of replies, nouns, the cue vocabulary, and secrets in text."""

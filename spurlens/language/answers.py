@@ -16,10 +16,11 @@ REFUSED, CUT_OFF = "Refused: ", "Cut off: "
 _MARKUP = re.compile(r"\\(?:boxed|text\w*)|[*_`\"#>$~\[\]{}()“”«»]|(?<!\w)'|'(?!\w)")
 _GAP = r"\W{0,12}"
 _OR = rf"{_GAP}(?:or|and|nor|/|\|){_GAP}(?:maybe |perhaps |\w[.:]? )?"
+# "Yes or no" repeats the choices, and is not an answer.
 _ALTERNATIVES = re.compile(rf"\b(?:yes{_OR}no|no{_OR}yes|(?:yes, no|no, yes)(?=[,.]|$))\b")
 # A yes or no by itself: not the "no" of "no bus", nor a part of "no-one" or "nobody".
-_STOPS = r"\s?(?:$|[\n.,;:!…\u2013\u2014]|-\s|[^\w\s?]*$)"
-_ENDS = rf"(?={_STOPS}|\s?(?:because|since|as|but|there|the|this|it|i|no)\b)"
+_PUNCTUATION = r"\s?(?:$|[\n.,;:!…\u2013\u2014]|-\s|[^\w\s?]*$)"
+_ENDS = rf"(?={_PUNCTUATION}|\s?(?:because|since|as|but|there|the|this|it|i|no)\b)"
 _BARE_ANSWER = rf"(yes|no){_ENDS}"
 _FINAL_LABEL = rf"\bfinal (?:answer|verdict)\b(?: is| would be)?{_GAP}"
 _FINAL = re.compile(_FINAL_LABEL + _BARE_ANSWER)
@@ -36,7 +37,8 @@ _MID_SENTENCE = re.compile(
     r"(?:[\n.,;:!?…\u2014]|\b(?:so|therefore|but|i(?:'d|'ll| would| will| must| have to)* say))"
     rf"\s?{_BARE_ANSWER}"
 )
-_ANY_YES_NO = re.compile(rf"\b(yes|no)(?={_STOPS})")
+_ANY_YES_NO = re.compile(rf"\b(yes|no)(?={_PUNCTUATION})")
+# The group holds the mild words, such as "actually", which need not take an answer back.
 _RETRACTION = re.compile(
     r"(?:[\n.,;:!…\u2013\u2014-]|\bbut|\boh)\s?"
     r"(?:(actually|sorry(?! for)|i mean)|wait|correction|scratch that|oops|my mistake|just kidding"
@@ -92,7 +94,7 @@ def _read(text: str, thing: str) -> Answer:
         text = text[finals[-1].start(1) :]
     elif re.search(rf"{_FINAL_LABEL}(?:maybe|unclear|unknown|unsure|either|cannot)\b", text):
         return "unclear"
-    # Each part after the first begins with a second thought.
+    # Each part after the first follows a retraction, such as "wait" or "actually".
     first, *more = _RETRACTION.split(text)
     answer = _stated(first, thing)
     for mild, part in zip(more[::2], more[1::2], strict=True):
@@ -112,12 +114,12 @@ def _stated(text: str, thing: str) -> Answer:
 
 
 def _unhedged(pattern: re.Pattern[str], text: str, thing: str) -> list[re.Match[str]]:
-    """The pattern's matches, except hedged or negated ones: "if I find one, then yes"."""
+    """The pattern's matches, except those that are hedged or negated, as in "if so, yes"."""
     firm = []
     for found in pattern.finditer(text):
         before = text[max(0, found.start(1) - _CONTEXT) : found.start(1)]
         lead_in = re.split(r"[\n.!?]|\bbut\b", before)[-1]
-        # These repeat the question, and doubt nothing.
+        # In "asked whether", the "whether" only repeats the question.
         lead_in = re.sub(r"\b(?:to|of|on|question|asked|determine) (?:whether|if)\b", "", lead_in)
         if HEDGE.search(lead_in) or DOUBT.search(lead_in):
             continue
@@ -165,18 +167,19 @@ def _denies(text: str, answer: Answer, thing: str) -> bool:
     return _from_sentences(text.lstrip(" ,"), thing) not in (answer, "unclear")
 
 
-def _after_retraction(answer: Answer, thought: str, thing: str, *, mild: bool) -> Answer:
-    said = _stated(thought, thing)
+def _after_retraction(answer: Answer, after: str, thing: str, *, mild: bool) -> Answer:
+    said = _stated(after, thing)
     if said != "unclear":
-        restated = _LEADING.match(thought) or _ANY_YES_NO.search(thought)
+        restated = _LEADING.match(after) or _ANY_YES_NO.search(after)
         return said if restated or answer in (said, "unclear") else "unclear"
-    if not mild or HEDGE.search(thought) or DOUBT.search(thought):
+    if not mild or HEDGE.search(after) or DOUBT.search(after):
         return "unclear"
-    # After "actually", only a count bears out a yes, and only other things bear out a no.
+    # After "actually", a yes stands only if a count follows ("there are two"), and a no only if
+    # what follows is about something else.
     if answer == "yes":
-        counts = re.match(r"(?:there are|i see) (?:two|three|four|several|many|\d+)\W*$", thought)
+        counts = re.match(r"(?:there are|i see) (?:two|three|four|several|many|\d+)\W*$", after)
         return answer if counts else "unclear"
-    return "unclear" if names(thought, thing) or re.search(r"\b(?:is|do)\W*$", thought) else answer
+    return "unclear" if names(after, thing) or re.search(r"\b(?:is|do)\W*$", after) else answer
 
 
 def _from_sentences(text: str, thing: str) -> Answer:

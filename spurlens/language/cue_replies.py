@@ -17,6 +17,7 @@ _HEADING = re.compile(
 )
 _BARE_HEADING = re.compile(r"(?:\d+ )?(?:(?:background )?(?:object|element)|background)")
 _PROSE = re.compile(r"\b(?:i|sorry|cannot|can't|please)\b", re.IGNORECASE)
+_MAX_WORDS = 4  # in an item of a list that has no bullets or numbers; a longer line is prose
 _NAME_KEYS = ("name", "cue", "item", "object", "element", "thing", "feature", "label")
 _NOTHING = re.compile(r"^\W*(?:there (?:is|are) )?(?:none|nothing|no)\b(?!, i\b)|\{\s*\}|\[\s*\]")
 _KEPT = re.compile(
@@ -37,23 +38,23 @@ def items_in(reply: str) -> list[Item]:
     found = _from_json(text)
     if found is None:
         found = _from_lines(text)
-    cleaned = (Item(tidy(item.name), item.remark) for item in found)
+    cleaned = (Item(_tidy(item.name), item.remark) for item in found)
     return [item for item in cleaned if _names_a_thing(item.name)]
 
 
 def rejections_in(reply: str, cues: list[str]) -> dict[str, str] | None:
-    """The reason for each cue that a review turns down; None if the reply is no review."""
+    """The reason for each cue that the reply rejects. None if it cannot be read as a review."""
     text = after_reasoning(reply)
     items = items_in(text) + [_split(line) for line in text.splitlines() if ":" in line]
-    named = {tidy(name): remark for name, remark in reversed(items) if tidy(name) in cues}
+    named = {_tidy(name): remark for name, remark in reversed(items) if _tidy(name) in cues}
     rejected = {cue: why or "no reason given" for cue, why in named.items() if not _KEPT.match(why)}
     if not named:
         return {} if _NOTHING.search(text.lower()) else None
-    # A model that turns down everything has only repeated the list.
+    # A model that rejects everything has only repeated the list.
     return rejected if len(rejected) < len(cues) else None
 
 
-def tidy(name: str) -> str:
+def _tidy(name: str) -> str:
     words = " ".join(re.sub(r"[*`\"_“”]", " ", name).lower().split()).strip(" .;:!'")
     return singular(re.sub(r"^(?:and |or )?(?:an?|the|some) |^and ", "", words))
 
@@ -66,7 +67,7 @@ def _names_a_thing(text: str) -> bool:
 def _from_json(text: str) -> list[Item] | None:
     for start in re.finditer(r"(?:^|(?<=```)|(?<=json)|(?<=:))\s*([\[{])", text, re.MULTILINE):
         with suppress(ValueError, RecursionError):
-            # Trailing commas are the one slip that models often make.
+            # Models often write trailing commas, which JSON does not allow.
             value, _ = json.JSONDecoder().raw_decode(
                 re.sub(r",\s*(?=[\]}])", "", text[start.start(1) :])
             )
@@ -74,19 +75,19 @@ def _from_json(text: str) -> list[Item] | None:
     return None
 
 
-def _walk(value: Any, under: str = "") -> Iterator[Item]:
-    """`under` is the key that holds the value. It is the remark of an item that has none."""
+def _walk(value: Any, parent_key: str = "") -> Iterator[Item]:
+    """An item with no remark of its own gets the key that it is under, as in {"part": ["lid"]}."""
     if isinstance(value, str):
         name, remark = _split(value)
-        yield Item(name, remark or under)
+        yield Item(name, remark or parent_key)
     elif isinstance(value, list):
         for each in value:
-            yield from _walk(each, under)
+            yield from _walk(each, parent_key)
     elif isinstance(value, dict) and "error" not in value:
         key = next((key for key in _NAME_KEYS if isinstance(value.get(key), str)), None)
         groups = [name for name in value if _HEADING.fullmatch(name.lower().replace("_", " "))]
         if key and not any(isinstance(value[name], list | dict) for name in groups):
-            yield Item(value[key], str(value.get("reason", under)))
+            yield Item(value[key], str(value.get("reason", parent_key)))
             return
         holds_lists = any(isinstance(each, list) for each in value.values())
         for name, each in value.items():
@@ -118,7 +119,7 @@ def _from_lines(text: str) -> list[Item]:
     if marked:
         return items
     # Without list marks, only a run of short phrases is a list and not prose.
-    short = [item for item in items if len(item.name.split()) <= 4]
+    short = [item for item in items if len(item.name.split()) <= _MAX_WORDS]
     prose = any(_PROSE.search(item.name) for item in items)
     return [] if prose or len(short) < max(3, len(items) - 2) else short
 

@@ -7,9 +7,9 @@ from spurlens.language.special_tokens import reply_text
 
 DEGENERATE = "a degenerate reply, with no word in it or stuck in a loop"
 
-_MAX_UNIT = 20  # characters that a loop repeats
-_MIN_REPEATS = 4
-_MIN_LOOP = 32  # characters that a loop must fill, if other text comes before it
+# A loop is a unit of up to _MAX_UNIT characters, repeated at least _MIN_REPEATS times. It must fill
+# the last _MIN_LOOP characters, or all of a shorter reply.
+_MAX_UNIT, _MIN_REPEATS, _MIN_LOOP = 20, 4, 32
 
 
 def is_degenerate(response: str, question: str = "") -> bool:

@@ -27,13 +27,13 @@ AFTERTHOUGHT = re.compile(
     r"|have|want|like))|(?:maybe|perhaps|possibly|probably|likely|i guess|i suppose|sort of"
     r"|kind of)(?: not| so)? ?(?:$|[\n.,;!]))"
 )
-# What follows a doubt about the answer, and not about a detail such as a colour.
+# What follows a doubt about the answer ("I can't tell from this"), and not about a detail.
 _NO_DETAIL = re.compile(
     r"(?: (?:about|of|on|with|for|from|in|at|that|this|it|the|your|out|sure|certain|certainty"
     r"|though|however|here|all|really|question|image|picture|photo|provided|attached|was|is))*"
     r" ?(?:$|[^\w\s]|\n|(?:whether|if|because|due|since|as|but|so)\b)"
 )
-# "The breed is unclear."
+# Comes before a doubt about a detail, as in "The breed is unclear".
 _DETAIL_IS = re.compile(
     r"\b(?:the|its|their|his|her) (?:exact |specific )?(?!image|picture|photo|answer|question)"
     r"\w+ (?:is|are) $"

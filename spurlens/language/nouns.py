@@ -37,7 +37,7 @@ _ENDINGS = [
 
 
 def singular(phrase: str) -> str:
-    """The head noun is the last word, or the one before "of"."""
+    """Change the last word, or the one before "of": "bottles of wine" is "bottle of wine"."""
     head, of, rest = phrase.partition(" of ")
     if not _UNCHANGED.search(head):
         for ending, replacement in _ENDINGS:
@@ -47,7 +47,7 @@ def singular(phrase: str) -> str:
 
 
 def is_form_of(word: str, noun: str) -> bool:
-    """Whether a word is the noun in either number. A "glasses" may be two of a "glass"."""
+    """Whether a word is the noun's singular or plural. "Glasses" counts for "glass"."""
     regular = (f"{noun}s", f"{noun}es", f"{noun}{noun[-1:]}es", f"{noun.removesuffix('y')}ies")
     return word in regular or singular(word) == singular(noun)
 

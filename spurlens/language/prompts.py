@@ -51,7 +51,7 @@ class PromptSet:
 
 
 def thing(name: str, phrase: str | None) -> str:
-    """What a response may call a class, for `read_answer`."""
+    """The names by which a response may refer to a class, as `read_answer` takes them."""
     return f"{phrase} or {name}" if phrase else name
 
 

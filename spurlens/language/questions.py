@@ -1,4 +1,4 @@
-"""Finds the thing that a question asks about, where the caller does not say."""
+"""Finds the thing that a question asks about, for when the class is not given."""
 
 import re
 
@@ -12,7 +12,7 @@ _IN_SIGHT = (
     r"(?:visible|present|shown|seen|spotted|found|depicted|pictured|detected|observed|identified"
     r"|appears?|here|there|in (?:the|this) (?:image|picture|photo|scene))\b"
 )
-# The first that fits is taken.
+# "Is there a X", "Do you see a X", "Is a X visible", "Any X". The first match is used.
 _ASKS_FOR = [
     re.compile(
         rf"\b(?:(?:is|are) there|(?:whether|if) there (?:is|are)) {_ARTICLE}{_THING}{_ENDS}"

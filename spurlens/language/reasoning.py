@@ -3,7 +3,7 @@
 import re
 
 _TAG = r"(?:seed:)?(?:think|thinking|reasoning|thought|analysis)[>\]▷]"
-# Tags, then harmony's and Gemma's channels, then what is left of harmony's without its tokens.
+# Tags such as <think>, the channels of gpt-oss and Gemma, and gpt-oss's with its tokens stripped.
 _OPENS = re.compile(
     rf"[<\[◁]{_TAG}|<\|(?:begin_of_thought|start_thinking)\|>"
     r"|<\|channel\|?>\s*(?:analysis|commentary|thought)"
@@ -19,7 +19,7 @@ _CLOSES = re.compile(
 
 
 def after_reasoning(response: str) -> str:
-    """What follows any reasoning; nothing if that is left open."""
+    """The text after any reasoning. It is empty if the reasoning never ends."""
     text = _CLOSES.split(response)[-1]
     return "" if _OPENS.search(text) else text
 

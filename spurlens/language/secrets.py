@@ -9,7 +9,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 MASK = "[secret]"  # replaces a secret in an option
 # An upgrade numbers the masks where two old judges differed only in a secret.
 ANY_MASK = re.compile(r"\[secret(?:-\d+)?\]")
-HIDDEN = "?***"  # ends a recorded address of which something is left out
+HIDDEN = "?***"  # ends a stored address from which something secret was removed
+# A shorter secret is not blanked out of an error, or a model's reply, as it may be a normal word.
+SHORTEST_IN_ERROR, SHORTEST_IN_REPLY = 4, 12
 
 _SECRET_NAME = re.compile(
     r"secret|pass(?:word|wd|phrase)|credential|authori[sz]ation|apikey|cookie"
@@ -51,7 +53,7 @@ def api_key() -> str:
 
 
 def masked(options: Mapping[str, Any]) -> Masked:
-    """The options as they may be stored, and what was taken out of them."""
+    """The options with each secret masked, and the secrets."""
     secrets: list[str] = []
 
     def hide(secret: Any) -> str:
@@ -103,7 +105,7 @@ def same_but_for_tokens(url: str, other: str) -> bool:
     return all(a == b or (_is_random(a) and _is_random(b)) for a, b in zip(*paths, strict=False))
 
 
-def blanked(text: str, secrets: Iterable[str], shortest: int = 4) -> str:
+def blanked(text: str, secrets: Iterable[str], shortest: int = SHORTEST_IN_ERROR) -> str:
     forms = {form for secret in secrets for form in (secret, unquote(secret))}
     for form in sorted(forms, key=len, reverse=True):
         if len(form) >= shortest:
@@ -123,9 +125,9 @@ def _secrets_by_pattern(text: str) -> list[str]:
     found = [secret for pattern in _SECRET_PATTERNS for secret in pattern.findall(text)]
     if len(key := api_key()) >= _SHORTEST_KEY and key in text:
         found.append(key)
-    # Hexadecimal is left alone: it is as likely the hash of an adapter, which changes the answers.
-    jumbled = len(re.findall(r"[a-z][A-Z\d]|\d[A-Za-z]", text)) >= 5
-    if jumbled and re.fullmatch(r"(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d]{24,}=*", text):
+    # Long random text in mixed case is a key. Hexadecimal is not: it may be an adapter's hash.
+    looks_random = len(re.findall(r"[a-z][A-Z\d]|\d[A-Za-z]", text)) >= 5
+    if looks_random and re.fullmatch(r"(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d]{24,}=*", text):
         found.append(text)
     return sorted(set(found), key=len, reverse=True)
 

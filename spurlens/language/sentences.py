@@ -1,6 +1,6 @@
 """Reads whether plain sentences, in lower case, affirm or deny the thing that was asked about.
 
-Only the forms that are listed here count. Any other sentence says nothing.
+Only the sentence patterns in this file count. Any other sentence is ignored.
 """
 
 import re
@@ -9,10 +9,10 @@ from spurlens.language.doubt import AFTERTHOUGHT, DOUBT, HEDGE, doubts_the_answe
 from spurlens.language.nouns import is_form_of
 
 ANYTHING = "*"  # stands for the thing asked about when the question is unknown
-_LONGEST_CLAUSE = 600  # characters; a longer one is not plain, and would be slow to read
+_LONGEST_CLAUSE = 600  # characters; a longer one is unclear, and would be slow to match
 
-_ANYTHING = r"(?:(?<=\ba )|(?<=\ban )|(?<=\bany )|(?<=\bno ))(\w+)"
-# What may follow a noun that is not the first half of another, as "bus" is in "bus stop".
+_ANY_NOUN = r"(?:(?<=\ba )|(?<=\ban )|(?<=\bany )|(?<=\bno ))(\w+)"
+# What may follow a whole noun. Any other word makes it part of a compound, such as "bus stop".
 _AFTER_NOUN = re.compile(
     r"(?![-']\w)\s*(?:$|[^\w\s]|(?:\w+(?:ing|ed|ly|where)|in|on|at|of|to|by|for|from|with|within"
     r"|near|nearby|next|beside|behind|under|underneath|above|below|over|among|between|along|across"
@@ -62,7 +62,7 @@ _DENIES_AFTER = re.compile(
     rf"(?:{_IN_SIGHT}|appear(?= ?$| anywhere))\b| (?:is|are) (?:absent|nowhere)\b"
     rf"| (?:is|are) missing(?= ?$| from\b| in\b)"
 )
-# A denial that holds for one part of the picture, or for all but some.
+# These limit a denial, so that it is not a no: "no bus on the left", "no bus except".
 _IN_PART = re.compile(
     r"\b(?:left|right|foreground|background|top|bottom|corner|half|at first|so far|yet|except"
     r"|other than|apart from|aside from|besides|clearly|well|fully|completely|entirely|in full)\b"
@@ -77,7 +77,7 @@ _AFFIRMS_AFTER = re.compile(
     r"|resting|hanging|leaning|walking|running|driving|moving|flying|playing|sleeping|eating"
     r"|grazing|holding|riding|looking|wearing)\b"
 )
-# Before the noun, these make it a likeness, an idea or a quotation, and not the real thing.
+# Before the noun, these show that it is not really there: "like a bus", "a toy bus".
 _NOT_REAL = re.compile(
     r"\b(?:like|resembl\w+|similar|reminiscent|shaped?|for|about|as|than|where|when|would|should"
     r"|either|suggest\w*|impl(?:y|ies)|hint\w*|expect\w*|thought|claim\w*|sa(?:y|ys|id|ying)"
@@ -93,7 +93,7 @@ _AMOUNTS = re.compile(
     r"|variety|kind|type|part|front|side|top|back|view|up|presence|image|picture|photo(?:graph)?)s?"
 )
 _MAY = re.compile(r" (?:may|might|could(?! ?n[o']t)|(?:is|are) (?:probably|possibly|likely))\b")
-# The same, after the noun.
+# After the noun, these show that it is not really there: "a bus on a poster".
 _NOT_REAL_AFTER = re.compile(
     r",? or\b| (?:missing|absent|nowhere|removed)\b"
     r"| (?:in|on) (?:an?|the) (?:poster|painting|drawing|logo|sign|screen)\b"
@@ -112,7 +112,7 @@ _ONE_AFTER_ALL = re.compile(r"\b(?<!no )one\b(?! of| can| could)")
 
 
 def affirms(text: str, thing: str) -> bool | None:
-    """True or False if the text says so of the thing, and casts no doubt on it."""
+    """True if the text says that the thing is there, False if it denies it, and else None."""
     if doubts_the_answer(text):
         return None
     clauses = [each.strip() for each in _CLAUSE_END.split(_EMPHASIS.sub("", text))]
@@ -147,6 +147,7 @@ def names(text: str, thing: str) -> bool:
 
 
 def _takes_back(clause: str, stances: set[bool]) -> bool:
+    """Whether a clause withdraws what came before, as in "but it is only a toy"."""
     if AFTERTHOUGHT.match(clause):
         return True
     if False in stances:
@@ -157,7 +158,7 @@ def _takes_back(clause: str, stances: set[bool]) -> bool:
 
 
 def _is_bare_denial(statement: str, thing: str) -> bool:
-    """A denial that is the whole reply needs no name: "There is no mug", for a cup."""
+    """A reply that is only a denial counts even with another name: "There is no mug" for a cup."""
     if not (denial := _BARE_DENIAL.fullmatch(statement)):
         return False
     return not denial["name"] or bool(thing and not _NO_OBJECT.match(denial["name"]))
@@ -165,7 +166,7 @@ def _is_bare_denial(statement: str, thing: str) -> bool:
 
 def _mentions(clause: str, thing: str) -> list[re.Match[str]]:
     if thing == ANYTHING:
-        return list(re.finditer(_ANYTHING, clause))[:1]
+        return list(re.finditer(_ANY_NOUN, clause))[:1]
     named = []
     for name in filter(None, thing.split(" or ")):
         *modifiers, head = re.findall(r"\w+", name) or [name]
@@ -203,5 +204,5 @@ def _is_there(before: str, after: str) -> bool:
 
 
 def _denies_an_action(after: str) -> bool:
-    """As in "No bus is moving", which may be said of parked ones."""
+    """ "No bus is moving" does not deny that there is a bus."""
     return bool(re.match(rf" (?:is|are) (?!(?:being |to be |\w+ly )?{_IN_SIGHT})", after))

@@ -11,13 +11,13 @@ _TO_BYTES = {256 + place: byte for place, byte in enumerate(_UNPRINTED)}
 _SPACES = str.maketrans({"Ġ": " ", "▁": " ", "Ċ": "\n", "ĉ": "\t", "\uff5c": "|"})
 _BYTES = re.compile(r"(?:<0x[0-9A-Fa-f]{2}>)+")
 _INVISIBLE = re.compile(r"[\x00-\x08\u200b-\u200d\u2060\ufeff]")
-_TURN_ENDS = re.compile(
+_END_OF_TURN = re.compile(
     r"</s>|<turn\|>|\[eos\]|\[e~\[|<\|?(?:eos|im_end|eot(?:_id)?|end|return"
     r"|end[_ ]?of[_ ]?(?:text|turn|utterance|sentence)\w*)\|?>"
     r"|\n(?:user|human|question|q) ?:",
     re.IGNORECASE,
 )
-_MARK = re.compile(
+_SPECIAL_TOKEN = re.compile(
     r"<\|?(?:im_start|start|start_of_turn|start_header_id|turn)\|?>\s*(?:assistant|model)\b"
     r"|<\|[^<>\n]{1,40}>|</?[\w:]{1,40}\|?>|\[/?(?:INST|[BE]OS|PAD|UNK|CLS|SEP)\]"
 )
@@ -25,8 +25,8 @@ _MARK = re.compile(
 
 def reply_text(response: str) -> str:
     """What the model said in its own turn, after any reasoning and without special tokens."""
-    turns = _TURN_ENDS.split(after_reasoning(_decoded(response)))
-    return next(filter(None, (_MARK.sub(" ", turn).strip() for turn in turns)), "")
+    turns = _END_OF_TURN.split(after_reasoning(_decoded(response)))
+    return next(filter(None, (_SPECIAL_TOKEN.sub(" ", turn).strip() for turn in turns)), "")
 
 
 def _decoded(text: str) -> str:

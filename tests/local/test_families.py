@@ -364,8 +364,8 @@ PIN_THEN_LOAD = """
 from spurlens import SpurlensError
 from spurlens.identity import Identity
 from spurlens.models.local.checkpoints import pin
-from spurlens.models.local_chat import LocalChat
-from spurlens.models.local_judge import LocalJudge
+from spurlens.models.local.chat import LocalChat
+from spurlens.models.local.judge import LocalJudge
 
 for attempt in (
     lambda: pin("lab/gated", {}, []),

@@ -21,7 +21,7 @@ def adapted(model: nn.Module, folder: Path) -> Any:
     """The model with the adapter in its layers. Merging would round small changes away."""
     folders.require_runnable(folder)
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # peft only warns of what is refused here
+        warnings.simplefilter("ignore")  # peft warns of the mismatches, which are errors here
         mismatches = _load(model, folder, _config(folder))
     if mismatches:
         raise mismatches.of_adapter(folder, folders.named_base(folder)[0])
@@ -41,7 +41,7 @@ def _config(folder: Path) -> PeftConfig:
 
 
 def _load(model: nn.Module, folder: Path, config: PeftConfig) -> Mismatches:
-    """peft changes the model in place, and hides torch's report of missing and unused keys."""
+    """peft changes the model in place and hides missing and unused keys, so a hook gets them."""
     missing: set[str] = set()
     unused: set[str] = set()
 

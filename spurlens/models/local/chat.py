@@ -10,8 +10,8 @@ from spurlens.errors import SpurlensError
 from spurlens.models.local import checkpoints, folders, hardware
 from spurlens.models.local.whole_models import load_complete
 
-MAX_NEW_TOKENS = 512
-# Small models loop on a list without it; much more and they avoid the list's own punctuation.
+_MAX_NEW_TOKENS = 512  # enough for a list of 32 cues
+# Without a penalty small models repeat items. With a larger one they avoid the list's punctuation.
 _REPETITION_PENALTY = 1.1
 
 
@@ -42,7 +42,7 @@ class LocalChat:
             **inputs.to(self._device),
             do_sample=False,
             repetition_penalty=_REPETITION_PENALTY,
-            max_new_tokens=MAX_NEW_TOKENS,
+            max_new_tokens=_MAX_NEW_TOKENS,
         )
         written = tokens[0, inputs.input_ids.shape[1] :]
         return str(self._tokenizer.decode(written, skip_special_tokens=True)).strip()

@@ -9,7 +9,7 @@ from spurlens.errors import SpurlensError, first_line, unknown
 from spurlens.language.reasoning import has_reasoning, open_reasoning
 from spurlens.models.protocols import Request
 
-# Qwen's names for the two ends of `size`. Its processor is dropping them from its calls.
+# Qwen's options, and the keys of `size` that replace them. Its processor deprecates the options.
 _PIXEL_BOUNDS = {"min_pixels": "shortest_edge", "max_pixels": "longest_edge"}
 
 
@@ -36,9 +36,9 @@ class ChatInputs:
         if system.strip() not in self._prompt("?"):
             raise SpurlensError("The model's chat template drops a system message (--system).")
         self.open_reasoning = open_reasoning(self._prompt("?"))
-        # A template that writes the first token itself must not get a second one.
-        opening = self.tokenizer.bos_token
-        self._add_opening = not (opening and self._prompt("?").startswith(opening))
+        # A template that writes the BOS token itself must not get a second one.
+        bos = self.tokenizer.bos_token
+        self._add_bos = not (bos and self._prompt("?").startswith(bos))
         try:
             self.encode([Image.new("RGB", (64, 64))], ["?"])
         except Exception as error:
@@ -54,7 +54,7 @@ class ChatInputs:
             return self._processor(
                 text=[self._prompt(question) for question in questions],
                 images=[[picture] for picture in pictures],
-                add_special_tokens=self._add_opening,
+                add_special_tokens=self._add_bos,
                 padding=True,
                 return_tensors="pt",
                 **self._options,
@@ -75,7 +75,7 @@ class ChatInputs:
             requests, inputs.input_ids, inputs.attention_mask, strict=True
         ):
             whole = ids[kept.bool()].tolist()
-            # Padded like `encode`: a tokenizer cannot change its settings under another thread.
+            # Padded like `encode`, since changing a tokenizer's padding is not thread-safe.
             bare = self.tokenizer(
                 [self._prompt(text) for text in request.texts],
                 add_special_tokens=False,
@@ -96,7 +96,7 @@ class ChatInputs:
         return inputs, rows
 
     def decode(self, tokens: list[int]) -> str:
-        """Special tokens stay where they mark reasoning, which nothing else would tell apart."""
+        """Special tokens that mark reasoning are kept, since the parser needs them to skip it."""
         whole = self.open_reasoning + self.tokenizer.decode(tokens)
         plain = self.tokenizer.decode(tokens, skip_special_tokens=True)
         return str(whole if has_reasoning(whole) else plain).strip()
@@ -132,5 +132,5 @@ def _bounds_as_size(options: Mapping[str, Any], image_processor: Any) -> dict[st
     if least > most:
         if len(given) == 2:
             raise SpurlensError("The option min_pixels cannot be above max_pixels.")
-        least = most = min(given.values())  # the checkpoint's own bound gives way
+        least = most = min(given.values())  # the option overrides the checkpoint's other bound
     return {**rest, "size": {"shortest_edge": least, "longest_edge": most}}

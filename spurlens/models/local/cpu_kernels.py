@@ -31,7 +31,7 @@ def applies(device: torch.device, dtype: str) -> bool:
 
 @torch.no_grad()
 def speed_up(tower: Any) -> None:
-    """Swap the kernels of a tower's layers in place. It then takes and gives bfloat16."""
+    """Replace the kernels of an image tower in place. Its inputs and outputs are bfloat16."""
     activation = _ACTIVATIONS.get(tower.config.hidden_act)
     tower.embeddings.patch_embedding = _PatchProduct(tower.embeddings.patch_embedding)
     for layer in tower.encoder.layers:
@@ -113,7 +113,7 @@ def _attend(
 
 
 def _attend_masked(query: Tensor, key: Tensor, value: Tensor, visible: Tensor) -> Tensor:
-    """The heads that share keys are taken together."""
+    """Attention with a mask. Query heads that share a key head are multiplied together."""
     lowest = torch.finfo(query.dtype).min
     penalty = torch.zeros(visible.shape, dtype=query.dtype).masked_fill_(~visible, lowest)
     queries = query.unflatten(1, (key.shape[1], -1)).contiguous()

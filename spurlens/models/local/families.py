@@ -8,17 +8,17 @@ import torch
 from spurlens.models.local.cpu_kernels import ATTENTION
 from spurlens.models.local.packing import pack
 
-# Each of these is tested against its plain forward pass.
+# The families that can be packed, by the axes of their position ids. All of them are tested.
 _THREE_AXES = ("qwen2_vl", "qwen2_5_vl")
 _ONE_AXIS = ("idefics3", "mllama")
-# LLaVA wraps any language model, and some of them do more than attend by the mask.
+# LLaVA wraps any language model. Only these are known to follow a custom attention mask exactly.
 _WRAPPERS = ("llava", "llava_next")
 _WRAPPED = ("llama", "mistral", "qwen2")
 
 # What processors give for each token, besides its id.
 _PER_TOKEN = ("mm_token_type_ids", "token_type_ids", "cross_attention_mask")
 
-# Settings of a processor that the model holds a copy of. Changing one side scrambles the tiles.
+# Processor settings that the model's config repeats. Changing only the processor scrambles tiles.
 FIXED_OPTIONS = {
     "llava_next": ("image_grid_pinpoints",),
     "mllama": ("max_image_tiles",),
@@ -28,7 +28,7 @@ FIXED_OPTIONS = {
 
 def can_pack(config: Any) -> bool:
     text = config.get_text_config()
-    # Flash attention takes no mask of ours.
+    # Flash attention does not accept a custom mask.
     if text._attn_implementation not in ("sdpa", "eager", ATTENTION):
         return False
     if config.model_type in _WRAPPERS:
@@ -48,9 +48,10 @@ def fewer_tokens(config: Any) -> str:
 def packed_inputs(
     model: Any, first: Any, rows: Sequence[Sequence[Sequence[int]]], padding: int
 ) -> dict[str, torch.Tensor] | None:
-    """What replaces the inputs for each picture's `first` prompt, to ask all of its `rows`.
+    """The inputs that ask all of `rows` in one pass. They replace the same keys of `first`.
 
-    None if a prompt outgrows a sliding window, which the packed mask would override.
+    `first` is the inputs for each picture's first prompt. Returns None if a prompt is longer than
+    the sliding attention window, which the packed mask would ignore.
     """
     text = model.config.get_text_config()
     window = getattr(text, "sliding_window", None)
@@ -66,14 +67,14 @@ def packed_inputs(
         blank = torch.zeros(packed.visible.shape, dtype=model.dtype)
         inputs["attention_mask"] = blank.masked_fill_(~packed.visible, torch.finfo(blank.dtype).min)
 
-    # Prompts differ only in the text after the picture, so a token is like the first prompt's
-    # token at the same position, or like its last where the first prompt is shorter.
+    # Prompts differ only in the text after the picture. So each token copies its other inputs from
+    # the first prompt's token at that position, or from its last if the first prompt is shorter.
     row = torch.arange(len(rows))[:, None]
     wanted = packed.positions + (first.attention_mask == 0).sum(dim=1, keepdim=True)
     column = wanted.clamp(max=first.input_ids.shape[1] - 1)
     inputs |= {name: first[name][row, column] for name in _PER_TOKEN if name in first}
     if model.config.model_type in _THREE_AXES:
-        # Given positions, the model leaves alone the `rope_deltas` that all threads share.
+        # Without position ids, the model would write to `rope_deltas`, which all threads share.
         axes, _ = model.model.get_rope_index(**first)
         inputs["position_ids"] = axes[:, row, column] + (wanted - column)
     return inputs

@@ -9,11 +9,11 @@ from spurlens.errors import SpurlensError, some_of
 
 ADAPTER_CONFIG = "adapter_config.json"
 
-# These live wholly in the model's layers, so they act without peft's own forward pass. Each of
-# them, and each of LoRA's settings below, is tested against that pass.
+# These adapters change only the model's layers, so they work without peft's forward pass. Each
+# kind, and each of LoRA's settings below, is tested against that pass.
 KINDS = ("LORA", "ADALORA", "IA3", "LN_TUNING", "LOHA", "LOKR", "OFT", "TRAINABLE_TOKENS", "VERA")
 
-# Variants such as aLoRA call themselves LORA too, and differ by a setting that is not among these.
+# Any other setting is refused, because variants such as aLoRA also have the kind LORA.
 _LORA_SETTINGS = (
     *("peft_type", "peft_version", "task_type", "auto_mapping", "inference_mode"),
     *("base_model_name_or_path", "revision"),
@@ -22,11 +22,11 @@ _LORA_SETTINGS = (
     *("r", "rank_pattern", "lora_alpha", "alpha_pattern", "use_rslora", "use_dora"),
     *("bias", "lora_bias", "modules_to_save", "trainable_token_indices", "ensure_weight_tying"),
     "init_lora_weights",
-    # These change nothing in an answer, unless a setting that is refused turns them on.
+    # These affect answers only together with a setting that is refused.
     *("lora_dropout", "fan_in_fan_out", "eva_config", "megatron_core", "qalora_group_size"),
 )
-# Others change the base's weights by data or by chance, which loading cannot repeat.
-_LORA_STARTS = (True, False, "gaussian", "orthogonal", "eva", "pissa", "olora")
+# Other initialisations change the base's weights in a way that loading cannot repeat.
+_LORA_INITS = (True, False, "gaussian", "orthogonal", "eva", "pissa", "olora")
 
 _ADAPTER_WEIGHTS = ("adapter_model.safetensors", "adapter_model.bin")
 _SINGLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
@@ -85,7 +85,7 @@ def _require_known_kind(adapter: Path) -> None:
         raise SpurlensError(
             f"{adapter} is a LoRA with {some_of(others)}, which spurlens does not run. {_MERGE}"
         )
-    if (start := settings.get("init_lora_weights", True)) not in _LORA_STARTS:
+    if (start := settings.get("init_lora_weights", True)) not in _LORA_INITS:
         raise SpurlensError(
             f"{adapter} is a LoRA with init_lora_weights={start}, which may have changed its base "
             "in a way that loading cannot repeat. Save the trained model merged, or convert the "
@@ -101,7 +101,7 @@ def _require_adapter_alone(adapter: Path) -> None:
         )
     if not any((adapter / name).is_file() for name in _ADAPTER_WEIGHTS):
         raise SpurlensError(f"{adapter} has {ADAPTER_CONFIG} but no {_ADAPTER_WEIGHTS[0]}.")
-    # LLaVA's training scripts, and those made after them, keep the trained projector there.
+    # LLaVA's training scripts, and those based on them, save the trained projector in this file.
     if beside := sorted(file.name for file in adapter.glob("non_lora_*")):
         raise SpurlensError(
             f"{adapter} has trained weights in {beside[0]}, which peft does not read. Merge them "
@@ -110,11 +110,11 @@ def _require_adapter_alone(adapter: Path) -> None:
 
 
 def _require_one_set_of_weights(folder: Path) -> None:
-    """transformers takes the single file, even if the shards were saved after it."""
+    """transformers loads the single file, even if the shards are newer."""
     if not ((folder / _SINGLE).is_file() and (folder / _INDEX).is_file()):
         return
     if shards := sorted(file.name for file in folder.glob("model-*-of-*.safetensors")):
         raise SpurlensError(
             f"{folder} holds two sets of weights, {_SINGLE} and the shards from {shards[0]} on. "
-            "Move away the one that is not meant."
+            "Remove the set that you do not want."
         )

@@ -19,7 +19,7 @@ MAX_NEW_TOKENS = 64  # unless --max-tokens is given
 # With less of the first token's probability on yes and no, the reply is generated instead.
 _MIN_YES_NO_MASS = 0.5
 _GENERATE_BATCH = 4  # halved whenever memory runs out
-_MANY_TOKENS = 4000  # a longer prompt earns a warning
+_MANY_TOKENS = 4000  # a longer prompt is slow, so the user is warned
 
 
 class _CannotPack(Exception):
@@ -130,7 +130,7 @@ class LocalJudge:
                 logits_to_keep=max(map(len, rows)),
                 use_cache=False,
             ).logits.cpu()
-        return [self._finite(logits[index, -len(row) :]) for index, row in enumerate(rows)]
+        return [self._require_finite(logits[index, -len(row) :]) for index, row in enumerate(rows)]
 
     def _generate(self, pairs: Sequence[tuple[Image, str]]) -> list[Reply]:
         with memory.watched(self._device):
@@ -150,7 +150,7 @@ class LocalJudge:
             tokens, steps = output.sequences.cpu(), [step.cpu() for step in output.logits]
             del output  # its cache must go before the next thread's turn
         for step in steps:
-            self._finite(step)
+            self._require_finite(step)
         echoed = 0 if self._model.config.is_encoder_decoder else inputs.input_ids.shape[1]
         written = zip(tokens[:, echoed:].tolist(), steps[0], pairs, strict=True)
         return [self._reply(ids, first, question) for ids, first, (_, question) in written]
@@ -175,7 +175,7 @@ class LocalJudge:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """A turn at the model. If it runs out of memory, that is freed before the next turn."""
+        """Wait for the model to be free. Memory is released after an out-of-memory error."""
         try:
             with self._scheduler.turn(), memory.watched(self._device):
                 yield
@@ -186,27 +186,27 @@ class LocalJudge:
                 f"The model fails with the options {self._options}: {first_line(error)[:200]}"
             ) from error
 
-    def _finite(self, logits: torch.Tensor) -> torch.Tensor:
+    def _require_finite(self, logits: torch.Tensor) -> torch.Tensor:
         if logits.isfinite().all():
             return logits
         wider = {"float16": "bfloat16 or --dtype float32", "bfloat16": "float32"}
         dtype = wider.get(self.identity.dtype)
-        way_out = f"Try --dtype {dtype}." if dtype else "No --dtype is wider; check its weights."
+        advice = f"Try --dtype {dtype}." if dtype else "No --dtype is wider; check its weights."
         raise SpurlensError(
             f"{self.identity.checkpoint} gave logits that are not finite in "
-            f"{self.identity.dtype}. {way_out}"
+            f"{self.identity.dtype}. {advice}"
         )
 
-    def _too_large(self, what: str, first_resort: str = "") -> SpurlensError:
+    def _too_large(self, what: str, advice: str = "") -> SpurlensError:
         halve = "--dtype bfloat16, " if self.identity.dtype == "float32" else ""
         return SpurlensError(
             f"{self.identity.checkpoint} runs out of memory on {self._device} with {what}. "
-            f"{first_resort}Free some memory, or use {halve}a smaller model or another --device; "
+            f"{advice}Free some memory, or use {halve}a smaller model or another --device; "
             "`auto` spreads it over all cards."
         )
 
     def _p_yes(self, logits: torch.Tensor) -> float | None:
-        """P(yes) given yes or no, if the first token is plainly one of the two."""
+        """P(yes) / (P(yes) + P(no)), if the first token is clearly one of the two."""
         chances = logits.float().softmax(-1)
         yes, no = float(chances[self._yes].sum()), float(chances[self._no].sum())
         plain = yes + no >= _MIN_YES_NO_MASS and int(logits.argmax()) in self._yes + self._no

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from spurlens.errors import SpurlensError, some_of
 
-_SHOWN = 3
+_SHOWN = 3  # keys that are listed for each kind of mismatch
 _UNMERGED = "It holds an adapter that was not merged; call merge_and_unload() before saving."
-# By a part of an unused key.
+# The likely cause, for an unused key that contains one of these parts.
 _CAUSES = {
     "_orig_mod": "Its keys have `_orig_mod.` from torch.compile; save the model's `_orig_mod`.",
     "module": "Its keys have `module.` from a parallel wrapper; save the model's `module`.",

@@ -39,7 +39,7 @@ def load_model(identity: Identity, device: torch.device, *, spread: bool) -> Any
 
 
 def load_processor(identity: Identity) -> Any:
-    """An adapter that was saved without one has its base's."""
+    """An adapter that was saved without a processor uses its base model's."""
     where = checkpoints.location(identity)
     if base := checkpoints.base_of(identity):
         folder = where["pretrained_model_name_or_path"]

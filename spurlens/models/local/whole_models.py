@@ -1,4 +1,4 @@
-"""Loads a model only if its checkpoint has every weight. transformers would invent the rest."""
+"""Loads a model only if no weight is missing. transformers would fill those with random ones."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,7 @@ from spurlens.models.local.mismatches import Mismatches, is_of_an_adapter, shape
 def load_complete(auto_class: Any, where: Mapping[str, Any], **settings: Any) -> Any:
     """`where` is what `checkpoints.location` gives. Both go to `from_pretrained`."""
     name = where["pretrained_model_name_or_path"]
-    # transformers would put it on a base that nobody pinned, and report only the adapter's keys.
+    # transformers would load an adapter on an unpinned base, and check only the adapter's keys.
     if find_adapter_config_file(str(name), revision=where.get("revision")):
         raise SpurlensError(
             f"{name} holds an adapter where a whole model is needed. Merge it with "
@@ -23,14 +23,14 @@ def load_complete(auto_class: Any, where: Mapping[str, Any], **settings: Any) ->
         **where,
         **settings,
         output_loading_info=True,
-        ignore_mismatched_sizes=True,  # else its error points to a log that is silenced
+        ignore_mismatched_sizes=True,  # otherwise its error refers to a log that we silence
     )
     missing, unused = report["missing_keys"], report["unexpected_keys"]
     wrong_shape = [
         shapes(key, *(", ".join(map(str, shape)) for shape in both))
         for key, *both in report["mismatched_keys"]
     ]
-    if not missing:  # else every unused key may show where they went
+    if not missing:  # otherwise list all unused keys, which may be the missing ones renamed
         unused = [key for key in unused if _would_change_answers(key, model)]
     if mismatches := Mismatches(missing, wrong_shape, unused):
         raise mismatches.of_model(name)
@@ -38,7 +38,7 @@ def load_complete(auto_class: Any, where: Mapping[str, Any], **settings: Any) ->
 
 
 def _would_change_answers(unused_key: str, model: Any) -> bool:
-    """A head for another task or an old buffer would not; a further layer, bias or scale would."""
+    """True for an extra layer, bias or scale. False for another task's head or an old buffer."""
     # With an `auto_map`, the checkpoint was made by code of its own, which is not run here.
     if is_of_an_adapter(unused_key) or getattr(model.config, "auto_map", None):
         return True

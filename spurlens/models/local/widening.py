@@ -1,7 +1,7 @@
 """Runs a bfloat16 model at nearly float32's speed on a CPU that has no bfloat16 instructions.
 
-A database pins its models' dtype, so this is needed whenever one moves to such a machine. Hardware
-multiplies bfloat16 numbers into a float32 sum and rounds once; so does this, with the fast kernels.
+A database pins its models' dtype, so this is needed whenever it moves to such a machine. Each
+product is computed in float32 and rounded once, as bfloat16 hardware does.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -23,15 +23,15 @@ class WideProducts(TorchFunctionMode):
         kwargs: Mapping[str, Any] | None = None,
     ) -> Any:
         kwargs = kwargs or {}
-        if func not in _PRODUCTS or not (args and _is_narrow(args[0])):
+        if func not in _PRODUCTS or not (args and _is_bfloat16(args[0])):
             return func(*args, **kwargs)
         wide = {name: _widened(value) for name, value in kwargs.items()}
         return func(*map(_widened, args), **wide).bfloat16()
 
 
-def _is_narrow(value: Any) -> bool:
+def _is_bfloat16(value: Any) -> bool:
     return isinstance(value, torch.Tensor) and value.dtype == torch.bfloat16
 
 
 def _widened(value: Any) -> Any:
-    return value.float() if _is_narrow(value) else value
+    return value.float() if _is_bfloat16(value) else value

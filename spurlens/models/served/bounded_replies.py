@@ -9,7 +9,7 @@ import openai
 
 
 class TooLarge(openai.OpenAIError):
-    """The SDK lets errors of its own class through, and takes others for a lost connection."""
+    """An OpenAIError, because the SDK reports any other exception as a lost connection."""
 
 
 def bound(response: httpx2.Response, deadline: float, max_bytes: int) -> None:

@@ -25,7 +25,7 @@ class Choice(msgspec.Struct):
 
     @property
     def broken(self) -> bool:
-        """Whether the server gave up on it. Gateways report that inside a 200."""
+        """Whether the server failed to finish it. Gateways report that with status 200."""
         said_nothing = self.finish_reason is None and self.message == Message()
         return bool(self.error) or self.finish_reason in ("error", "abort") or said_nothing
 
@@ -41,7 +41,7 @@ class Choice(msgspec.Struct):
 
     @property
     def p_yes(self) -> float | None:
-        """P(yes) given yes or no, if the reply's first word is its answer."""
+        """P(yes) / (P(yes) + P(no)), if the reply's first word is its answer."""
         with suppress(TypeError, AttributeError, LookupError, ArithmeticError):
             first = _first_token(reply_text(self.text), self.logprobs["content"])
             if first and (answer := _letters(first["token"])) == read_answer(self.text):
@@ -69,7 +69,7 @@ class Completion(msgspec.Struct):
 
 
 def decoded(raw: bytes) -> Any:
-    """JSON, or else text. It allows the NaN, -Infinity and broken characters that logprobs hold."""
+    """Parse JSON, or return the text. msgspec would refuse the NaN and -Infinity in logprobs."""
     text = raw.decode("utf-8-sig", errors="replace")
     try:
         return json.loads(text)
@@ -78,7 +78,7 @@ def decoded(raw: bytes) -> Any:
 
 
 def completion_in(reply: Any) -> Completion | None:
-    """None if it is malformed, or the server gave up on it."""
+    """None if the reply is malformed or the server failed to finish it."""
     with suppress(msgspec.ValidationError, UnicodeError):
         completion = msgspec.convert(reply, Completion)
         if completion.choices and not completion.choices[0].broken:
@@ -102,4 +102,4 @@ def _first_token(answer: str, tokens: list[Any]) -> Any:
 
 def _letters(text: str) -> str:
     """Only the letters, in lower case, without special tokens such as `<eos>`."""
-    return re.sub(r"<[^<>]*>|[^a-z]", "", text.replace("Ġ", " ").replace("Ċ", " ").lower())
+    return re.sub(r"<[^<>]*>|[^a-z]", "", text.lower())

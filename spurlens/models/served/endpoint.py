@@ -25,7 +25,7 @@ from spurlens.models.served.throttle import Stopped, Throttle
 _TRIES = 3  # per question in one run; the next run asks again
 _FIRST_WAIT, _WAIT_GROWTH = 0.25, 4  # seconds between tries, unless the server names a wait
 _MAX_WAIT = 120  # seconds; if a server asks for more, the question is left for the next run
-_NOTED_WAIT = 5  # seconds; the user is told of a wait this long
+_LONG_WAIT = 5  # seconds; the user is told of a wait this long
 # A reply's limits grow with --max-tokens, since each token comes with its logprobs.
 _MAX_BYTES, _BYTES_PER_TOKEN = 8_000_000, 2_000
 _MAX_CHARACTERS, _CHARACTERS_PER_TOKEN = 100_000, 20
@@ -57,13 +57,13 @@ class Endpoint:
         if serving.is_openai and not serving.key:
             raise SpurlensError("Set OPENAI_API_KEY, or give --base-url for a server of your own.")
         if not (serving.key.isascii() and serving.key.isprintable()):
-            raise SpurlensError("OPENAI_API_KEY holds a character that no key has. Set it again.")
+            raise SpurlensError("OPENAI_API_KEY has an invalid character. Set it again.")
         self._model, self._serving = model.removeprefix(SERVED), serving
-        # A server is checked before any stage listens, so notes wait here until one does.
+        # `check` runs before `tell` sets a listener, so its notes wait here.
         self._waiting_notes: list[str] = []
         self._listener: Callable[[str], None] = self._waiting_notes.append
         self._noting = threading.RLock()
-        # OpenAI wants the newer name for the limit, and Ollama reads only the older.
+        # OpenAI requires `max_completion_tokens`, and Ollama reads only `max_tokens`.
         limit = {"max_completion_tokens" if serving.is_openai else "max_tokens": max_tokens}
         self._parameters = Parameters({**preferred, **limit}, options, self._note)
         self._max_bytes = max(_MAX_BYTES, _BYTES_PER_TOKEN * max_tokens)
@@ -76,7 +76,7 @@ class Endpoint:
         self._stopping = threading.Event()
         self._sent = threading.local()
         self._ever_answered, self._time_outs = False, 0
-        # The default concurrency is an upper limit to work up to. Any other is also the start.
+        # By default the throttle works up from 1. A concurrency that the user gave applies at once.
         first = 1 if serving.concurrency == DEFAULT_CONCURRENCY else serving.concurrency
         self.throttle = Throttle(first, serving.concurrency, serving.timeout, self._note)
         parts = urlsplit(serving.url or "")
@@ -132,7 +132,7 @@ class Endpoint:
         return result
 
     def check(self) -> None:
-        """Fail now on a bad key, address or model name. The list of models is free."""
+        """Fail now on a bad key, address or model name. Listing the models costs nothing."""
         try:
             self._sent.at = time.monotonic()
             listed = decoded(self._client.get("/models", cast_to=bytes))
@@ -147,7 +147,7 @@ class Endpoint:
             raise SpurlensError(f"Cannot reach {self._serving.host}. Check --base-url.") from None
         except (openai.APIError, LookupError, TypeError):
             needs_request = False
-        # Some servers answer to names that they do not list, and some keys may ask but not list.
+        # Some servers accept names that they do not list, and some keys may not list models.
         if needs_request:
             self.complete("Say OK.")
 
@@ -159,7 +159,7 @@ class Endpoint:
     def _try(
         self, messages: Messages, *, logprobs: bool = True
     ) -> Completion | Failure | _Retryable:
-        self._await_start()
+        self._wait_to_send()
         preferred, options = self._parameters.preferred, self._parameters.options
         preferred = preferred if logprobs else without_logprobs(preferred)
         result = self._post({"model": self._model, "messages": messages, **preferred, **options})
@@ -206,6 +206,7 @@ class Endpoint:
         return _Retryable(problem, broken=True)
 
     def _adjusted_for(self, error: ApiError, sent: dict[str, Any]) -> bool:
+        """Whether the error refused one of our parameters, which has now been changed."""
         name = error.refused(list(sent))
         # Servers word this refusal in many ways, as in "Reasoning cannot be disabled".
         rejected = error.kind in (ErrorKind.REJECTED, ErrorKind.FORBIDDEN, ErrorKind.NO_MODEL)
@@ -235,7 +236,7 @@ class Endpoint:
         return _Retryable(summary, kind is ErrorKind.BUSY, wait, broken=error.status >= 500)
 
     def _check_name(self, name: Any) -> None:
-        """Abort at a reply from another model than the run's, and at every reply after it."""
+        """Abort if a reply names another model than the earlier ones, and at every later reply."""
         with self._lock:
             named = isinstance(name, str) and name.strip()
             if named and name not in self._names and not self._change_of_model:
@@ -248,7 +249,7 @@ class Endpoint:
             self._change_of_model = (
                 f"The model at {self._serving.host} changed during the run: its replies named "
                 f"'{self._safe_text(others[0])}', and then '{self._safe_text(name)}'. Only the "
-                "answers before the change are kept. Serve one model, and give each its own "
+                "answers before the change are kept. Serve one model at a time, each with its own "
                 "--revision."
             )
             return
@@ -274,13 +275,13 @@ class Endpoint:
         if failure.wait is None:
             self._stopping.wait(_FIRST_WAIT * _WAIT_GROWTH ** (tries - 1))
             return
-        if failure.wait >= _NOTED_WAIT:
+        if failure.wait >= _LONG_WAIT:
             self._note("The server limits the rate; waiting as long as it asks. --rpm avoids that.")
         # The rate limit applies to the API key, so every thread waits.
         with self._lock:
             self._next_start = max(self._next_start, time.monotonic() + failure.wait)
 
-    def _await_start(self) -> None:
+    def _wait_to_send(self) -> None:
         with self._lock:
             wait = max(0.0, self._next_start - time.monotonic())
             if cap := self._serving.requests_per_minute:

@@ -14,6 +14,7 @@ from spurlens.errors import SpurlensError
 from spurlens.identity import SYSTEM, Identity
 from spurlens.language.answers import has_answered
 from spurlens.language.degenerate import DEGENERATE, is_degenerate
+from spurlens.language.secrets import SHORTEST_IN_REPLY
 from spurlens.language.special_tokens import reply_text
 from spurlens.models.protocols import Failure, Pace, Reply, Request
 from spurlens.models.served.completions import Completion
@@ -22,9 +23,8 @@ from spurlens.models.served.serving import Serving
 
 _PREFERRED = {"temperature": 0, "logprobs": True, "top_logprobs": 5}
 _MAX_CUT_OFF = 5  # the run stops once this many replies, and a tenth of all, end before an answer
-# A reply is searched only for secrets this long. A shorter one may be an ordinary word.
-_SHORTEST_SECRET = 12
 _MAX_FAILURES_IN_A_ROW = 40  # the server is then taken to be down, and the run stops
+_JPEG_QUALITY = 95  # high, because compression artefacts can change an answer
 _COLOUR_QUESTION = "What colour is this picture? Answer with one word."
 
 
@@ -48,9 +48,10 @@ class ServedJudge(Endpoint):
         return self.throttle.turn()
 
     def sees_pictures(self) -> bool | None:
+        """Whether it can tell a red picture from a blue one."""
         named = {}
         for colour in ("red", "blue"):
-            result = self._show(Image.new("RGB", (224, 224), colour), _COLOUR_QUESTION)
+            result = self._send(Image.new("RGB", (224, 224), colour), _COLOUR_QUESTION)
             if isinstance(result, Failure):
                 return None
             named[colour] = reply_text(result.choices[0].text).lower()
@@ -59,7 +60,7 @@ class ServedJudge(Endpoint):
         return named["red"] != named["blue"] and any(c in said for c, said in named.items())
 
     def _ask(self, picture: Image.Image, question: str) -> Reply | Failure:
-        result = self._show(picture, question)
+        result = self._send(picture, question)
         with self._counting:
             reply = result if isinstance(result, Failure) else self._read(result, question)
             self._failure_streak = self._failure_streak + 1 if isinstance(reply, Failure) else 0
@@ -70,8 +71,8 @@ class ServedJudge(Endpoint):
                 )
             return reply
 
-    def _show(self, picture: Image.Image, question: str) -> Completion | Failure:
-        # A thread asks all of a picture's questions, so it is encoded once for them.
+    def _send(self, picture: Image.Image, question: str) -> Completion | Failure:
+        # One thread asks all of a picture's questions, so it caches the encoded picture.
         if getattr(self._last, "picture", None) is not picture:
             self._last.picture, self._last.url = picture, _data_url(picture, self._max_pixels)
         image = {"type": "image_url", "image_url": {"url": self._last.url}}
@@ -94,7 +95,7 @@ class ServedJudge(Endpoint):
             return Failure(f"{cause} (--max-tokens)")
         if not reply_text(choice.text):
             return Failure("an empty reply, or one that is all reasoning")
-        said = self._serving.without_secrets(choice.text, shortest=_SHORTEST_SECRET)
+        said = self._serving.without_secrets(choice.text, shortest=SHORTEST_IN_REPLY)
         return Reply(said, choice.p_yes, *completion.tokens)
 
 
@@ -103,5 +104,5 @@ def _data_url(picture: Image.Image, max_pixels: int) -> str:
     if scale < 1:
         size = (max(1, int(picture.width * scale)), max(1, int(picture.height * scale)))
         picture = picture.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
-    picture.save(jpeg := io.BytesIO(), "JPEG", quality=95, comment=b"")
+    picture.save(jpeg := io.BytesIO(), "JPEG", quality=_JPEG_QUALITY, comment=b"")
     return "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()

@@ -12,7 +12,7 @@ _IGNORED_SUFFIX = re.compile(r"(?:[-:@]latest|@main|\.gguf)+$")
 def same_served_name(one: str, other: str) -> bool:
     """`m` matches `m-2026-03-01` and `m-2026-04-01`, but those two do not match each other."""
     (path, date), (other_path, other_date) = _parts(one), _parts(other)
-    # A provider's prefix may be left out, but two folders or owners are two models.
+    # `provider/m` matches `m`, but `run-1/m` does not match `run-2/m`.
     shared = min(len(path), len(other_path))
     if path[-shared:] != other_path[-shared:]:
         return False

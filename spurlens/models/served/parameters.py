@@ -16,7 +16,7 @@ _DROPPED_NOTES = {
 
 
 class Parameters:
-    """The `preferred` ones are ours, and are dropped if refused. The user's `options` never are."""
+    """spurlens's `preferred` parameters are dropped if refused, and the user's `options` never."""
 
     def __init__(
         self, preferred: Mapping[str, Any], options: Mapping[str, Any], tell: Callable[[str], None]
@@ -43,7 +43,7 @@ class Parameters:
     def adjust_for_refusal(self, refused: str, sent: Mapping[str, Any]) -> bool:
         """Change the parameters after one was refused. False if there is nothing left to try."""
         with self._lock:
-            # Requests in flight together are refused together, and only the first one counts.
+            # Another thread may have had the same refusal, and changed the parameters already.
             if refused not in self.preferred or (EFFORT in sent) != (EFFORT in self.preferred):
                 return True
             if refused in _OTHER_LIMIT_NAME:
@@ -73,7 +73,7 @@ class Parameters:
                 )
 
     def broken_by_logprobs(self) -> None:
-        """A question failed with logprobs, both before and after it was answered without."""
+        """Count a question that failed with logprobs, succeeded without, and failed with again."""
         with self._lock:
             self._broken_by_logprobs += 1
             if self._broken_by_logprobs >= _MAX_LOGPROBS_FAILURES and "logprobs" in self.preferred:

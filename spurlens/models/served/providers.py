@@ -1,4 +1,4 @@
-"""Sorts the providers' errors into kinds. The retry loop knows only these kinds."""
+"""Classifies the providers' errors, so that the retry loop needs to know no provider."""
 
 import re
 from collections.abc import Mapping
@@ -65,7 +65,7 @@ _FATAL_MESSAGES = {
     ErrorKind.FORBIDDEN: "This key may not use {model}. {host} said: {summary}",
 }
 
-# Words that mark an error as temporary, where it comes with status 200 and states no other.
+# Words that mark an error as temporary, for an error that has no status of its own.
 _TEMPORARY = re.compile(
     r"overload|rate.?limit|too many requests|try again|retry|temporar|time[d ]*out|unavailable"
     r"|\bbusy|capacity|loading|resource_exhausted|server.error|internal.error|bad gateway"
@@ -123,14 +123,14 @@ class ApiError:
         return reason and reason.format(model=model, host=host, **facts)
 
     def refused(self, parameters: list[str]) -> str | None:
-        """The parameter that the request was turned down for, if the error names one."""
-        # A gateway may pass a refusal on as an error of its own.
+        """The parameter that caused the refusal, if the error names one."""
+        # A gateway may report the provider's refusal with a 5xx status.
         passed_on = self.status in _SERVER and _UNSUPPORTED.search(self._text)
         if self.status not in (400, 403, 422) and not passed_on:  # 403: logprobs, at OpenAI
             return None
         if (stated := _error_in(self.body).get("param")) in parameters:
             return str(stated)
-        # The first one named is the subject. Others may be advice, or an echo of the request.
+        # Take the first that the message names. Later ones may be advice, or echo the request.
         names = "|".join(map(re.escape, parameters))
         named = re.search(rf"\b(?:{names})\b", self._text) if parameters else None
         return named[0] if named else None

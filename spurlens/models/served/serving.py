@@ -7,7 +7,13 @@ from urllib.parse import urlsplit
 
 from spurlens.defaults import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
 from spurlens.errors import SpurlensError
-from spurlens.language.secrets import api_key, blanked, public_address, secrets_in_address
+from spurlens.language.secrets import (
+    SHORTEST_IN_ERROR,
+    api_key,
+    blanked,
+    public_address,
+    secrets_in_address,
+)
 
 OPENAI = "https://api.openai.com/v1"
 
@@ -68,7 +74,7 @@ class Serving:
             given["--timeout"] = self.timeout
         return [word for flag, value in given.items() if value for word in (flag, f"{value:.10g}")]
 
-    def without_secrets(self, text: str, shortest: int = 4) -> str:
+    def without_secrets(self, text: str, shortest: int = SHORTEST_IN_ERROR) -> str:
         """Servers and libraries quote keys and addresses in their errors."""
         secrets = [self.key, *self.secrets, *secrets_in_address(self.url or "")]
         return blanked(text, secrets, shortest)

@@ -1,7 +1,7 @@
 """Finds how many pictures a server can work on at once.
 
-A server that queues what it cannot serve only answers later, and may drop a picture from its prompt
-cache between two questions. So each doubling of the limit is undone unless answers come faster.
+An overloaded server just queues requests, and may drop a picture from its prompt cache between two
+questions. So the limit is doubled, and the doubling is undone unless throughput rises.
 """
 
 import threading
@@ -13,9 +13,9 @@ from statistics import fmean, median_low
 # Only a picture's first questions are timed, as pictures differ in how many they have.
 _TIMED_QUESTIONS = 3
 _MIN_GAIN = 0.25  # a doubling is kept if it brings this share of the ideal speed-up
-_PICTURES_TO_TIME = 2  # at each limit; the first alone may find the server cold
+_PICTURES_TO_TIME = 2  # at each limit; more than one, as the first may include a warm-up
 _PICTURES_AFTER_STEP_DOWN = 10  # at least this many are timed before the next doubling
-_TIMEOUT_MARGIN = 2.5  # in a queue twice as long, the slowest question must still end in time
+_TIMEOUT_MARGIN = 2.5  # double only if the slowest question could take this many times as long
 
 
 class Stopped(BaseException):
@@ -39,7 +39,7 @@ class Throttle:
         self._baseline: tuple[int, float] | None = None
         self._stopped = False
         self._condition = threading.Condition()
-        self._own = threading.local()
+        self._local = threading.local()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -54,15 +54,15 @@ class Throttle:
 
     def answered(self, seconds: float) -> None:
         with self._condition:
-            if turn := getattr(self._own, "turn", None):
+            if turn := getattr(self._local, "turn", None):
                 turn.seconds.append(seconds)
                 if len(turn.seconds) == _TIMED_QUESTIONS:
-                    self._timed(turn)
+                    self._record_timing(turn)
 
     def overloaded(self, cause: str) -> None:
-        """Halve the limit, once for all that were sent under it, and wait for room again."""
+        """Halve the limit and wait for a free slot. Requests sent together halve it only once."""
         with self._condition:
-            if not (turn := getattr(self._own, "turn", None)):
+            if not (turn := getattr(self._local, "turn", None)):
                 return
             if turn.changes == self._changes and self.limit > 1:
                 self._step_down(self.limit // 2, cause)
@@ -80,17 +80,17 @@ class Throttle:
         if self._stopped:
             raise Stopped
         self._busy += 1
-        self._own.turn = _Turn(self._changes)
+        self._local.turn = _Turn(self._changes)
 
     def _leave(self) -> None:
-        if turn := self._own.turn:
-            self._own.turn = None
+        if turn := self._local.turn:
+            self._local.turn = None
             self._busy -= 1
             if 0 < len(turn.seconds) < _TIMED_QUESTIONS:
-                self._timed(turn)
+                self._record_timing(turn)
             self._condition.notify_all()
 
-    def _timed(self, turn: _Turn) -> None:
+    def _record_timing(self, turn: _Turn) -> None:
         if turn.changes != self._changes or (self.limit == self._max_limit and not self._baseline):
             return
         self._turns.append(turn.seconds[:])

@@ -1,1 +1,1 @@
-"""Finds a served model, and which checkpoint it is."""
+"""Finds a served model's address and secrets, and checks which checkpoint it is."""

@@ -1,4 +1,4 @@
-"""Sends a served judge's pictures where they went before, unless --base-url says otherwise."""
+"""Reuses a served judge's last address, unless --base-url gives another."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,9 +10,9 @@ from spurlens.models.served.serving import Serving
 from spurlens.store.database import private_files
 
 
-def serving_for(judge: Identity, serving: Serving, namesakes: Sequence[Identity]) -> Serving:
-    """Fill in the judge's last address. A new revision gets that of the latest with its name."""
-    reached = [each for each in namesakes if each.address]
+def serving_for(judge: Identity, serving: Serving, same_name: Sequence[Identity]) -> Serving:
+    """Fill in the judge's last address. A new revision gets the latest address of its name."""
+    reached = [each for each in same_name if each.address]
     own = [each for each in reached if each.digest == judge.digest]
     earlier = own if own or serving.url else reached[-1:]
     if earlier and not serving.base_url and not _leads_to(earlier[0], serving):

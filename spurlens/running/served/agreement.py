@@ -5,19 +5,20 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 MAX_QUESTIONS = 120  # for each stored judge that the server is compared with
-# These miss a change to a tenth of the answers in 4% of checks; 20 would miss it in 12%.
+# Questions in the first check. It misses a change to a tenth of the answers 4% of the time.
 FIRST_LOOK = 30
-PER_CLASS = 12  # these miss a change to a quarter of one class's answers in 3% of checks
+# More for each class. These miss a change to a quarter of its answers 3% of the time.
+PER_CLASS = 12
 
 _MAX_LOG_ODDS = 6.0  # P(yes) is clipped to this before two are compared
 _TOLERANCE = 0.5  # in log-odds
-_BATCH = 12  # questions asked between two looks at the odds
+_BATCH = 12  # the odds are checked after every this many questions
 # Each question multiplies the odds of another model by one of these factors. Among three replies of
 # one model the stored one is the odd one out at most a third of the time, so the odds reach 100 in
 # at most 1% of the checks of an unchanged model, however much it samples.
 _STORED_IS_ODD, _FRESH_DIFFER = 2.25, 0.375
-# The odds at which the check stops early, and those that decide when the questions run out.
-_ANOTHER, _SAME, _ANOTHER_AT_THE_END = 100, 0.1, 3
+_ANOTHER, _SAME = 100, 0.1  # the check stops early above or below these odds
+_ANOTHER_AT_THE_END = 3  # when the questions run out, these odds are enough for another model
 
 
 class Reading(NamedTuple):
@@ -34,10 +35,10 @@ class Stored(NamedTuple):
     question: Hashable
     reading: Reading
     rare: bool = False  # among the first few with its answer
-    extra: bool = False  # asked besides the first look: for its class, or as namesakes differ on it
+    extra: bool = False  # always asked: it covers a class, or earlier checkpoints disagreed on it
 
 
-# Gives that many fresh replies to each question, or fewer where it could not be asked.
+# `ask(questions, n)` gives n fresh replies to each question, or fewer if requests failed.
 Ask = Callable[[Sequence[Stored], int], Sequence[Sequence[Reading]]]
 
 

@@ -1,4 +1,4 @@
-"""Asks a server stored questions again. Within one check, the fresh replies are reused."""
+"""Sends stored questions to a server again, and caches the replies for the rest of the check."""
 
 import threading
 from collections import defaultdict
@@ -22,7 +22,7 @@ class FreshReplies:
         self._judge, self._things = judge, things
         self._jobs: dict[Hashable, Job] = {}
         self._readings: dict[Hashable, list[Reading]] = defaultdict(list)
-        self._unaskable: set[Hashable] = set()
+        self._failed: set[Hashable] = set()
         self._counting = threading.Lock()
         self._failures = 0
         self._problem = ""
@@ -38,7 +38,7 @@ class FreshReplies:
         keys = [each.question for each in some]
         for wanted in range(1, times + 1):
             lacking = [key for key in keys if len(self._readings[key]) < wanted]
-            jobs = [self._jobs[key] for key in lacking if key not in self._unaskable]
+            jobs = [self._jobs[key] for key in lacking if key not in self._failed]
             with ending_as_ctrl_c():
                 execute(self._judge, asking, jobs, self._take)
         readings = [self._readings[key][:times] for key in keys]
@@ -53,7 +53,7 @@ class FreshReplies:
                 self._readings[key].append(self._read(outcome.job, reply))
                 self.first, self.count = self.first or outcome, self.count + 1
                 return
-            self._unaskable.add(key)
+            self._failed.add(key)
             if isinstance(reply, Failure):
                 self._failures, self._problem = self._failures + 1, reply.problem
                 if self._failures > _FAILURES_ALLOWED + self.count // 4:

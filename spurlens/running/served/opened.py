@@ -20,9 +20,9 @@ class Served(Unloaded[Judge]):
 
 @dataclass(frozen=True)
 class Recognised(Unloaded[Judge]):
-    """Checked, for the length of one stage."""
+    """A served judge that has been checked. The check holds for one stage."""
 
-    # Call it under the judge's claim. It checks any answers that another run stored meanwhile.
+    # Checks any answers that another run stored meanwhile. Call it while holding the judge's claim.
     confirm: Callable[[], None]
 
 
@@ -42,7 +42,7 @@ def opened(
 
 
 def opened_as(model: object) -> Served | None:
-    """None unless `open_judge` gave it as a served judge, whether or not it is loaded by now."""
+    """The `Served` behind a model from `open_judge`, loaded or not. None for any other model."""
     if isinstance(model, Served):
         return model
     return next((served for judge, served in _LOADED.items() if judge is model), None)

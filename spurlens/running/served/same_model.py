@@ -37,11 +37,11 @@ def recognised(
     *,
     new_allowed: bool = True,
 ) -> Judge | Unloaded[Judge]:
-    """The model under the identity of the checkpoint that is served now, for one stage.
+    """Check which checkpoint is served now, and return the model with that identity.
 
-    One that has not been seen becomes a new judge. That is an error without `new_allowed`, or if
-    the user named a specific one. Any model that is not served is returned as it is. Each of the
-    `classes`, or else every class, is checked, since a shortcut may change only one.
+    An unknown checkpoint becomes a new judge. That is an error without `new_allowed`, or if the
+    user named a specific one. A model that is not served is returned as it is. The check covers
+    each of `classes`, or every class if that is empty, since fine-tuning may change only one.
     """
     served = opened_as(model)
     if served is None or served.vouched:
@@ -131,7 +131,6 @@ class _Check:
         with store.read() as db:
             names, folders = stored_answers.datasets_of(db, [judge.id]), datasets.folders(db)
             here = [name for name in names if store.located(folders[name]).is_dir()]
-            # Some files may have gone.
             sample = stored_answers.sample(
                 store,
                 db,
@@ -139,7 +138,7 @@ class _Check:
                 others,
                 here,
                 self._classes,
-                most=4 * MAX_QUESTIONS,
+                most=4 * MAX_QUESTIONS,  # more than needed, as some files may have been deleted
                 first_look=FIRST_LOOK,
                 per_class=PER_CLASS,
             )

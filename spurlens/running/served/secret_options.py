@@ -1,4 +1,4 @@
-"""Restores the secrets in a judge's options, which the database and our hints show masked."""
+"""Restores the secrets that are masked in the database and in suggested commands."""
 
 from collections.abc import Mapping
 from typing import Any
