@@ -11,7 +11,7 @@ from torch import nn
 
 from spurlens.errors import SpurlensError, some_of
 from spurlens.models.local import folders
-from spurlens.models.local.mismatches import Mismatches, shapes
+from spurlens.models.local.whole_models import Mismatches, shapes
 
 _PREFIX = "base_model.model."  # what peft puts before each of the model's keys
 _WRONG_SHAPE = re.compile(r"size mismatch for (\S+): .*?Size\(\[(.*?)\]\).*?Size\(\[(.*?)\]\)")

@@ -48,16 +48,13 @@ class LocalChat:
         return str(self._tokenizer.decode(written, skip_special_tokens=True)).strip()
 
 
-def _load(where: Path | str, dtype: str) -> Any:
+def _load(where: Path | str, dtype: str, revision: str | None = None) -> Any:
     if isinstance(where, Path):
         folders.require_runnable(where)
         if folders.is_adapter(where):
             from spurlens.models.local.adapters import adapted
 
-            return adapted(_load_complete(*folders.named_base(where), dtype), where)
-    return _load_complete(where, None, dtype)
-
-
-def _load_complete(name: Path | str, revision: str | None, dtype: str) -> Any:
-    where = {"pretrained_model_name_or_path": name, "revision": revision}
-    return load_complete(AutoModelForCausalLM, where, dtype=dtype)
+            base, base_revision = folders.named_base(where)
+            return adapted(_load(base, dtype, base_revision), where)
+    location = {"pretrained_model_name_or_path": where, "revision": revision}
+    return load_complete(AutoModelForCausalLM, location, dtype=dtype)

@@ -1,13 +1,56 @@
 """Loads a model only if no weight is missing. transformers would fill those with random ones."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from torch import nn
 from transformers.utils.peft_utils import find_adapter_config_file
 
-from spurlens.errors import SpurlensError
-from spurlens.models.local.mismatches import Mismatches, is_of_an_adapter, shapes
+from spurlens.errors import SpurlensError, some_of
+
+_SHOWN = 3  # keys that are listed for each kind of mismatch
+_UNMERGED = "It holds an adapter that was not merged; call merge_and_unload() before saving."
+# The likely cause, for an unused key that contains one of these parts.
+_CAUSES = {
+    "_orig_mod": "Its keys have `_orig_mod.` from torch.compile; save the model's `_orig_mod`.",
+    "module": "Its keys have `module.` from a parallel wrapper; save the model's `module`.",
+}
+
+
+@dataclass(frozen=True)
+class Mismatches:
+    missing: Collection[str] = ()
+    wrong_shape: Collection[str] = ()
+    unused: Collection[str] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.missing or self.wrong_shape or self.unused)
+
+    def of_model(self, name: object) -> SpurlensError:
+        unmerged = any(map(_is_of_an_adapter, self.unused))
+        advice = _UNMERGED if unmerged else "Check that both come from one save_pretrained."
+        return self._error(f"The weights of {name} do not fit its config.json.", advice)
+
+    def of_adapter(self, name: object, base: str) -> SpurlensError:
+        advice = "Check its adapter_config.json, and that it was trained on this base as a whole."
+        return self._error(f"The adapter {name} does not fit its base, {base}.", advice)
+
+    def _error(self, headline: str, advice: str) -> SpurlensError:
+        kinds = {"Missing": self.missing, "Wrong shape": self.wrong_shape, "Unused": self.unused}
+        lines = [f"{kind}: {some_of(sorted(keys), _SHOWN)}" for kind, keys in kinds.items() if keys]
+        parts = {part for key in self.unused for part in key.split(".")}
+        causes = [cause for part, cause in _CAUSES.items() if part in parts]
+        return SpurlensError("\n".join([headline, *lines, causes[0] if causes else advice]))
+
+
+def shapes(key: str, saved: str, wanted: str) -> str:
+    return f"{key} ([{saved}] in place of [{wanted}])"
+
+
+def _is_of_an_adapter(key: str) -> bool:
+    marks = ("lora_", "base_layer", "modules_to_save")
+    return any(part.startswith(marks) for part in key.split("."))
 
 
 def load_complete(auto_class: Any, where: Mapping[str, Any], **settings: Any) -> Any:
@@ -40,7 +83,7 @@ def load_complete(auto_class: Any, where: Mapping[str, Any], **settings: Any) ->
 def _would_change_answers(unused_key: str, model: Any) -> bool:
     """True for an extra layer, bias or scale. False for another task's head or an old buffer."""
     # With an `auto_map`, the checkpoint was made by code of its own, which is not run here.
-    if is_of_an_adapter(unused_key) or getattr(model.config, "auto_map", None):
+    if _is_of_an_adapter(unused_key) or getattr(model.config, "auto_map", None):
         return True
     starts_in_base = unused_key.partition(".")[0] in dict(model.base_model.named_children())
     path = [model.base_model if starts_in_base else model]
