@@ -24,9 +24,9 @@ class Block:
 
 
 def side_by_side(found: Overview) -> list[Block]:
-    """Models can only be compared on the same classes, and each may have finished others.
+    """Averages that can be compared, although each model may have finished different classes.
 
-    So each task and dataset gets a block for every set of classes that some study has finished, and
+    Each task and dataset gets a block for every set of classes that some study has finished, and
     one for the classes common to all. A block holds every study that has finished its classes.
     """
     settings: dict[str, dict[Study, dict[str, Finding]]] = defaultdict(lambda: defaultdict(dict))

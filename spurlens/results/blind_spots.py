@@ -1,4 +1,4 @@
-"""A gate fails on whatever it has not measured. Each function here words one such cause."""
+"""A gate fails on whatever it has not measured. Each function here gives one kind of reason."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -44,7 +44,7 @@ def blind_spots(
 
 
 def constant_answers(db: Session, audit_ids: Sequence[int], database: Path) -> list[str]:
-    said, unasked = [], []
+    reasons, unasked = [], []
     imported = {judge.id for judge in identities.every(db, "judge") if judge.imported}
     for audit in audits.constant(db, audit_ids):
         constant = f"{audit_name(audit)} has one constant answer, {audit.usual_answer}"
@@ -52,34 +52,29 @@ def constant_answers(db: Session, audit_ids: Sequence[int], database: Path) -> l
         if audit.answered < audit.wanted:
             unasked.append(audit)
             if audit.judge_id in imported:
-                said.append(
+                reasons.append(
                     f"{constant}, so far. Its file needs answers about {audit.wanted} pictures "
                     f"{other_kind} the class."
                 )
         elif audit.answered:
             pictures = counted(audit.answered, "picture")
-            said.append(f"{constant}: also on {pictures} {other_kind} the class.")
+            reasons.append(f"{constant}: also on {pictures} {other_kind} the class.")
         else:
-            said.append(f"{constant}. Add pictures {other_kind} the class, to check that on.")
+            reasons.append(
+                f"{constant}. Add pictures {other_kind} the class, so that this can be checked."
+            )
     if unasked:
-        said.append(
-            "a constant answer is not ruled out until pictures of the other kind are asked about: "
+        reasons.append(
+            "a constant answer is not ruled out until pictures with the opposite label are judged: "
             f"{some_of([audit_name(each) for each in unasked])}."
             + _commands(NextSteps(db).judge(unasked), database)
         )
-    return said
+    return reasons
 
 
 def smaller_groups(db: Session, wanted: Sequence[Audit], than: str, database: Path) -> list[str]:
     """`wanted` are the audits at the K that they should have."""
-    said = []
-    for model in sorted({each.model for each in wanted}):
-        own = [each for each in wanted if each.model == model]
-        said.append(
-            f"{model} was judged on smaller groups than {than} was: {_pools(own)}."
-            + _commands(NextSteps(db).judge(own), database)
-        )
-    return said
+    return _by_model(db, wanted, f"was judged on smaller groups than {than} was", database)
 
 
 def lost_pictures(chosen: Chosen) -> list[str]:
@@ -113,7 +108,7 @@ def _unfinished_at_an_earlier_k(
 
 
 def _replaced_checkpoints(chosen: Chosen, found: Overview) -> list[str]:
-    """Unless a model is named, the gate is also about what its server holds by now."""
+    """Unless a model is named, the gate also covers newer checkpoints of a served model."""
     audited = {audit.judge_id for audit in found.audits}
     judges = [] if chosen.model else identities.every(chosen.db, "judge")
     in_scope = {each.identity.checkpoint for each in judges if each.id in audited}
@@ -125,19 +120,12 @@ def _replaced_checkpoints(chosen: Chosen, found: Overview) -> list[str]:
 
 
 def _fewer_classes(chosen: Chosen, database: Path) -> list[str]:
-    lacking = gate.uncovered_pools(chosen)
-    said = []
-    for model in sorted({each.model for each in lacking}):
-        own = [each for each in lacking if each.model == model]
-        said.append(
-            f"{model} was not judged on what an earlier model was: {_pools(own)}."
-            + _commands(NextSteps(chosen.db).judge(own), database)
-        )
-    return said
+    cause = "was not judged on what an earlier model was"
+    return _by_model(chosen.db, gate.uncovered_pools(chosen), cause, database)
 
 
 def _never_scored(chosen: Chosen, database: Path) -> list[str]:
-    # Classes that the scope names are among the unfinished work.
+    # If the scope names classes, `_unfinished` reports them.
     names = [] if chosen.scope.classes else gate.unscored_classes(chosen, [BUILT_IN, IMPORTED])
     if not names:
         return []
@@ -157,6 +145,16 @@ def _unfinished(found: Overview, database: Path) -> list[str]:
     }
     named = "".join(f" {cause}: {_pools(rows)}." for cause, rows in causes.items() if rows)
     return [f"not everything in scope is audited.{named}{_commands(found.steps, database)}"]
+
+
+def _by_model(db: Session, lacking: Sequence[Audit], cause: str, database: Path) -> list[str]:
+    """One reason for each model, with the commands that would run its `lacking` audits."""
+    reasons = []
+    for model in sorted({each.model for each in lacking}):
+        own = [each for each in lacking if each.model == model]
+        commands = _commands(NextSteps(db).judge(own), database)
+        reasons.append(f"{model} {cause}: {_pools(own)}.{commands}")
+    return reasons
 
 
 def _pools(rows: Iterable[Ranking]) -> str:

@@ -27,10 +27,10 @@ from spurlens.store.findings.chosen import Chosen
 @dataclass
 class Comparison:
     classes: Table  # rows of the macro `comparison`
-    commands: list[str]  # what would judge all that either side lacks
+    commands: list[str]  # those that would finish the comparison
     notes: list[str] = field(default_factory=list)
     verdict: GateResult | None = None  # if `fail_worse` was given
-    warnings: list[str] = field(default_factory=list)  # the notes that bear on the figures
+    warnings: list[str] = field(default_factory=list)  # the notes that affect the figures
 
 
 def compare(
@@ -94,7 +94,7 @@ def _gate(
         [f"B is not shown to be {over} points less accurate, overall or in any class."],
     )
     if losses and not losses[0].shown and losses[0].loss > limit:
-        verdict.notes.append(f"The nearest was {_described(losses[0])}.")
+        verdict.notes.append(f"The nearest to failing was {_described(losses[0])}.")
     verdict.failures += [
         *constant_answers(chosen.db, lineup.last_audits(), database),
         *smaller_groups(chosen.db, lineup.smaller_than_first(), "A", database),

@@ -30,38 +30,39 @@ def judges_named(
 def missing_work(
     db: Session, chosen: Sequence[SizedAudit], entrants: Sequence[Entrant]
 ) -> list[Step]:
-    """What would give every entrant the audits and cues that any of them has."""
+    """The steps that would give every entrant all the audits and cues that any of them has."""
     theirs = [
         audit
         for audit in chosen
-        if not audit.skipped and any(_as_of(each, audit) == audit for each in entrants)
+        if not audit.skipped and any(_for_entrant(each, audit) == audit for each in entrants)
     ]
     by_key = {(each.ranking_id, each.prompt_set, each.judge_id): each for each in theirs}
-    lacking, survivors = [], adaptive.survivors(db)
-    unshared: dict[str, list[SizedAudit]] = defaultdict(list)
+    lacking, winners = [], adaptive.winners(db)
+    to_measure: dict[str, list[SizedAudit]] = defaultdict(list)
     for audit in theirs:
-        for wanted in (_as_of(entrant, audit) for entrant in entrants):
-            twin = by_key.get((wanted.ranking_id, wanted.prompt_set, wanted.judge_id))
-            if twin is None:
+        for wanted in (_for_entrant(entrant, audit) for entrant in entrants):
+            other = by_key.get((wanted.ranking_id, wanted.prompt_set, wanted.judge_id))
+            if other is None:
                 lacking.append(wanted)
-            elif twin.adaptive and not audit.adaptive:
-                lacking.append(replace(twin, adaptive=False, k=audit.k))
-            elif twin.adaptive and twin is not audit and survivors[twin.audit_id]:
-                for cue in survivors[audit.audit_id] - survivors[twin.audit_id]:
-                    unshared[cue].append(twin)
-            elif twin is not audit and 0 < audit.cues_uncovered >= twin.cues_uncovered:
+            elif other.adaptive and not audit.adaptive:
+                lacking.append(replace(other, adaptive=False, k=audit.k))
+            elif other.adaptive and other is not audit and winners[other.audit_id]:
+                # Each adaptive audit must also measure the other's winning cue.
+                for cue in winners[audit.audit_id] - winners[other.audit_id]:
+                    to_measure[cue].append(other)
+            elif other is not audit and 0 < audit.cues_uncovered >= other.cues_uncovered:
                 lacking.append(audit)
     pending = audits.pending(db, [audit.audit_id for audit in theirs])
     next_steps = NextSteps(db)
     scoring = next_steps.score(audit for audit in pending if audit.unscored)
-    crossing = [
-        step for cue, own in sorted(unshared.items()) for step in next_steps.judge(own, [cue])
+    measuring = [
+        step for cue, own in sorted(to_measure.items()) for step in next_steps.judge(own, [cue])
     ]
-    return scoring + next_steps.judge([*pending, *lacking]) + crossing
+    return scoring + next_steps.judge([*pending, *lacking]) + measuring
 
 
-def _as_of(entrant: Entrant, audit: SizedAudit) -> SizedAudit:
-    """The audit as that entrant would have it."""
+def _for_entrant(entrant: Entrant, audit: SizedAudit) -> SizedAudit:
+    """The same audit, with this entrant's judge and prompts."""
     own = replace(audit, judge_id=entrant.judge.id)
     if entrant.prompts is None or entrant.prompts.name == audit.prompt_set:
         return own

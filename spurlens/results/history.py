@@ -16,7 +16,7 @@ from spurlens.store.findings.chosen import Chosen
 class History:
     models: list[str]  # as the rows name them
     classes: Table  # a row for each model, and each class that all have finished
-    commands: list[str]  # what would judge all that any of them lacks
+    commands: list[str]  # those that would finish the comparison
     notes: list[str]
 
 

@@ -1,7 +1,7 @@
-"""Screens an adaptive audit's cues in rounds, on the half of the pool that will not measure them.
+"""Screens an adaptive audit's cues in rounds, on one half of the pool. The other half measures.
 
-Each round follows from the scores and the answers alone. So only the end is recorded:
-after a kill the same rounds are planned again, and those that were answered cost nothing.
+The rounds depend only on the scores and the answers, so only the winner is stored. After a kill the
+same rounds are planned again, and their stored answers are reused.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,26 +13,26 @@ from spurlens.store import Store, adaptive
 from spurlens.store.adaptive import LEAST_POOL, Leader, Mode, Pick, Round
 from spurlens.store.answers.plans import Plan
 
-# For each round: the share of the cues still in the running, and its share of the pictures.
+# For each round: the share of the cues that it considers, and its share of the pictures.
 _ROUNDS = ((1, 0.35), (1 / 2, 0.25), (1 / 4, 0.2), (1 / 8, 0.2))
-_OF_THE_FULL_AUDIT = 0.49  # an adaptive audit promises to take under half of the pictures
-# In standard errors: a leader this clear, and this far ahead, ends the screening.
-_CLEAR, _AHEAD = 4.5, 2
+_MAX_SHARE = 0.49  # of a full audit's pictures; the manual promises under half
+# Screening ends early if the best cue's z is this high, and this far above the second cue's.
+_WINNING_Z, _WINNING_LEAD = 4.5, 2
 
 
 def screening_pictures(mode: Mode, k: int) -> int:
-    """How many pictures screening may use, after those for the two groups that are measured."""
-    return max(2 * k, int(_OF_THE_FULL_AUDIT * mode.full_pictures) - 2 * FRESH_GROUPS * k)
+    """The pictures that screening may use: the budget, less the two groups that are measured."""
+    return max(2 * k, int(_MAX_SHARE * mode.full_pictures) - 2 * FRESH_GROUPS * k)
 
 
 def screen(store: Store, modes: Sequence[Mode], k: int, one_wording: bool, asker: Asker) -> None:
-    """An audit that lacks an answer stays unscreened."""
+    """Find each audit's winning cue. An audit with a question unanswered gets no winner yet."""
 
     def ask(plan: Plan) -> bool:
         asker.ask(plan)
         return not asker.limit_reached and asker.summary.unreadable == lost
 
-    # An image that leaves its pool changes every round, so they begin again.
+    # An unreadable image leaves its pool, which changes every round, so the rounds start again.
     while True:
         lost = asker.summary.unreadable
         _run_rounds(store, modes, k, one_wording, ask)
@@ -43,7 +43,7 @@ def screen(store: Store, modes: Sequence[Mode], k: int, one_wording: bool, asker
 def _run_rounds(
     store: Store, modes: Sequence[Mode], k: int, one_wording: bool, ask: Callable[[Plan], bool]
 ) -> None:
-    """`ask` says whether to go on."""
+    """`ask` returns whether to go on. A last pass, with no next round, takes the leaders."""
     allowed = {mode.audit_id: screening_pictures(mode, k) for mode in modes if mode.screening}
     seen: list[Pick] = []
     for next_round in (*_ROUNDS, None):
@@ -51,7 +51,7 @@ def _run_rounds(
             return
         with store.read() as db:
             now = Round(db, list(allowed), seen, one_wording)
-            won = [each for each in now.leaders if next_round is None or _is_settled(each)]
+            won = [each for each in now.leaders if next_round is None or _has_won(each)]
             if seen:
                 allowed = {s.audit_id: allowed[s.audit_id] for s in now.leaders if s not in won}
             if next_round:
@@ -67,12 +67,12 @@ def _run_rounds(
             return
 
 
-def _is_settled(leader: Leader) -> bool:
-    return leader.z > _CLEAR and leader.lead > _AHEAD
+def _has_won(leader: Leader) -> bool:
+    return leader.z > _WINNING_Z and leader.lead > _WINNING_LEAD
 
 
 def mode_notes(modes: Sequence[Mode], k: int, *, wanted: bool) -> list[str]:
-    """Which audits are full although the user asked for, or had, adaptive ones."""
+    """Notes on the audits that are full, although --adaptive was given now or earlier."""
 
     def named(fitting: Callable[[Mode], bool]) -> str:
         return some_of([f"{m.class_} ({m.task})" for m in modes if not m.adaptive and fitting(m)])
@@ -83,9 +83,9 @@ def mode_notes(modes: Sequence[Mode], k: int, *, wanted: bool) -> list[str]:
     notes = []
     if small := named(lambda mode: not mode.has_looks):
         notes.append(
-            f"Too small to gain by --adaptive, which needs {LEAST_POOL * k:,} images and a dozen "
-            f"unlike cues, so audited in full: {small}."
+            f"Too small to gain by --adaptive, which needs {LEAST_POOL * k:,} images and about a "
+            f"dozen different cues, so audited in full: {small}."
         )
     if done := named(lambda mode: mode.has_looks):
-        notes.append(f"Audited in full before, and staying so: {done}.")
+        notes.append(f"These already have a full audit, so --adaptive does not apply: {done}.")
     return notes

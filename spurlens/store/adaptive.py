@@ -1,4 +1,4 @@
-"""Adaptive audits: which are, which cue leads in each, and the pictures to ask about next."""
+"""Queries for adaptive audits: each audit's mode, its leading cue and its next pictures."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from spurlens.store.answers.plans import Plan
 from spurlens.store.database import Store
 from spurlens.store.database.session import Session, statement
 
-# In multiples of K. In a smaller pool, the fresh half holds too few pictures of a rare cue.
+# In multiples of K. In a smaller pool, the measuring half has too few pictures of a rare cue.
 LEAST_POOL = 80
 # In multiples of K. A full audit of fewer pictures costs too little for screening to save any.
 _LEAST_FULL_PICTURES = 24
@@ -47,7 +47,7 @@ class Leader:
 def choose_modes(
     db: Session, audits: list[int], k: int, cues: Sequence[str], *, wanted: bool
 ) -> list[Mode]:
-    """Set and return the mode of each audit that is to be adaptive, or was before."""
+    """Set and return the mode of each audit, if adaptive is `wanted` or the audit was adaptive."""
     if not (wanted or db.value("select count(*) from audits where adaptive")):
         return []
     return db.fetch(
@@ -63,7 +63,7 @@ def choose_modes(
 
 
 class Round:
-    """How the cues of some audits stand after the pictures that have been `seen`."""
+    """The ranking of some audits' cues, given the answers about the pictures `seen` so far."""
 
     def __init__(self, db: Session, audits: list[int], seen: list[Pick], one_wording: bool) -> None:
         self._db, self._one_wording = db, one_wording
@@ -79,7 +79,7 @@ class Round:
     def pick(
         self, store: Store, pictures: Mapping[int, int], share: float
     ) -> tuple[list[Pick], Plan]:
-        """So many new `pictures` for each audit, chosen for its leading `share` of the cues."""
+        """Choose `pictures[audit_id]` new pictures, for the best `share` of each audit's cues."""
         self._db.offer("wanted", {"audit_id": "int32", "pictures": "int32"}, pictures.items())
         tables = {"standings": self._cues, "ranks": self._ranks, "seen": self._seen}
         picks = self._db.table(statement("adaptive/screening_picks"), share=share, **tables).rows
@@ -102,7 +102,7 @@ def record_winners(db: Session, leaders: Sequence[Leader]) -> None:
     )
 
 
-def survivors(db: Session) -> dict[int, set[str]]:
+def winners(db: Session) -> dict[int, set[str]]:
     found = defaultdict(set)
     for row in db.rows(
         "from tested_cues anti join unscreened_audits using (audit_id) "

@@ -12,7 +12,7 @@ from spurlens.store.rows import Audit, InStudy
 
 @dataclass(frozen=True)
 class Entrant:
-    """One side of a comparison. With no `prompts`, each prompt set that all sides have is used."""
+    """A model in a comparison. Without `prompts`, every prompt set that all have is compared."""
 
     judge: Known
     prompts: PromptSet | None = None
@@ -35,7 +35,10 @@ class Loss(OverallLoss):
 
 
 class Lineup:
-    """The entrants' answers about the pictures that all of them were asked about."""
+    """The entrants' answers about the pictures that all of them were asked about.
+
+    In SQL, a lineup is the entrants' audits of one class, task and detector: see lineups.sql.
+    """
 
     def __init__(self, chosen: Chosen, entrants: Sequence[Entrant]) -> None:
         lined_up = chosen.keep(
@@ -62,7 +65,7 @@ class Lineup:
         )
 
     def pictures_left_out(self) -> int:
-        """Those that went out for training, counted once for each class and task."""
+        """The pictures that were written to a training set, counted once per class and task."""
         each = "select distinct lineup_id, held_aside from query_table($shared_answers)"
         return sum(pictures for _, pictures in self._table(each).rows)
 
@@ -81,7 +84,7 @@ class Lineup:
         return self._db.column(sql, **self.parameters)
 
     def without_enough(self) -> list[Audit]:
-        """The first audit of each lineup that has no shared answers, or groups under 10."""
+        """The first audit of each lineup that has no shared answers, or too small groups."""
         return self._table(
             "from audit_scopes where audit_id in (select lineup_id from query_table($lined_up) "
             "except select lineup_id from query_table($shared_answers) "

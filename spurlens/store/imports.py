@@ -1,4 +1,4 @@
-"""Sets the rows of a user's file beside what is stored, and keeps them."""
+"""Stores the rows of an imported file, and reports those that were stored already."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -78,5 +78,5 @@ def replace_answers(db: Session, judge: int, rows: Sequence[Sequence[Any]]) -> l
 
 def cue_coverage(db: Session, rankings: list[int], detector: int) -> list[CueCoverage]:
     return db.fetch(
-        CueCoverage, statement("imports/coverage"), rankings=rankings, detector=detector
+        CueCoverage, statement("imports/cue_coverage"), rankings=rankings, detector=detector
     )

@@ -1,5 +1,5 @@
--- Make those of $audits adaptive that are $wanted so and can gain by it, and the others full. Give
--- one row for each: what it was and is, and how many pictures the full audit at $k takes.
+-- If adaptive is $wanted, set it for those of $audits that are large enough. Otherwise make them full.
+-- One row for each: its mode before and after, and how many pictures its full audit takes.
 create or replace temp table modes as
 select audit_id, adaptive as was_adaptive, len(looks) > 0 as has_looks
 from audits
@@ -34,7 +34,7 @@ set
 from modes
 where audits.audit_id = modes.audit_id;
 
--- A cue that is named skips the screening.
+-- A cue given with --cue skips the screening.
 update audit_cues
 set screened = true, survived = true
 where audit_id in (select audit_id from modes where adaptive)

@@ -1,5 +1,5 @@
--- For each audit in `wanted`, its number of unseen pictures: those at the top of the most of its
--- leading $share of cues. Ties go by hash alike for all classes, so that they share pictures.
+-- The next pictures for each audit in `wanted`: the unseen ones that rank at the top for the most cues
+-- among its best $share. Ties are broken by the picture's hash, so that classes share pictures.
 with leaders as (
     from query_table($standings)
     qualify place <= greatest(2, ceil($share * count(*) over (partition by audit_id)))

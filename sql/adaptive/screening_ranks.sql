@@ -16,5 +16,6 @@ placed as (
 select
     audit_id, cue_id, cue_salt, image_id, alteration, salt,
     1 - place / pictures as height,
+    -- The top 5%, but at most 2.5 K pictures.
     (place <= least(pictures / 20, 2.5 * k))::integer as is_top
 from placed

@@ -1,4 +1,4 @@
--- One row per adaptive audit that has a cue still to screen, or no survivor on its list.
+-- One row per adaptive audit that has a cue still to screen, or no winning cue on its list.
 create or replace view unscreened_audits as
 select audit_id
 from audits

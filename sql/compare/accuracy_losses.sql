@@ -1,5 +1,5 @@
--- Three tests for shown_above for each lineup of two in a table of shared_answers: how much less
--- accurate the second is in the hard group, in the easy one, and on all the pictures that they share.
+-- Three rows per lineup of two models in a table of shared_answers, as tests for shown_above: how much
+-- less accurate the second model is in the hard group, in the easy one, and on all shared pictures.
 create or replace macro accuracy_losses(answers_of_both) as table
 select
     lineup_id, part, cue,

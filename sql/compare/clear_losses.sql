@@ -1,5 +1,5 @@
--- The rows of a table of pooled_losses that are above the threshold and more than luck. Equal models
--- have any at most 1% of the time.
+-- The rows of a table of pooled_losses that are above the threshold and significant. Two equal
+-- models give such a row at most 1% of the time.
 create or replace macro clear_losses(losses, threshold) as table
 from query_table(losses)
 qualify estimate > threshold

@@ -1,4 +1,4 @@
--- The rows of `comparison`, for a table of shared_answers of two entrants: their gaps and accuracies
+-- The rows of `comparison`, for a table of shared_answers of two models: their gaps and accuracies
 -- on the same cue and images, and the differences with their paired 95% intervals.
 create or replace macro compared_classes(answers_of_both) as table
 with sides as (
@@ -30,7 +30,7 @@ measured as (
             when bool_or(high < 0) and bool_or(low > 0) then 'mixed'
             when bool_or(high < 0) then 'worse'
             when bool_or(low > 0) then 'better'
-            when abs(sum(b - a)) < 0.05 then 'no clear change'
+            when abs(sum(b - a)) < 0.05 then 'no clear change'  -- under 5 points in all
             when sum(b - a) < 0 then 'perhaps worse'
             else 'perhaps better'
         end as change

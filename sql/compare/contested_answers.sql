@@ -1,7 +1,7 @@
 -- The rows of a table of shared_answers on which a lineup is compared.
 --
--- Each fold is measured on the cue for which the gaps add up to most on the other folds, so the
--- choice favours no model. `cue` is the one that most `folds` chose.
+-- Each of five folds uses the cue with the largest sum of the models' gaps on the other four, so the
+-- choice favours no model. `cue` is the one chosen most often, and `folds` is how often.
 create or replace macro contested_answers(answers_of_all) as table
 with outside as (
     select
@@ -21,7 +21,7 @@ choices as (
     group by lineup_id, fold
 ),
 
-favourites as (
+most_chosen as (
     select lineup_id, cue, count(*) as folds
     from choices
     join cues using (cue_id)
@@ -31,4 +31,4 @@ favourites as (
 
 from query_table(answers_of_all)
 semi join choices using (lineup_id, fold, cue_id)
-join favourites using (lineup_id);
+join most_chosen using (lineup_id);

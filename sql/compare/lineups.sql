@@ -1,5 +1,5 @@
--- One row per audit of a lineup: the audits of one ranking by each of `models`, in their `place`.
--- Each has the prompt set beside it in `prompt_sets`, or where those are null all have the same.
+-- One row per audit in a lineup, which is the audits of one ranking by all of `models`. `place` is the
+-- model's position. Each uses its entry in `prompt_sets`; if those are null, all use the same set.
 create or replace macro lineups(scopes, models, prompt_sets) as table
 with entrants as (
     select unnest(models) as model, unnest(prompt_sets) as prompt_set, generate_subscripts(models, 1) as place

@@ -1,5 +1,5 @@
--- One row per study in $shared_answers with a clear loss of accuracy above $threshold over all its
--- classes: on all their pictures if there is one, else the largest.
+-- One row per study in $shared_answers whose classes together lose more than $threshold of accuracy.
+-- It gives the loss on all pictures if that is significant, and else the largest loss of a group.
 with losses as (from pooled_losses($shared_answers))
 
 select scopes.*, part, n as images, estimate as loss

@@ -1,5 +1,5 @@
--- For each study in a table of shared_answers of two entrants: how much less
--- accurate the second is over all its classes, in the hard groups, the easy ones and on all pictures.
+-- For each study in a table of shared_answers of two models: how much less accurate the second is
+-- over all classes, in the hard groups, the easy ones and on all pictures.
 -- A picture counts once, however many classes ask about it.
 create or replace macro pooled_losses(answers_of_both) as table
 with per_picture as (

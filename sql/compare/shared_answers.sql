@@ -1,7 +1,7 @@
--- One row per member of a group that all audits of a lineup have been asked about, for tables shaped
--- like tested_cues and lineups: lists of each one's share of yes, and of right answers. The groups
--- have the smallest K, and a lineup appears only once all the cues that it shares are complete.
--- Pictures that any of them may have been trained on are left out, and `k` is what remains.
+-- One row per lineup, shared cue and picture in its groups, with a list of each model's share of yes
+-- and of right answers. It takes tables shaped like tested_cues and lineups. The groups have the
+-- lineup's smallest K, and a lineup appears only once all its shared cues are complete. Pictures that
+-- any model may have been trained on are left out, and `k` is what remains.
 create or replace macro shared_answers(tested, lined_up) as table
 with shared as (
     select wanted.* replace (entry.k as k)
@@ -23,7 +23,7 @@ side_by_side as (
             case when tasks.present and not tasks.blacks_out then yes else prompts - yes - unclear end
             / prompts order by entry.place
         ) as accuracies,
-        -- The cue helps with an object that is shown, and misleads about one that is not.
+        -- The hard group has the object without the cue, or the cue without the object.
         bool_and((tasks.present and not tasks.blacks_out) = (answered.side = 'bottom')) as is_hard
     from member_answers('shared') as answered
     join query_table(lined_up) as entry using (audit_id)

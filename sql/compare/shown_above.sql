@@ -2,10 +2,9 @@
 -- them, and with whether that is `shown` to be above the threshold. A test has an `estimate`, its
 -- `standard_error`, and `n` images a group.
 --
--- Only a test whose estimate is above the threshold can fail, so only those `candidates` are
--- corrected for, at half the level (Zhao, Small and Su, 2019). Among them the level rises with the
--- number that are shown (Benjamini and Hochberg, 1995). If no true value is above the threshold,
--- anything is shown at most 5% of the time.
+-- The correction counts only the `candidates`, whose estimate is above the threshold, and so halves
+-- the level to 0.025 (Zhao, Small and Su, 2019). Among them it is Benjamini and Hochberg's (1995). If
+-- no true value is above the threshold, some test is `shown` at most 5% of the time.
 create or replace macro shown_above(tests, threshold) as table
 with scored as (
     select *, (estimate * n / (n + 2) - threshold) / standard_error as excess from query_table(tests)

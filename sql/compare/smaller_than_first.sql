@@ -1,5 +1,5 @@
--- One row per audit of a lineup in $lined_up whose groups are smaller than the first entrant's, with
--- the first's K.
+-- One row per audit of a lineup in $lined_up whose groups are smaller than the first model's, with
+-- that model's K.
 with sized as (
     select audited.*, lineup_id, place
     from sized_audits($chosen_audits) as audited

@@ -1,4 +1,4 @@
--- Add the words in the table $words to the list of the class $name. One that is there keeps its state.
+-- Add the words in the table $words to the list of the class $name. A listed word keeps its state.
 insert into class_cues (class, cue_id, origin, state, reason)
 select $name, cue_id, $origin, if(reason is null, 'active', 'rejected'), reason
 from query_table($words)

@@ -1,6 +1,6 @@
 -- One row per class in $classes and sampled picture: at most $most_present that hold the class, and
 -- $most_others that do not. All classes sample in one order, so that they share pictures.
--- Where under 10 are known to lack it, pictures that are not labelled with it stand in.
+-- If under $min_pool are known to lack the class, pictures with no label for it are used too.
 with named as (
     select dataset, class from classes where class in $classes and dataset = coalesce($dataset, dataset)
 ),
@@ -20,7 +20,7 @@ usable as (
 
 comparable as (
     from usable
-    qualify present is not null or count(*) filter (not present) over (partition by class) < 10
+    qualify present is not null or count(*) filter (not present) over (partition by class) < $min_pool
 ),
 
 sampled as (

@@ -1,5 +1,5 @@
--- One row per ranking in $rankings and cue that $detector has scored in its pool: for what share.
--- Of a class that has a list, only its own cues count.
+-- One row per ranking in $rankings and cue: the share of the pool that $detector has scored for it.
+-- For a class that has a list, only its own cues count.
 with chosen as (
     from rankings where ranking_id in $rankings
 ),

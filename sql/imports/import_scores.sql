@@ -1,4 +1,4 @@
--- Store the rows of `offered` for $detector. Give those that had a score already, which is replaced.
+-- Store the scores in `offered` for $detector, replacing old ones. Returns the rows that had one.
 create or replace temp table matched as
 select row, image_id, cue_id, stored.score::varchar as stored, stored.score <> offered.score as differs
 from offered

@@ -1,4 +1,4 @@
--- Give the rows of `offered` that $judge has answered already, and delete the responses that differ.
+-- Returns the rows of `offered` that $judge has answered already. Deletes the responses that differ.
 create or replace temp table matched as
 select row, image_id, question, stored.response as stored, stored.response <> offered.response as differs
 from offered

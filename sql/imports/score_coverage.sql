@@ -1,4 +1,4 @@
--- One row per dataset for which $detector has scores: how many images have any, and all.
+-- One row per dataset for which $detector has scores: how many images have some, and how many all.
 with own as (
     select image_id, cue_id from detections where detector_id = $detector
 ),

@@ -21,7 +21,7 @@ select
     if(source_group is null, image_id, min(image_id) over (partition by source_group)) as original_id
 from per_image;
 
--- An exhaustive record that is silent about a class says that it is absent. When records of one
+-- In an exhaustive record, a class with no label is absent. When the records of one
 -- image disagree, the class is unknown.
 create or replace temp table agreed as
 select
@@ -32,7 +32,7 @@ select
             and count(distinct record) filter (records.exhaustive) = merged.exhaustive_records
             then true
     end as present,
-    arg_min(labels.label, labels.erasure) as located
+    arg_min(labels.label, labels.erasure) as chosen_label
 from query_table($labels) as labels
 join query_table($records) as records using (record)
 join merged using (image_id)
@@ -60,9 +60,9 @@ select distinct $dataset, image, problem from query_table($skips);
 
 -- Only the labels that changed are written, as their masks are most of the file.
 create or replace temp table wanted_labels as
-select agreed.class, agreed.image_id, agreed.present, agreed.located, new_labels.erasure
+select agreed.class, agreed.image_id, agreed.present, agreed.chosen_label, new_labels.erasure
 from agreed
-left join query_table($labels) as new_labels on new_labels.label = agreed.located;
+left join query_table($labels) as new_labels on new_labels.label = agreed.chosen_label;
 
 delete from stated_labels as labels
 where dataset = $dataset and not exists (
@@ -81,4 +81,4 @@ from (
     from wanted_labels anti join (from stated_labels where dataset = $dataset)
         using (class, image_id)
 ) as wanted
-left join query_table($labels) as new_labels on new_labels.label = wanted.located;
+left join query_table($labels) as new_labels on new_labels.label = wanted.chosen_label;

@@ -116,7 +116,8 @@ def test_a_full_audit_afterwards_is_a_second_look(pool, leaning, heard):
     assert {(r["adaptive"], r["look"], r["cues_tested"]) for r in pool.query(RESULT)} == {
         (False, 2, 32)
     }
-    assert ["become full audits" in heard.notes[0], "staying so" in heard.notes[1]] == [True, True]
+    assert "become full audits" in heard.notes[0]
+    assert "already have a full audit" in heard.notes[1]
 
 
 def test_two_models_are_compared_on_both_survivors(pool, leaning):

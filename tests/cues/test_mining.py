@@ -121,8 +121,13 @@ def test_your_own_vocabulary(widgets, tmp_path):
 @pytest.mark.parametrize(
     ("others", "boxes", "notes", "parts"),
     [
-        ("gadget", True, ["pictures of other classes stood in", "the detector's stood in"], False),
-        (None, False, ["Trust them little", "parts and synonyms are left in"], True),
+        (
+            "gadget",
+            True,
+            ["pictures of other classes were used", "the detector's were used"],
+            False,
+        ),
+        (None, False, ["may be poor", "parts and synonyms are left in"], True),
     ],
 )
 def test_it_says_how_far_to_trust_a_list(store, tmp_path, heard, others, boxes, notes, parts):

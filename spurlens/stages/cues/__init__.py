@@ -17,15 +17,15 @@ from spurlens.store.ingest import datasets
 
 
 def add_cues(store: Store, name: str, texts: Sequence[str]) -> int:
-    """Add cues to a class, also ones that were removed or rejected. Returns how many are new."""
-    pairs = [checked_pair(name, text) for text in listed(texts)]
+    """Add cues to a class, even ones that were removed or rejected. Returns how many are new."""
+    pairs = [_checked_pair(name, text) for text in listed(texts)]
     with store.write(create=True) as db:
         _require_class(db, class_name(name))
         return cues.enlist(db, pairs, "user", overrule=True)
 
 
 def remove_cues(store: Store, name: str, texts: Sequence[str]) -> int:
-    """Take cues off a list. A judged one stays in the multiple-testing correction."""
+    """Take cues off a list. One that was judged still counts in the multiple-testing correction."""
     name, wanted = class_name(name), {cue_name(text) for text in listed(texts)}
     with store.write() as db:
         _require_class(db, name)
@@ -41,7 +41,7 @@ def remove_cues(store: Store, name: str, texts: Sequence[str]) -> int:
 
 def import_cues(store: Store, file: Source, progress: Progress = SILENT) -> int:
     """Add the cues in a table with the columns `class` and `cue`, or a JSON object of lists."""
-    pairs = read_cue_file(file, checked_pair)
+    pairs = read_cue_file(file, _checked_pair)
     with store.write(create=True) as db:
         known = datasets.class_names(db)
         unknown_names = sorted({name for name, _ in pairs} - known) if known else []
@@ -50,25 +50,12 @@ def import_cues(store: Store, file: Source, progress: Progress = SILENT) -> int:
         origin = f"file {Path(file).name}" if is_path(file) else "user"
         added = cues.enlist(db, pairs, origin, overrule=True)
     if unknown_names:
-        progress.note(f"Warning: kept, but in no dataset so far: {some_of(unknown_names)}.")
+        progress.note(f"Warning: no dataset has these classes yet: {some_of(unknown_names)}.")
     return added
 
 
 def list_cues(store: Store, scope: Scope = EVERYTHING, *, rejected: bool = False) -> list[Row]:
     """The cues in use, with the built-in ones for a class that has no list; or the rejected."""
-    columns = list_columns(rejected)
-    return [
-        {column: vars(each)["class_" if column == "class" else column] for column in columns}
-        for each in listed_cues(store, scope, "rejected" if rejected else "active")
-    ]
-
-
-def list_columns(rejected: bool) -> list[str]:
-    figures = ["auc", "score_present", "score_absent", "inside"]
-    return ["class", "cue", "origin", *(["reason"] if rejected else []), *figures]
-
-
-def listed_cues(store: Store, scope: Scope, state: str) -> list[ListedCue]:
     stored: list[ListedCue] = []
     names = list(scope.classes)
     if store.exists:
@@ -82,19 +69,25 @@ def listed_cues(store: Store, scope: Scope, state: str) -> list[ListedCue]:
         own = [each for each in stored if each.class_ == name]
         if all(each.state == "rejected" for each in own):
             own += [ListedCue(name, cue, BUILT_IN) for cue in sorted(builtin_cues(name))]
-        found += [each for each in own if each.state == state]
-    return found
+        found += [each for each in own if each.state == ("rejected" if rejected else "active")]
+    fields = {each: "class_" if each == "class" else each for each in list_columns(rejected)}
+    return [{column: getattr(each, field) for column, field in fields.items()} for each in found]
+
+
+def list_columns(rejected: bool) -> list[str]:
+    figures = ["auc", "score_present", "score_absent", "inside"]
+    return ["class", "cue", "origin", *(["reason"] if rejected else []), *figures]
 
 
 def adopt_builtin(db: Session, names: Sequence[str]) -> list[str]:
-    """Give the built-in list to each class that has never had one, and name those classes."""
+    """Give the built-in list to each class that has never had a list. Returns those classes."""
     lists = cues.active(db)
     pairs = [(name, cue) for name in names if name not in lists for cue in builtin_cues(name)]
     cues.enlist(db, pairs, BUILT_IN)
     return sorted({name for name, _ in pairs})
 
 
-def checked_pair(name: str, text: str) -> tuple[str, str]:
+def _checked_pair(name: str, text: str) -> tuple[str, str]:
     name, cue = class_name(name), cue_name(text)
     if not name:
         raise SpurlensError("A class name cannot be empty.")

@@ -32,7 +32,7 @@ REVIEW = (
 )
 # A detector's query has 16 tokens, and its start, end and default template use five.
 _MAX_WORDS, _MAX_LETTERS = 5, 36
-_MAX_CUES = 64
+_MAX_CUES = 64  # twice what the prompt asks for, in case the model does not stop
 
 
 @dataclass
@@ -64,7 +64,7 @@ def propose_cues(
     review: bool = True,
     threads: int = 1,
 ) -> Proposed:
-    """Add a language model's cues to each class in scope. No stored reply is asked for again."""
+    """Add a language model's cues to each class in scope. Stored replies are reused."""
     author = llm.identity.checkpoint
     store.require_writable()
     with store.claim(f"propose-{hashlib.sha256(author.encode()).hexdigest()[:16]}", author):
@@ -95,7 +95,7 @@ def propose_cues(
 
 
 def _cues_for(name: str, chat: "_CachedChat", review: bool) -> tuple[list[str], dict[str, str]]:
-    def screened(reply: str) -> tuple[list[str], dict[str, str]] | None:
+    def parse_list(reply: str) -> tuple[list[str], dict[str, str]] | None:
         kept, rejected = [], {}
         listed = [item.name for item in items_in(reply) if len(item.name) <= MAX_CUE_LENGTH]
         for cue in {class_name(each): cue_name(each) for each in listed}.values():
@@ -107,10 +107,10 @@ def _cues_for(name: str, chat: "_CachedChat", review: bool) -> tuple[list[str], 
                 kept.append(cue)
         return (kept[:_MAX_CUES], rejected) if kept else None
 
-    kept, rejected = chat.ask(filled(PROPOSE, "object", name), screened, "holds no list of cues")
+    kept, rejected = chat.ask(filled(PROPOSE, "object", name), parse_list, "holds no list of cues")
     if review:
         prompt = "\n".join([filled(REVIEW, "object", name), "", *(f"- {cue}" for cue in kept)])
-        fault = "is no review of the list (--no-review keeps the list as it is)"
+        fault = "cannot be read as a review of the list (--no-review skips the review)"
         rejected |= chat.ask(prompt, lambda reply: rejections_in(reply, kept), fault)
     return [cue for cue in kept if cue not in rejected], rejected
 

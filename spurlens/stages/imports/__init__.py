@@ -1,1 +1,1 @@
-"""Takes in scores and answers that were computed elsewhere."""
+"""Imports scores and answers that were computed elsewhere."""

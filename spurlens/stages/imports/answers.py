@@ -1,4 +1,4 @@
-"""Takes in a model's answers that were computed elsewhere, and makes the audits they belong to."""
+"""Imports a model's answers that were computed elsewhere, and creates their audits."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import claim_of
 from spurlens.scope import MIN_POOL, Scope
 from spurlens.stages.audits.rankings import rankings_on_demand
-from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
+from spurlens.stages.imports.rows import Imported, count_changes, distinct_rows, image_ids, refuse
 from spurlens.steps import lines
 from spurlens.store import Session, Store, audits, cues, identities, imports, labels
 from spurlens.store.audits import prompt_sets
@@ -40,38 +40,45 @@ def import_answers(
 ) -> Imported:
     """Import a table of `image`, `prompt` and `response`: all of it, or nothing.
 
-    The class is in `class`, or else in the prompt. `questions` names the images if it does not.
+    The class comes from the column `class`, or else from the prompt. If the table has no `image`,
+    `questions` is the file that gives each question's image.
     """
     store.require_writable()
     with store.read() as db:
-        said = labels.phrases(db)
+        phrases = labels.phrases(db)
         nouns = {name: name for name in datasets.class_names(db)}
-    table = read_answers(file, questions, {class_name(p): name for name, p in said.items()} | nouns)
+    table = read_answers(
+        file, questions, {class_name(p): name for name, p in phrases.items()} | nouns
+    )
     faults: dict[int, str] = {}
     names, asked, responses = (
         [row[part] for row in table.rows] for part in ("class", "prompt", "response")
     )
-    wordings = _wordings(table, said, faults)
+    wordings = _wordings(table, phrases, faults)
 
     identity = Identity(model, IMPORTED)
     with store.claim(claim_of(identity), model), store.write() as db:
         images = image_ids(store, db, table, dataset, faults)
-        answers = list(map(read_answer, responses, asked, (thing(n, said.get(n)) for n in names)))
+        answers = list(
+            map(read_answer, responses, asked, (thing(n, phrases.get(n)) for n in names))
+        )
         about = zip(range(len(images)), images, names, strict=True)
         answered = imports.answered_pools(db, dataset, about)
         _require_labels(db, answered, names, faults)
         pools = _pools_to_audit(answered, answers, k)
         refuse(table, faults)
-        kept = first_of_each(table, list(zip(images, asked, strict=True)), responses)
+        kept = distinct_rows(table, list(zip(images, asked, strict=True)), responses)
 
         judge_id = identities.register(db, "judge", identity)
         rows = [(n, images[n], asked[n], responses[n]) for n in kept]
-        imported = settle(imports.replace_answers(db, judge_id, rows), table, len(kept), replace)
+        imported = count_changes(
+            imports.replace_answers(db, judge_id, rows), table, len(kept), replace
+        )
 
         prompts = prompt_sets.settled(db, [template for _, template in wordings], prompt_set)
         made = []
-        for (holder, task), classes in sorted(pools.items()):
-            scope = Scope(sorted(classes), [task], holder, negatives)
+        for (dataset_name, task), classes in sorted(pools.items()):
+            scope = Scope(sorted(classes), [task], dataset_name, negatives)
             rankings = rankings_on_demand(db, scope, detector)
             worded = [
                 [wordings.get((name, t)) or filled(t, "object", name) for t in prompts.templates]
@@ -83,27 +90,25 @@ def import_answers(
         imported.coverage = _coverage(store, db, made)
     if unclear := answers.count("unclear"):
         imported.coverage.append(
-            f"Unclear, which is not yes: {unclear:,} of {counted(len(answers), 'response')}, "
+            f"Unclear, and not counted as yes: {unclear:,} of {counted(len(answers), 'response')}, "
             f"{responses.count(''):,} of them empty."
         )
     return imported
 
 
 def _wordings(
-    table: UserTable, said: dict[str, str], faults: dict[int, str]
+    table: UserTable, phrases: dict[str, str], faults: dict[int, str]
 ) -> dict[tuple[str, str], str]:
     """The question as it was asked, for each class and template."""
     wordings: dict[tuple[str, str], str] = {}
     for index, row in enumerate(table.rows):
-        name = row["class"]
-        template = template_of(row["prompt"], said.get(name, name)) or template_of(
-            row["prompt"], name
-        )
+        name, prompt = row["class"], row["prompt"]
+        template = template_of(prompt, phrases.get(name, name)) or template_of(prompt, name)
         if template is None:
             which = f"the class '{name}'" if name else "a known class"
             faults[index] = f"the prompt does not name {which}"
-        elif (first := wordings.setdefault((name, template), row["prompt"])) != row["prompt"]:
-            faults[index] = f"spells the prompt '{first}' in a second way"
+        elif (first := wordings.setdefault((name, template), prompt)) != prompt:
+            faults[index] = f"the prompt is spelled differently from the earlier '{first}'"
     return wordings
 
 
@@ -114,7 +119,10 @@ def _pools_to_audit(
     by_label = {(each.dataset, each.class_, each.present): each for each in answered}
 
     def only_rules_out_a_constant(pool: AnsweredPool) -> bool:
-        """Such rows are too few for an audit, and one that could never finish would fail a gate."""
+        """Whether these rows only check that the answers in the opposite pool are not constant.
+
+        They are too few for an audit, and an audit that never finishes would fail a gate.
+        """
         main = by_label.get((pool.dataset, pool.class_, not pool.present))
         if main is None or pool.pictures >= min(main.pictures, 2 * k, pool.pool_size - 1):
             return False

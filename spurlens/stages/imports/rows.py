@@ -1,4 +1,4 @@
-"""What importing scores and importing answers share: naming images, and refusing whole files."""
+"""Shared by both imports: finding each row's image, and refusing a file with a bad row."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from spurlens.store.imports import Match
 from spurlens.store.ingest import datasets
 from spurlens.store.ingest.image_names import ImageNames
 
-_ROWS_NAMED = 8
+_ROWS_NAMED = 8  # in an error; the other bad rows are only counted
 
 
 @dataclass
@@ -26,14 +26,14 @@ class Imported:
     coverage: list[str] = field(default_factory=list)
 
 
-def refuse(table: UserTable, faults: dict[int, str], way_out: str = "") -> None:
+def refuse(table: UserTable, faults: dict[int, str], advice: str = "") -> None:
     """Stop if any row is at fault, naming the first few."""
     if faults:
         lines = [f"  {table.place(row)}: {faults[row]}" for row in sorted(faults)[:_ROWS_NAMED]]
         if len(faults) > _ROWS_NAMED:
             lines.append(f"  and {len(faults) - _ROWS_NAMED:,} more")
         head = f"Nothing was imported from {table.name}, because of {counted(len(faults), 'row')}:"
-        raise SpurlensError("\n".join(filter(None, [head, *lines, way_out])))
+        raise SpurlensError("\n".join(filter(None, [head, *lines, advice])))
 
 
 def image_ids(
@@ -42,8 +42,8 @@ def image_ids(
     """Each row's image. A row that names none, or several, is added to `faults`."""
     if not table.rows:
         raise SpurlensError(f"{table.name} has no rows.")
-    holders = {each.dataset for each in datasets.classes_in(db, Scope(dataset=dataset))}
-    names = ImageNames(store, db, sorted(holders))
+    in_scope = {each.dataset for each in datasets.classes_in(db, Scope(dataset=dataset))}
+    names = ImageNames(store, db, sorted(in_scope))
     found = {name: names.find(name) for name in {row["image"] for row in table.rows}}
     for index, row in enumerate(table.rows):
         if not found[row["image"]]:
@@ -53,8 +53,8 @@ def image_ids(
     return [min(found[row["image"]], default=0) for row in table.rows]
 
 
-def first_of_each(table: UserTable, keys: Sequence[Hashable], values: Sequence[Any]) -> list[int]:
-    """The rows to keep: a repeated row counts once, and one that differs refuses the file."""
+def distinct_rows(table: UserTable, keys: Sequence[Hashable], values: Sequence[Any]) -> list[int]:
+    """The first row for each key. Two values for one key are an error."""
     firsts: dict[Hashable, int] = {}
     faults = {}
     for index, key in enumerate(keys):
@@ -65,11 +65,8 @@ def first_of_each(table: UserTable, keys: Sequence[Hashable], values: Sequence[A
     return list(firsts.values())
 
 
-def settle(matches: list[Match], table: UserTable, total: int, replace: bool) -> Imported:
-    """Count the rows that are stored already, and refuse to overwrite unless told to.
-
-    A refusal rolls the transaction back.
-    """
+def count_changes(matches: list[Match], table: UserTable, total: int, replace: bool) -> Imported:
+    """Count new and stored rows. Without `replace`, a changed value rolls the import back."""
     differing = [match for match in matches if match.differs]
     if not replace:
         faults = {match.row: f"differs from the stored {match.stored!r}" for match in differing}

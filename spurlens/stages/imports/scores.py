@@ -1,4 +1,4 @@
-"""Takes in a detector's scores that were computed elsewhere."""
+"""Imports a detector's scores that were computed elsewhere."""
 
 from spurlens.datasets.files.tables import Source, UserTable, read_table
 from spurlens.datasets.files.text_files import NUMBER
@@ -6,7 +6,7 @@ from spurlens.errors import SpurlensError
 from spurlens.identity import IMPORTED, Identity
 from spurlens.names import counted, cue_name
 from spurlens.running.detecting import claim_of
-from spurlens.stages.imports.rows import Imported, first_of_each, image_ids, refuse, settle
+from spurlens.stages.imports.rows import Imported, count_changes, distinct_rows, image_ids, refuse
 from spurlens.store import Store, cues, identities, imports
 
 _MAX_FLOAT32 = 3.4e38  # scores are stored as float32
@@ -41,11 +41,13 @@ def import_scores(
     with store.claim(claim_of(identity), detector), store.write() as db:
         images = image_ids(store, db, table, dataset, faults)
         refuse(table, faults)
-        kept = first_of_each(table, list(zip(images, texts, strict=True)), scores)
+        kept = distinct_rows(table, list(zip(images, texts, strict=True)), scores)
         cues.intern(db, set(texts))
         detector_id = identities.register(db, "detector", identity)
         rows = ((n, images[n], texts[n], scores[n]) for n in kept)
-        imported = settle(imports.replace_scores(db, detector_id, rows), table, len(kept), replace)
+        imported = count_changes(
+            imports.replace_scores(db, detector_id, rows), table, len(kept), replace
+        )
         imported.coverage = [
             f"{each.dataset}: {each.scored:,} of {counted(each.images, 'image')} have "
             f"scores, {each.whole:,} of them for all {counted(each.cues, 'cue')}."
@@ -55,16 +57,15 @@ def import_scores(
 
 
 def _split_decimals(table: UserTable) -> dict[int, str]:
-    """The rows in which `0,75` has spilled into the next column, unless that is for numbers."""
+    """The rows where a score of `0,75` became two cells, unless the next column holds numbers."""
     after = table.columns[table.columns.index("score") + 1 :]
     if table.delimiter != "," or not after or after[0] in ("image", "cue"):
         return {}
     pairs = {n: (row["score"], row[after[0]]) for n, row in enumerate(table.rows)}
-    spilled = {n: pair for n, pair in pairs.items() if pair[1].isdecimal()}
-    if any(whole not in ("0", "-0") and int(rest) for whole, rest in spilled.values()):
+    split = {n: pair for n, pair in pairs.items() if pair[1].isdecimal() and int(pair[1])}
+    if any(whole not in ("0", "-0") for whole, _ in split.values()):
         return {}
     return {
         n: f"the score looks like '{whole},{rest}'; write it with a point"
-        for n, (whole, rest) in spilled.items()
-        if whole in ("0", "-0") and int(rest)
+        for n, (whole, rest) in split.items()
     }

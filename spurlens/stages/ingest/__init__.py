@@ -1,9 +1,7 @@
-"""Takes a labelled dataset into the database."""
+"""Reads a labelled dataset into the database."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from spurlens import datasets as readers
@@ -15,10 +13,9 @@ from spurlens.language.vocabulary import usual_phrases
 from spurlens.names import counted
 from spurlens.progress import SILENT, Progress
 from spurlens.stages.ingest.image_files import INGEST_CLAIM, check_files
-from spurlens.stages.ingest.label_rows import PackedLabel, label_rows, take_labels
+from spurlens.stages.ingest.label_rows import PackedLabel, label_rows, record_rows, take_labels
 from spurlens.store import Session, Store, labels
 from spurlens.store.ingest import datasets
-from spurlens.store.ingest.files import KnownFile
 
 # File names that say nothing of the dataset, which then takes its folder's name.
 _GENERIC_NAMES = {
@@ -50,7 +47,7 @@ def ingest(
     split: str | None = None,
     exhaustive: bool = False,
 ) -> Ingested:
-    """Make the dataset `name` what the source says, keeping every detection and judgment."""
+    """Create or replace the dataset `name` from the source. Detections and answers are kept."""
     source = Path(source)
     if images is not None and not Path(images).is_dir():
         raise SpurlensError(f"There is no folder {images}. Check --images.")
@@ -71,7 +68,7 @@ def ingest(
                 labels.set_phrase(db, each, usual_phrases()[each])
             datasets.replace(
                 db,
-                _record_rows(usable),
+                record_rows(usable),
                 label_rows(usable, listing),
                 listing.classes,
                 problems,
@@ -124,7 +121,10 @@ def _read_split(
 
 
 def _count_dropped(db: Session, dataset: str, kept: set[int], unnamed_source: str | None) -> int:
-    """How many images leave. Without --name, another source may not replace half or more."""
+    """How many images leave the dataset.
+
+    If the name was not given and half or more leave, it is probably another dataset: an error.
+    """
     before, source = datasets.image_ids(db, dataset), datasets.source_of(db, dataset)
     dropped = len(before - kept)
     if dropped and unnamed_source not in (None, source) and 2 * dropped >= len(before):
@@ -133,10 +133,3 @@ def _count_dropped(db: Session, dataset: str, kept: set[int], unnamed_source: st
             f"this one another --name, or replace it with --name {dataset}."
         )
     return dropped
-
-
-def _record_rows(
-    usable: list[tuple[Record, list[PackedLabel], KnownFile]],
-) -> Iterator[tuple[Any, ...]]:
-    for number, (each, _, file) in enumerate(usable):
-        yield number, file.image_id, each.image, each.url, each.split, each.group, each.exhaustive

@@ -16,6 +16,7 @@ from spurlens.store.database.runs import Run
 from spurlens.store.ingest import files
 from spurlens.store.ingest.files import KnownFile, ReadFile
 
+_MAX_THREADS = 8  # each holds a decoded picture
 INGEST_CLAIM = "ingest"  # the lock that allows one ingest at a time
 
 
@@ -65,7 +66,7 @@ def check_files(
         progress.start("ingest", len(unread), "file")
         try:
             with run:
-                in_threads(read, unread, min(8, os.cpu_count() or 1))
+                in_threads(read, unread, min(_MAX_THREADS, os.cpu_count() or 1))
         finally:
             progress.finish()
         _require_usable(folder, images, problems)

@@ -1,4 +1,4 @@
-"""Turns a listing's labels into rows, with their regions laid over the pictures."""
+"""Turns records into rows for `datasets.replace`, with boxes and masks fitted to the pictures."""
 
 import math
 from collections.abc import Iterator
@@ -24,6 +24,9 @@ class PackedLabel(msgspec.Struct, gc=False):
     instances: Packed | None
 
 
+_Usable = tuple[Record, list[PackedLabel], KnownFile]
+
+
 def take_labels(record: Record) -> list[PackedLabel]:
     """Move the labels out of a record. As text, polygons take a quarter of the memory."""
     labels, record.labels = record.labels, []
@@ -33,10 +36,13 @@ def take_labels(record: Record) -> list[PackedLabel]:
     ]
 
 
-def label_rows(
-    usable: list[tuple[Record, list[PackedLabel], KnownFile]], listing: Listing
-) -> Iterator[tuple[Any, ...]]:
-    """The label rows for `datasets.replace`. Each label is freed once its row is made."""
+def record_rows(usable: list[_Usable]) -> Iterator[tuple[Any, ...]]:
+    for number, (each, _, file) in enumerate(usable):
+        yield number, file.image_id, each.image, each.url, each.split, each.group, each.exhaustive
+
+
+def label_rows(usable: list[_Usable], listing: Listing) -> Iterator[tuple[Any, ...]]:
+    """Each label is freed once its row is made."""
     number = 0
     for index, (record, labels, file) in enumerate(usable):
         frame = record.frame or (float(file.width), float(file.height))
@@ -55,13 +61,13 @@ def label_rows(
 def _label_orientation(frame: tuple[float, float], file: KnownFile) -> int | None:
     """The EXIF orientation that maps the labels' coordinates onto the upright picture, or None.
 
-    If their frame has the picture's shape, it was at most resized. If it has the shape of a file
-    that is stored sideways, the labelling tool ignored EXIF.
+    If the labels' frame has the picture's aspect ratio, the picture was at most resized. If it has
+    the inverse ratio and the file is stored sideways, the labelling tool ignored EXIF.
     """
-    shape = file.width / file.height
+    ratio = file.width / file.height
     # Resizing rounds each side to whole pixels.
     tolerance = 0.005 + 1 / min(file.width, file.height)
-    if frame == UNIT_FRAME or math.isclose(frame[0] / frame[1], shape, rel_tol=tolerance):
+    if frame == UNIT_FRAME or math.isclose(frame[0] / frame[1], ratio, rel_tol=tolerance):
         return 1
-    turned = math.isclose(frame[1] / frame[0], shape, rel_tol=tolerance)
+    turned = math.isclose(frame[1] / frame[0], ratio, rel_tol=tolerance)
     return file.orientation if turned and file.orientation in SIDEWAYS else None

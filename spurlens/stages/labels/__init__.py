@@ -33,10 +33,9 @@ def relabel(
     *,
     dataset: str | None = None,
 ) -> int:
-    """Say whether images hold a class, whatever any ingest states; None undoes that.
+    """Set whether images hold a class, overriding any ingest. Returns how many changed.
 
-    Setting the label that an image has confirms it, so it is suspect no more.
-    Returns how many changed.
+    None undoes it. Setting the label that an image already has takes it off the suspect labels.
     """
     with store.write() as db:
         return datasets.correct(db, *_targets(store, db, name, images, dataset), present)
@@ -53,8 +52,8 @@ def _targets(
 ) -> tuple[str, list[str], list[int]]:
     """The class, the datasets that have it, and the images. Also marks its cues as judged."""
     classes = datasets.classes_in(db, Scope([name], dataset=dataset))
-    name, holders = classes[0].class_, [each.dataset for each in classes]
-    names = ImageNames(store, db, holders)
+    name, dataset_names = classes[0].class_, [each.dataset for each in classes]
+    names = ImageNames(store, db, dataset_names)
     image_ids: set[int] = set()
     for image in listed(images):
         found = names.find(image)
@@ -64,4 +63,4 @@ def _targets(
             raise SpurlensError(f"'{image}' names several images. Give its path, or --dataset.")
         image_ids |= found
     cues.mark_judged(db, [name])
-    return name, holders, sorted(image_ids)
+    return name, dataset_names, sorted(image_ids)

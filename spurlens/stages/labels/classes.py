@@ -12,7 +12,7 @@ from spurlens.store.ingest import datasets
 
 
 def list_classes(store: Store, scope: Scope = EVERYTHING) -> Table:
-    """Each class's two pools, the K of at most 50 that each allows, and how it is asked."""
+    """Each class's pool sizes, the K that each pool allows (at most 50), and its phrase."""
     with store.read() as db:
         datasets.classes_in(db, scope)
         table = labels.described(db, scope.classes, scope.dataset)
@@ -22,7 +22,7 @@ def list_classes(store: Store, scope: Scope = EVERYTHING) -> Table:
 
 
 def say_class(store: Store, name: str, phrase: str, progress: Progress = SILENT) -> None:
-    """Have new audits, and the detector, call a class by this phrase, which takes no article."""
+    """Set the phrase for a class in the detector's queries and in the questions of new audits."""
     words = phrase.split()
     if len(words) > 1 and words[0] in ("a", "an", "A", "An"):
         del words[0]
@@ -41,7 +41,7 @@ def say_class(store: Store, name: str, phrase: str, progress: Progress = SILENT)
 def set_lookalikes(
     store: Store, name: str, others: Sequence[str], *, undo: bool = False
 ) -> list[str]:
-    """Keep pictures with the others out of a class's hallucination pool. Returns all it has."""
+    """Keep pictures of `others` out of a class's hallucination pool. Returns its look-alikes."""
     with store.write() as db:
         [name], alike = _known(db, [name]), _known(db, listed(others))
         if name in alike or not alike:

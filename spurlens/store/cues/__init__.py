@@ -20,7 +20,7 @@ class ListedCue:
 
 
 def intern(db: Session, cues: Iterable[str]) -> None:
-    """Give every text that has none a cue_id."""
+    """Give a cue_id to each text that has none."""
     db.run(
         """
         insert into cues (cue_id, cue, salt)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
+from spurlens.scope import MIN_POOL
 from spurlens.store import cues
 from spurlens.store.database.session import Session, statement
 
@@ -38,7 +39,7 @@ class MinedWord:
 def sample(
     db: Session, classes: Sequence[str], dataset: str | None, most_present: int, most_others: int
 ) -> list[Sampled]:
-    sizes = {"most_present": most_present, "most_others": most_others}
+    sizes = {"most_present": most_present, "most_others": most_others, "min_pool": MIN_POOL}
     sql = statement("cues/mining_sample")
     return db.fetch(Sampled, sql, classes=list(classes), dataset=dataset, **sizes)
 

@@ -1,4 +1,4 @@
-"""The database file, which nobody keeps open.
+"""The database file. No connection to it is kept open.
 
 DuckDB allows one writing process or many readers, and even an idle reader locks a writer out.
 So every use opens the file, does one thing and closes it.
@@ -19,14 +19,14 @@ import duckdb
 
 from spurlens.errors import SpurlensError, first_line
 from spurlens.store.database import locks, schema
-from spurlens.store.database.session import Row, Session
+from spurlens.store.database.session import Row, Session, log_of
 
 _SETTINGS: dict[str, Any] = {
     "storage_compatibility_version": "v1.4.0",
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
 }
-_PATIENCE_SECONDS = 2  # a shorter wait for the file is not worth a message
+_QUIET_SECONDS = 2  # a shorter wait for the file is not worth a message
 
 # Connections of one process share a database, so DuckDB's file lock does not keep them apart.
 _ONE_WRITER = threading.Lock()
@@ -40,7 +40,7 @@ class Store:
     ) -> None:
         self.path = Path(path).expanduser().resolve()
         self.on_wait = on_wait
-        # By a dataset's recorded folder, where its pictures are for now.
+        # For pictures that have moved: each recorded folder, and the folder to use instead.
         self.moved: dict[str, Path] = {}
         self._upgraded: tuple[int, TemporaryDirectory[str]] | None = None
 
@@ -105,8 +105,7 @@ class Store:
             raise SpurlensError(f"There is no folder {self.path.parent}. Check --db.")
 
     def portable(self, path: os.PathLike[str]) -> str:
-        """How a path is recorded: relative if it is under the database's folder, so that the two
-        can move together."""
+        """A path as it is stored: relative if under the database's folder, so both can move."""
         whole = Path(os.path.abspath(path))  # noqa: PTH100 - resolve() would follow links
         near = whole.is_relative_to(self.path.parent)
         return (whole.relative_to(self.path.parent) if near else whole).as_posix()
@@ -123,22 +122,22 @@ class Store:
 
     def _open(self, *, read_only: bool) -> duckdb.DuckDBPyConnection:
         """The one place where the file is opened. Waits for as long as another holds it."""
-        speak_at: float | None = time.monotonic() + _PATIENCE_SECONDS
+        tell_at: float | None = time.monotonic() + _QUIET_SECONDS
         while True:
             try:
                 connection = duckdb.connect(self.path, read_only=read_only, config=_SETTINGS)
             except duckdb.Error as error:
                 holder = self._holder(error)
-                if speak_at and time.monotonic() > speak_at:
-                    self.on_wait(f"Waiting for {holder} to let go of {self.path}.")
-                    speak_at = None
-                time.sleep(0.01 if speak_at else 0.2)
+                if tell_at and time.monotonic() > tell_at:
+                    self.on_wait(f"Waiting for {holder} to close {self.path}.")
+                    tell_at = None
+                time.sleep(0.01 if tell_at else 0.2)
             else:
                 connection.execute("set enable_progress_bar = false")
                 return connection
 
     def _holder(self, error: duckdb.Error) -> str:
-        """Who has the file, if that is why it did not open."""
+        """Who has the file open. Raises if that is not why it failed to open."""
         message = str(error)
         if pid := re.search(r"\(PID (\d+)\)", message):
             return f"the program with PID {pid[1]}"
@@ -151,10 +150,10 @@ class Store:
         raise SpurlensError(f"Cannot open {self.path}: {first_line(error)}") from error
 
     def _create(self) -> None:
-        """Build the file under another name, so that a half-made one is never found."""
+        """Build the file under another name, so that no reader sees a half-made one."""
         draft = self.path.with_name(f"{self.path.name}.new")
         try:
-            for stale in (draft, _log_of(draft), _log_of(self.path)):
+            for stale in (draft, log_of(draft), log_of(self.path)):
                 stale.unlink(missing_ok=True)
             with closing(Store(draft)._open(read_only=False)) as connection:
                 schema.create(Session(connection))
@@ -171,12 +170,8 @@ class Store:
                 copy = Store(Path(folder.name, "copy.duckdb"))
                 shutil.copyfile(self.path, copy.path)
                 with suppress(FileNotFoundError):
-                    shutil.copyfile(_log_of(self.path), _log_of(copy.path))
+                    shutil.copyfile(log_of(self.path), log_of(copy.path))
                 with closing(copy._open(read_only=False)) as connection:
                     schema.upgrade(Session(connection))
                 self._upgraded = (modified, folder)
             return Store(Path(self._upgraded[1].name, "copy.duckdb"))
-
-
-def _log_of(database: Path) -> Path:
-    return database.with_name(f"{database.name}.wal")

@@ -1,4 +1,4 @@
-"""Users' own SQL, which can read and do nothing else."""
+"""Runs users' own SQL, and refuses any statement that writes."""
 
 import re
 import threading
@@ -38,13 +38,13 @@ def views(store: Store, first: Sequence[str]) -> list[View]:
 def query(
     store: Store, sql: str, limit: int | None = None, abandoned: threading.Event | None = None
 ) -> Table:
-    """The result of a query, or its first `limit` rows. Setting `abandoned` lets go of the file."""
+    """The result of a query, or its first `limit` rows. Setting `abandoned` interrupts it."""
     with store.read() as db, _interrupted_by(abandoned or threading.Event(), db.connection):
         try:
             statements = db.connection.extract_statements(sql)
             if not statements:
                 raise SpurlensError('The query is empty. Try "select * from best_cues".')
-            # A read-only connection still lets COPY and its kin write other files.
+            # A read-only connection still lets statements such as COPY write other files.
             if not all(_only_reads(db.connection, each) for each in statements):
                 raise SpurlensError(
                     "Only queries are allowed here, such as SELECT, DESCRIBE and SUMMARIZE. "

@@ -13,10 +13,10 @@ _QUEUE_SECONDS = 5
 
 @contextmanager
 def queued(database: Path) -> Iterator[None]:
-    """Take a turn at opening the file, so that a stream of readers cannot starve a writer.
+    """Take turns at opening the file, so that a stream of readers cannot starve a writer.
 
-    DuckDB's own lock is what keeps the file safe. So when the turn does not come, or the folder
-    is read-only, the caller goes ahead without it.
+    This is only for fairness: DuckDB's own lock keeps the file safe. So after a time-out, or in a
+    read-only folder, the caller goes ahead without it.
     """
     lock = FileLock(_lock_file(database, "queue"))
     with suppress(OSError):
@@ -29,7 +29,7 @@ def queued(database: Path) -> Iterator[None]:
 
 @contextmanager
 def claimed(database: Path, claim: str, on_wait: Callable[[], None]) -> Iterator[None]:
-    """Be the only run that does this work."""
+    """Hold the lock for one kind of work, waiting for any other run that has it."""
     lock = FileLock(_lock_file(database, claim))
     try:
         try:

@@ -1,6 +1,6 @@
 """Keeps a judge's secrets in files that only the user can read.
 
-They are not beside the database, which is made to be shared.
+They are kept away from the database, because people share that.
 """
 
 import hashlib
@@ -36,7 +36,7 @@ def options(judge: Identity) -> dict[str, Any]:
 
 
 def _options_file(judge: Identity) -> Path:
-    """One for all checkpoints at an address. No other address is ever sent its keys."""
+    """All checkpoints at an address share one file, so a key never goes to another address."""
     return _file("options", replace(judge, revision="", dtype=""))
 
 

@@ -1,4 +1,4 @@
-"""Repairs of an older file that need the parser. Each runs just before its migration."""
+"""Repairs to an older database that SQL alone cannot make. Each runs before its migration."""
 
 import re
 
@@ -21,8 +21,8 @@ def _is_cut_off(question: str, response: str) -> bool:
     words = response.split()
     ends_in_answer = re.search(r"\b(?:yes|no)\W*$", response, re.IGNORECASE)
     stops_midway = len(words) >= _LONG_REPLY and re.search(r"[\w,]$", words[-1])
-    looks_so = (stops_midway and not ends_in_answer) or not reply_text(response)
-    return looks_so and not response.startswith(CUT_OFF) and not has_answered(response, question)
+    suspect = (stops_midway and not ends_in_answer) or not reply_text(response)
+    return suspect and not response.startswith(CUT_OFF) and not has_answered(response, question)
 
 
 REPAIRS = {10: _repair_unchecked_replies}

@@ -129,7 +129,7 @@ def latest_runs(store: Store) -> list[RecordedRun]:
             order by run_id desc
             """,
         )
-        # With the file still open, a run cannot end between the query and this look.
+        # While the file is open here, no run can end between the query and the check of its lock.
         return [replace(run, state="interrupted") if _died(store, run) else run for run in runs]
 
 

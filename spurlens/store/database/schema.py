@@ -15,11 +15,11 @@ from spurlens.errors import SpurlensError
 from spurlens.sql import FOLDER
 from spurlens.store.database.repairs import REPAIRS
 from spurlens.store.database.scrubbing import scrub
-from spurlens.store.database.session import Session
+from spurlens.store.database.session import Session, quoted
 
 _DEFINITION = re.compile(r"^create or replace (view|macro) ", re.MULTILINE)
 _FIRST_TO_LIST_DEFINITIONS = 2  # the migration that makes `defined_names`
-_LEDGER = """
+_VERSION_TABLES = """
     create table migrations (version integer primary key, release varchar not null);
     comment on table migrations is 'One row per migration applied to this file.';
     create table definitions (digest varchar not null);
@@ -28,7 +28,7 @@ _LEDGER = """
 
 
 def create(db: Session) -> None:
-    db.run(_LEDGER)
+    db.run(_VERSION_TABLES)
     upgrade(db)
 
 
@@ -60,7 +60,7 @@ def upgrade(db: Session) -> None:
     for version, sql in migrations().items():
         if version not in applied:
             db.run("begin")
-            _clear_the_way(db, _tables_made(version) - _tables_made(version - 1))
+            _free_names(db, _tables_made(version) - _tables_made(version - 1))
             if version in REPAIRS:
                 REPAIRS[version](db)
             db.run(
@@ -103,9 +103,9 @@ def _digest() -> str:
 
 
 def _define(db: Session) -> None:
-    """Replace the views and macros, each after those it mentions, and describe everything."""
+    """Replace the views and macros in dependency order, and add the glossary's comments."""
     texts = definitions()
-    _clear_the_way(db, texts.keys())
+    _free_names(db, texts.keys())
     mentions = {
         name: (set(re.findall(r"\w+", re.sub("--.*", "", text))) & texts.keys()) - {name}
         for name, text in texts.items()
@@ -114,7 +114,7 @@ def _define(db: Session) -> None:
         comments, _, body = texts[name].partition("create or replace ")
         summary = " ".join(comments.partition("\n--\n")[0].replace("--", "").split())
         kind = "macro table" if " as table\n" in body else body.split()[0]
-        db.run(f"{texts[name]}\ncomment on {kind} {name} is {_quoted(summary)}")
+        db.run(f"{texts[name]}\ncomment on {kind} {name} is {quoted(summary)}")
         db.run("insert into defined_names (kind, name) values ($kind, $name)", kind=kind, name=name)
 
     meanings = tomllib.loads(_glossary())
@@ -123,17 +123,19 @@ def _define(db: Session) -> None:
     for relation, column in columns.rows:
         meaning = meanings.get(f"{relation}.{column}") or meanings.get(column)
         if relation in ours and meaning:
-            db.run(f'comment on column {relation}."{column}" is {_quoted(meaning)}')
+            db.run(f'comment on column {relation}."{column}" is {quoted(meaning)}')
 
 
 def _tables_made(version: int) -> set[str]:
-    """By the migrations up to this one."""
-    history = _LEDGER + "".join(sql for number, sql in migrations().items() if number <= version)
+    """The tables that the migrations up to this one create."""
+    history = _VERSION_TABLES + "".join(
+        sql for number, sql in migrations().items() if number <= version
+    )
     return set(re.findall(r"(?:create table|rename to) (\w+)", history))
 
 
-def _clear_the_way(db: Session, names: Collection[str]) -> None:
-    """Drop the last upgrade's definitions, and rename a user's table or view that has our name."""
+def _free_names(db: Session, names: Collection[str]) -> None:
+    """Drop our views and macros. A user's table or view with one of `names` becomes my_NAME."""
     if db.value("select max(version) >= $first from migrations", first=_FIRST_TO_LIST_DEFINITIONS):
         for kind, name in db.table("delete from defined_names returning kind, name").rows:
             db.run(f"drop {kind} if exists {name}")
@@ -143,8 +145,3 @@ def _clear_the_way(db: Session, names: Collection[str]) -> None:
     for name, kind in relations:
         if name.lower() in names:
             db.run(f"alter {'view' if kind == 'VIEW' else 'table'} {name} rename to my_{name}")
-
-
-def _quoted(text: str) -> str:
-    # COMMENT ON takes no parameters.
-    return "'" + text.replace("'", "''") + "'"

@@ -1,4 +1,4 @@
-"""Takes the secrets that an earlier release stored out of a database that is being upgraded."""
+"""Removes the secrets that an earlier release stored, while a database is upgraded."""
 
 import json
 import shutil
@@ -11,15 +11,17 @@ from spurlens.language.secrets import (
     ANY_MASK,
     HIDDEN,
     MASK,
+    SHORTEST_IN_ERROR,
+    SHORTEST_IN_REPLY,
     blanked,
     masked,
     public_address,
     secrets_in_address,
 )
 from spurlens.store.database import private_files
-from spurlens.store.database.session import Row, Session
+from spurlens.store.database.session import Row, Session, log_of, quoted
 
-# Where keys alone told judges apart, the first here is the one that a command now opens.
+# Of judges that differed only in a key, the first in this order is the one that commands will use.
 _JUDGES = """
     select judges.*
     from judges
@@ -38,19 +40,20 @@ def scrub(db: Session) -> None:
     db.run("begin")
     secrets = [secret for row in db.rows(_JUDGES) for secret in _scrub_judge(db, row)]
     for secret in sorted(set(secrets), key=len, reverse=True):
-        # As when they are stored, a reply loses only what is too long to be a word.
         db.run(
             "update failures set problem = replace(problem, $secret, '***') "
-            "where contains(problem, $secret) and len($secret) >= 4;"
+            "where contains(problem, $secret) and len($secret) >= $in_error;"
             "update responses set response = replace(response, $secret, '***') "
-            "where contains(response, $secret) and len($secret) >= 12",
+            "where contains(response, $secret) and len($secret) >= $in_reply",
             secret=secret,
+            in_error=SHORTEST_IN_ERROR,
+            in_reply=SHORTEST_IN_REPLY,
         )
     db.run("commit")
-    # The masks decide, so that an upgrade which was interrupted here is completed by the next.
+    # Look for masks rather than at `secrets`, so that the next upgrade finishes an interrupted one.
     judges = db.table("select options, coalesce(address, '') from judges").rows
     if any(ANY_MASK.search(options) or "/***" in address for options, address in judges):
-        _write_afresh(db)
+        _rewrite_file(db)
 
 
 def _scrub_judge(db: Session, row: Row) -> list[str]:
@@ -93,7 +96,7 @@ def _name_without(name: str, secrets: list[str], mask: str) -> str:
 
 
 def _keep_privately(old: Identity, new: Identity) -> None:
-    """So that hints go on working. What is there already is newer than the database's."""
+    """Save the secrets for suggested commands. Ones that are saved already are newer, and stay."""
     if old.options != new.options and not private_files.options(new):
         private_files.keep_options(new, old.options)
     if (new.address or "").endswith(HIDDEN) and not private_files.address(new):
@@ -102,8 +105,8 @@ def _keep_privately(old: Identity, new: Identity) -> None:
             private_files.keep_address(new, url)
 
 
-def _write_afresh(db: Session) -> None:
-    """DuckDB leaves old values in the file's free space. The session goes on in the new file."""
+def _rewrite_file(db: Session) -> None:
+    """Copy into a new file, because DuckDB leaves old values in its free space."""
     [(name, file)] = db.table(
         "select database_name, path from duckdb_databases() "
         "where database_name = current_database()"
@@ -113,7 +116,7 @@ def _write_afresh(db: Session) -> None:
     _remove(draft)
     try:
         db.run(
-            f"checkpoint; attach {_quoted(draft)} as spurlens_draft;"
+            f"checkpoint; attach {quoted(draft)} as spurlens_draft;"
             f"copy from database {own} to spurlens_draft; detach spurlens_draft;"
             f"attach ':memory:' as spurlens_draft; use spurlens_draft; detach {own}"
         )
@@ -121,15 +124,10 @@ def _write_afresh(db: Session) -> None:
         draft.replace(path)
     finally:
         _remove(draft)
-    db.run(f"attach {_quoted(path)} as {own}; use {own}; detach spurlens_draft")
+    db.run(f"attach {quoted(path)} as {own}; use {own}; detach spurlens_draft")
 
 
 def _remove(database: Path) -> None:
-    for file in (database, database.with_name(f"{database.name}.wal")):
+    for file in (database, log_of(database)):
         with suppress(OSError):
             file.unlink()
-
-
-def _quoted(path: Path) -> str:
-    # ATTACH takes no parameters.
-    return "'" + str(path).replace("'", "''") + "'"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
@@ -79,18 +80,23 @@ class Session:
         return f"kept_{self._kept}"
 
     def offer(self, name: str, types: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> None:
-        """Make rows visible to SQL under a name. Arrays go in far faster than single rows."""
-        self.connection.register(name, arrow_table(types, rows))
+        """Make rows visible to SQL as a table. Through Arrow this is far faster than inserts."""
+        import pyarrow
+
+        columns = list(zip(*rows, strict=True)) or [()] * len(types)
+        lists = {"list<string>": pyarrow.list_(pyarrow.string())}
+        arrays = map(pyarrow.array, columns, [lists.get(kind, kind) for kind in types.values()])
+        self.connection.register(name, pyarrow.table(dict(zip(types, arrays, strict=True))))
 
     def discard(self) -> None:
         """Roll this write back instead of committing it."""
         self.discarded = True
 
 
-def arrow_table(types: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> Any:
-    import pyarrow
+def quoted(text: object) -> str:
+    """A string literal, for ATTACH and COMMENT ON, which take no parameters."""
+    return "'" + str(text).replace("'", "''") + "'"
 
-    columns = list(zip(*rows, strict=True)) or [()] * len(types)
-    lists = {"list<string>": pyarrow.list_(pyarrow.string())}
-    kinds = [lists.get(kind, kind) for kind in types.values()]
-    return pyarrow.table(dict(zip(types, map(pyarrow.array, columns, kinds), strict=True)))
+
+def log_of(database: Path) -> Path:
+    return database.with_name(f"{database.name}.wal")

@@ -61,7 +61,7 @@ def replace(
     problems: Mapping[str, str],
     **dataset_row: str,
 ) -> None:
-    """Make a dataset hold exactly these. `dataset_row` has dataset, source, format, folder."""
+    """Replace all that a dataset holds. `dataset_row` has dataset, source, format and folder."""
     db.offer("new_records", _RECORD, records)
     db.offer("new_labels", _LABEL, labels)
     db.offer("new_classes", {"class": "string", "supercategory": "string"}, classes.items())

@@ -1,4 +1,4 @@
-"""The image files that have been read, and those that can no longer be."""
+"""The image files that have been read, and those that have since become unreadable."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from spurlens.store.database.session import Session, statement
 
 
 class ReadFile(NamedTuple):
-    """A file that was hashed. The rest is None if a picture with that hash was known."""
+    """A file that was hashed. The picture's fields are None if its hash was already known."""
 
     image: str
     bytes: int
@@ -55,10 +55,7 @@ def save_files(db: Session, files: list[ReadFile], *, folder: str) -> None:
 
 
 def set_problems(db: Session, problems: Sequence[tuple[str, int, str | None]]) -> None:
-    """Take images out of every pool with a reason, or with None put them back.
-
-    Each is given by its path in its dataset and its image_id.
-    """
+    """Take images out of every pool, given (path, image_id, reason). None puts one back."""
     if not problems:
         return
     db.offer("changed", {"image": "string", "image_id": "int32", "problem": "string"}, problems)

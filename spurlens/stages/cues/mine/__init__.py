@@ -1,6 +1,7 @@
-"""Finds what goes with a class in the user's own pictures. It never reads a judge's answers."""
+"""Finds cues in the user's pictures: the words that a detector sees together with a class."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -57,11 +58,11 @@ def mine_cues(
             names = {each.class_ for each in datasets.classes_in(db, scope)}
             listed = set() if scope.classes else names & cues.active(db).keys()
         if listed:
-            progress.note(f"These have a list; --class adds to it: {some_of(sorted(listed))}.")
-        mine = Miner(store, runner, identity, progress)
+            progress.note(f"Already have cues; add more with --class: {some_of(sorted(listed))}.")
+        miner = Miner(store, runner, identity, progress)
         if vocabulary:
-            mine.use(Path(vocabulary))
-        return mine.run(sorted(names - listed), scope.dataset)
+            miner.use_vocabulary(Path(vocabulary))
+        return miner.run(sorted(names - listed), scope.dataset)
 
 
 @dataclass
@@ -77,26 +78,26 @@ class Miner:
     vocabulary: list[str] = field(default_factory=visible_things)
     origin: str = "mined (model-written words)"
 
-    def use(self, file: Path) -> None:
+    def use_vocabulary(self, file: Path) -> None:
         self.vocabulary = sorted(set(read_vocabulary(file)))
         version = hashlib.sha256("\0".join(self.vocabulary).encode()).hexdigest()[:6]
         self.origin = f"mined ({file.name}, {version})"
 
     def run(self, names: Sequence[str], dataset: str | None) -> dict[str, list[str]]:
         with self.store.read() as db:
-            said = labels.phrases(db)
+            phrases = labels.phrases(db)
             samples = self._samples(db, names, dataset)
         if not samples:
             return {}
         self.runner.load()
         if isinstance(model := self.runner.local_model, LimitsCues):
             self.vocabulary = sorted({*self.vocabulary} - {*model.too_long(self.vocabulary)})
-        own = {name: cue_name(said.get(name, name)[:MAX_CUE_LENGTH]) for name in samples}
+        own = {name: cue_name(phrases.get(name, name)[:MAX_CUE_LENGTH]) for name in samples}
         words = [*self.vocabulary, *sorted({*own.values()} - {*self.vocabulary})]
         scratch = Scratch(self.store.path, self.detector, words)
         self._detect_words(samples, words, scratch)
 
-        mined, warnings = {}, {}
+        mined, warned_classes = {}, defaultdict(list)
         with self.store.write() as db:
             for name, sample in samples.items():
                 seen = [each for each in sample if scratch.has(each.content_hash)]
@@ -105,14 +106,13 @@ class Miner:
                     chosen = choose(detections, [name, *own[name].split(" or ")])
                     mining.keep(db, name, chosen, self.origin)
                     mined[name] = [word.cue for word in chosen if word.reason is None]
-                    warnings[name] = _warnings(seen, detections)
+                    for warning in _warnings(seen, detections):
+                        warned_classes[warning].append(name)
             lists = {name: [own[name], *mined[name]] for name in mined}
             self._keep_scores(db, samples, lists, words, scratch)
         scratch.clear()
-        for warning in dict.fromkeys(each for found in warnings.values() for each in found):
-            self.progress.note(
-                warning.format(some_of([n for n in warnings if warning in warnings[n]]))
-            )
+        for warning, classes in warned_classes.items():
+            self.progress.note(warning.format(some_of(classes)))
         return mined
 
     def _samples(
@@ -130,7 +130,7 @@ class Miner:
     def _detect_words(
         self, samples: dict[str, list[Sampled]], words: list[str], scratch: Scratch
     ) -> None:
-        """One pass of each picture serves every word and class."""
+        """Score each picture once, for every word, however many classes sampled it."""
         pictures = {each.image_id: each for sample in samples.values() for each in sample}
         located = self.store.located
         jobs = [
@@ -161,7 +161,7 @@ class Miner:
         holding = [each for each in sample if each.present]
         present = np.stack([scratch.read(each.content_hash) for each in holding])
         others = [scratch.read(each.content_hash)[:, 0] for each in sample if not each.present]
-        # With no box in its label, the object is where the detector would look for it.
+        # If a label has no box, use the detector's box for the class's own name.
         objects = [
             np.array(each.boxes) if each.boxes else _box_if_any(rows[own_word, 1:])
             for each, rows in zip(holding, present, strict=True)
@@ -214,12 +214,12 @@ def _warnings(sample: list[Sampled], seen: WordDetections) -> list[str]:
     warnings = []
     if not len(seen.others):
         warnings.append(
-            "No pictures lack {}, so its cues are only what is plainest there. Trust them little."
+            "No pictures lack {}, so its cues are just the most visible things, and may be poor."
         )
     elif any(each.present is None for each in sample):
         warnings.append(
-            "No absences are known for {}, so pictures of other classes stood in. Any that hold "
-            "it weaken the list."
+            "No absences are known for {}, so pictures of other classes were used. The list is "
+            "worse if some of them show it."
         )
     if not any(map(len, seen.objects)):
         warnings.append(
@@ -227,6 +227,6 @@ def _warnings(sample: list[Sampled], seen: WordDetections) -> list[str]:
         )
     elif not any(each.boxes for each in sample):
         warnings.append(
-            "There are no boxes for {}, so the detector's stood in. Check the list for parts."
+            "There are no boxes for {}, so the detector's were used. Check the list for parts."
         )
     return warnings

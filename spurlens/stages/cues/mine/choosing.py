@@ -1,4 +1,4 @@
-"""Chooses a class's cues from what a detector saw of every word."""
+"""Chooses a class's cues from the detector's scores and boxes for every word."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,12 +16,14 @@ _REJECTIONS_KEPT = 32  # the best of the rejected words are stored with their re
 _MIN_SCORE = 0.05  # mean over a word's best tenth of the pictures, as in cue_warning_codes.sql
 _MOSTLY = 0.5  # the share of a word's boxes that makes it a synonym or a part of the class
 _MAX_CORRELATION = 0.85  # two words that rank the pictures more alike than this are one cue
-_NEARLY_ALL = 0.8  # of a box's area, or of a word's score
+_INSIDE = 0.8  # a box is inside another if this share of its area is
+_AS_CLEAR = 0.8  # a word is seen without the class if it scores this share of its score with it
+_MIN_BEST = 3  # a word's best score is a mean over at least this many pictures
 
 
 @dataclass(frozen=True)
 class WordDetections:
-    """Scores, as pictures x words, with the class and without it. `boxes` go with `present`."""
+    """Scores as pictures x words: `present` and its `boxes` with the class, `others` without."""
 
     words: Sequence[str]
     present: Floats
@@ -33,7 +35,7 @@ class WordDetections:
 def choose(seen: WordDetections, own_names: Sequence[str]) -> list[MinedWord]:
     """The words kept, and the best of those dropped, each with its reason."""
     ranks = _ranks(seen.present)
-    clearest = np.argsort(-seen.present, axis=0, kind="stable")[: max(3, len(ranks) // 10)]
+    clearest = np.argsort(-seen.present, axis=0, kind="stable")[: max(_MIN_BEST, len(ranks) // 10)]
     clarity = np.take_along_axis(seen.present, clearest, 0).mean(axis=0)
     auc = _auc(seen.present, seen.others) if len(seen.others) else None
     kept: list[int] = []
@@ -83,8 +85,8 @@ def _ranks(scores: Floats) -> Floats:
 
 def _seen_without_class(seen: WordDetections, word: int, clarity: float) -> bool:
     """A plate lies inside a table's box, but unlike a part it also scores high with no table."""
-    best = np.sort(seen.others[:, word])[-3:]
-    return bool(len(best) and best.mean() >= _NEARLY_ALL * clarity)
+    best = np.sort(seen.others[:, word])[-_MIN_BEST:]
+    return bool(len(best) and best.mean() >= _AS_CLEAR * clarity)
 
 
 def _overlaps(
@@ -98,5 +100,5 @@ def _overlaps(
             sides = np.minimum(box[2:], objects[:, 2:]) - np.maximum(box[:2], objects[:, :2])
             shared, own = sides.clip(0).prod(axis=1), (box[2:] - box[:2]).prod()
             on.append((3 * shared >= own + (objects[:, 2:] - objects[:, :2]).prod(axis=1)).any())
-            inside.append(on[-1] or (shared >= _NEARLY_ALL * own).any())
+            inside.append(on[-1] or (shared >= _INSIDE * own).any())
     return (float(np.mean(on)), float(np.mean(inside))) if on else (None, None)

@@ -17,7 +17,7 @@ _NO_BOX = (np.nan,) * 4
 
 
 class Scratch:
-    """A folder beside the database, with a file per picture: five float32 for each word."""
+    """A folder beside the database, with a file per picture: each word's score and box."""
 
     def __init__(self, database: Path, detector: Identity, words: Sequence[str]) -> None:
         name = hashlib.sha256("\0".join([detector.digest, *words]).encode()).hexdigest()[:16]
@@ -26,7 +26,7 @@ class Scratch:
 
     def has(self, content_hash: str) -> bool:
         file = self._folder / content_hash
-        return file.exists() and file.stat().st_size == self._words * 5 * 4
+        return file.exists() and file.stat().st_size == self._words * 5 * 4  # five float32 each
 
     def read(self, content_hash: str) -> Floats:
         return np.fromfile(self._folder / content_hash, np.float32).reshape(self._words, 5)
