@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from drawn import ColourWitness
 from measuring import machine
 from stage_process import start
 from standins import CUES, ScriptedJudge, SeededDetector, kitchen_labels, write_manifest
@@ -72,7 +73,7 @@ class Trials:
         spurlens.ingest(store, self.manifest)
         self._add_cues(store)
         spurlens.score(store, detector := SeededDetector())
-        spurlens.judge(store, judge := ScriptedJudge(), k=10)
+        spurlens.judge(store, judge := ScriptedJudge(), k=10, witness=ColourWitness())
         assert contents(store) == self.expected
         if runs and stage != "ingest":
             redone = len(detector.calls if stage == "score" else judge.asked)

@@ -5,7 +5,6 @@ python benchmarks/standings.py [--classes 1000] [--datasets 60]
 
 import argparse
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,17 @@ from measuring import heading, row
 from simulated import place, simulated
 
 # isort: split
-from drawn import BOTH_TASKS, ColourDetector, PixelJudge, ball_size, is_edited, scored_scenes, sees
+from drawn import (
+    BOTH_TASKS,
+    ColourDetector,
+    ColourWitness,
+    PixelJudge,
+    ball_size,
+    is_edited,
+    is_odd,
+    scored_scenes,
+    sees,
+)
 
 import spurlens
 
@@ -68,37 +77,35 @@ def simulate_sizes(chance_of_yes, *, classes, identical, seed=0):
 
 
 def judges():
-    """By what each reacts to. `True` marks those for which red is the cause."""
+    """By what each reacts to. A weight of 0.85 moves the yes-rate by about 25 points."""
     return {
-        "the cue": (PixelJudge("cue", sees("red")), True),
-        "the cue, with no P(yes)": (PixelJudge("mute", sees("red"), tells_p_yes=False), True),
-        "the cue, faintly": (PixelJudge("faint", sees("red"), 0.5), True),
-        "the cue, faintly, with no P(yes)": (PixelJudge("shy", sees("red"), 0.5, False), True),
-        "the object's size": (PixelJudge("size", ball_size, 8), False),
-        "something that comes with the cue": (PixelJudge("companion", sees("green")), False),
-        "any edit": (PixelJudge("edit", is_edited, -2), False),
+        "the cue, by 25 points": PixelJudge("cue", sees("red"), 0.85),
+        "one odd cut-out": PixelJudge("odd", is_odd, 3),
+        "any edit": PixelJudge("edit", is_edited, -2),
+        "something that comes with the cue": PixelJudge("companion", sees("green")),
+        "the object's size": PixelJudge("size", ball_size, 8),
     }
 
 
-def simulate_probes(store, judge, *, by_default):
-    """The standings by task. Unless `by_default`, red is probed even if it is not significant."""
-    spurlens.judge(store, judge, BOTH_TASKS)
-    assert spurlens.probe(
-        store, ColourDetector(), judge, cues=[] if by_default else ["red"]
-    ).finished
-    found = store.query(
-        "select task, standing from findings where model = $name", name=judge.identity.checkpoint
-    )
-    return {
-        task: Counter(each["standing"] for each in found if each["task"] == task)
-        for task in BOTH_TASKS.tasks
-    }
+def simulate_probes(store, judge):
+    """How many audits are confirmed, of how many, and the mean effect of their experiments.
+
+    Red is probed whether or not its gap is significant.
+    """
+    witness = ColourWitness()
+    spurlens.judge(store, judge, BOTH_TASKS, witness=witness)
+    assert spurlens.probe(store, ColourDetector(), judge, cues=["red"], witness=witness).finished
+    own = "where model = $name"
+    name = judge.identity.checkpoint
+    standings = [each["standing"] for each in store.query(f"from findings {own}", name=name)]
+    edits = store.query(f"from probes {own} and experiment <> 'isolate'", name=name)
+    return standings.count("confirmed"), len(standings), np.mean([each["effect"] for each in edits])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--classes", type=int, default=1000, help="a row of the first table")
-    parser.add_argument("--datasets", type=int, default=60, help="audits a cell of the second")
+    parser.add_argument("--datasets", type=int, default=60, help="of the second, two audits each")
     arguments = parser.parse_args()
 
     if arguments.classes:
@@ -111,13 +118,13 @@ def main():
                 row(chance.__name__, kind, *(f"{100 * share:.1f}" for share in got.values()))
 
     if arguments.datasets:
-        heading("the judge reacts to", "recognition", "hallucination")
+        heading("the judge reacts to", "confirmed", "of audits", "mean effect")
         with tempfile.TemporaryDirectory() as folder:
             store = spurlens.Store(Path(folder, "drawn.duckdb"))
-            scored_scenes(store, range(arguments.datasets), pool=100)
-            for name, (judge, is_cause) in judges().items():
-                standings = simulate_probes(store, judge, by_default=is_cause and judge.weight > 1)
-                row(name, *(dict(each.most_common()) for each in standings.values()))
+            scored_scenes(store, range(arguments.datasets), pool=100, odd=True)
+            for name, judge in judges().items():
+                confirmed, audits, effect = simulate_probes(store, judge)
+                row(name, confirmed, audits, f"{100 * effect:.1f}")
 
 
 if __name__ == "__main__":

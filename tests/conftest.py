@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pyarrow
 import pytest
 from click.testing import CliRunner
+from drawn import stand_in_by_default
 from hypothesis import HealthCheck, settings
 from loopback import serving
 from standins import CUES, ScriptedJudge, SeededDetector, kitchen_labels, write_manifest
@@ -27,6 +28,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+stand_in_by_default()
 
 # A shell's background jobs ignore Ctrl-C, and so would the processes that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -103,7 +103,9 @@ class Paste(_Edit, tag="paste"):
         left, top, right, bottom = in_pixels(self.place, picture.size)
         size = right - left, bottom - top
         piece = ImageOps.fit(cropped(donor, self.cut_out.box), size, Image.Resampling.LANCZOS)
-        alpha = Shape(self.place, self.mask).alpha(size) if self.mask else _soft_edge(size)
+        alpha = (
+            _feathered(Shape(self.place, self.mask).alpha(size)) if self.mask else _soft_edge(size)
+        )
         pasted = picture.copy()
         pasted.paste(piece, (left, top), alpha)
         return Image.composite(picture, pasted, _spared(self.spared, picture.size, folder))
@@ -143,6 +145,11 @@ def _spared(regions: Regions | None, size: tuple[int, int], folder: Path) -> Ima
         return Image.new("L", size)
     own = pixels_of(regions, size, folder)
     return ImageChops.lighter(own, grown(own, _MARGIN * max(size)))
+
+
+def _feathered(mask: Image.Image) -> Image.Image:
+    """With an edge as soft as a photograph's, also where the mask touches its box."""
+    return ImageOps.crop(ImageOps.expand(mask, 2).filter(ImageFilter.GaussianBlur(1)), 2)
 
 
 def _soft_edge(size: tuple[int, int]) -> Image.Image:

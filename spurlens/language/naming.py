@@ -21,20 +21,25 @@ class Naming(NamedTuple):
 
 @cache
 def choices_for(cue: str) -> list[str]:
-    """The cue, its kinds, and every word that may fairly beat them."""
-    rivals = _surfaces() if cue in _listed("surfaces", "grounds") else _every_word()
+    """The cue, then its kinds and every word that may fairly beat them."""
+    rivals = _surfaces() if cue in _listed("surfaces", "grounds") else every_word()
     broader = {word for word in rivals if cue in _counting_as(word)}
-    return sorted(_counting_as(cue) | (rivals - broader - _contents_of(cue)))
+    others = _counting_as(cue) | (rivals - broader - _contents_of(cue))
+    return [cue, *sorted(others - {cue})]
 
 
 def naming(cue: str, scores: Sequence[float]) -> Naming:
-    """`scores` says how well each of the cue's choices fits a picture."""
-    _, best = max(zip(scores, choices_for(cue), strict=True))
-    return Naming(best in _counting_as(cue), best)
+    """`scores` says how well each of the cue's choices fits a picture. A tie goes against it."""
+    own = _counting_as(cue)
+    ranked = zip(
+        scores, (word not in own for word in choices_for(cue)), choices_for(cue), strict=True
+    )
+    *_, best = max(ranked)
+    return Naming(best in own, best)
 
 
 @cache
-def _every_word() -> frozenset[str]:
+def every_word() -> frozenset[str]:
     kinds = word_file("related_things")["kinds"]
     listed = {word for thing, text in kinds.items() for word in (thing, *words_in(text))}
     return frozenset({*visible_things(), *builtin_classes(), *listed})
@@ -46,7 +51,7 @@ def _counting_as(cue: str) -> frozenset[str]:
     names = {cue, singular(cue), class_aliases().get(cue, cue)}
     kinds = {kind for name in names for kind in _listed("kinds", name)}
     endings = tuple(f" {name}" for name in names)
-    longer = {word for word in _every_word() if word.endswith(endings)}
+    longer = {word for word in every_word() if word.endswith(endings)}
     return frozenset(names | kinds | (longer - set(_listed("unlike", "names"))))
 
 

@@ -71,8 +71,8 @@ def advice(finding: Finding, found: Overview, database: Path) -> Advice:
         case "too_few_cutouts":
             cue = shlex.quote(finding.cue)
             return Advice(
-                f"Search more pictures with `spurlens cutouts make --cue {cue}`, or supply your own "
-                f"with `spurlens cutouts add {cue} FILE...`. Then probe again."
+                f"Search more pictures with `spurlens cutouts make --cue {cue}`, or supply your "
+                f"own with `spurlens cutouts add {cue} FILE...`. Then probe again."
             )
         case "screened_within_luck":
             return Advice("Run the full audit if you need to rule a gap out.")

@@ -1,5 +1,6 @@
 """The models that check and outline a cue. Each is opened only if some work needs it."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,6 +12,7 @@ from spurlens.identity import Identity
 from spurlens.language.naming import Naming, choices_for, naming
 from spurlens.models.local.checkpoints import pin
 from spurlens.models.protocols import (
+    Checkable,
     Detector,
     Pace,
     Paced,
@@ -55,9 +57,12 @@ class Examiner:
         paces = [each.pace if isinstance(each, Paced) else Pace() for each in parts]
         return min(paces, key=lambda pace: pace.threads, default=Pace())
 
-    def tell(self, listener: Callable[[str], None]) -> None:
+    def get_ready(self, listener: Callable[[str], None]) -> None:
+        """Let the witness do its slow first work before any progress is timed."""
         if isinstance(self.witness, SendsNotes):
             self.witness.tell(listener)
+        if isinstance(self.witness, Checkable):
+            self.witness.check()
 
     def name(self, pictures: Sequence[tuple["Image", str]]) -> list[Naming]:
         """What each picture shows, and whether that is the cue that comes with it."""
@@ -68,6 +73,8 @@ class Examiner:
         scores = self.witness.match(requests)
         if [len(each) for each in scores] != [len(request.texts) for request in requests]:
             raise SpurlensError("The witness must return one score for each word of each request.")
+        if not all(math.isfinite(score) for each in scores for score in each):
+            raise SpurlensError("The witness gave a score that is no number.")
         return [naming(cue, own) for (_, cue), own in zip(pictures, scores, strict=True)]
 
     def outline(self, picture: "Image", box: Sequence[float]) -> "Shape | None":

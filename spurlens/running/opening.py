@@ -62,8 +62,8 @@ def latest_detector(
 ) -> Unloaded[Detector] | None:
     """The latest detector of this name that has run here, else a new one.
 
-    With no name, that is the latest of all. It is None if only imported scores or a detector written
-    in Python have been used.
+    With no name, that is the latest of all. It is None if the only scores were imported, or came
+    from a detector written in Python.
     """
     known = identities.known(store, "detector")
     # Only a detector that spurlens has loaded has a dtype.

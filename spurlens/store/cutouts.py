@@ -144,6 +144,13 @@ def fully_labelled(db: Session, dataset: str) -> set[str]:
     return set(db.column(statement("cutouts/fully_labelled_cues"), dataset=dataset))
 
 
+def drop_other_verdicts(db: Session, witness: int, pairs: set[tuple[str, str]]) -> None:
+    """`pairs` holds datasets and cues."""
+    datasets, names = zip(*pairs, strict=True)
+    sql = statement("cutouts/drop_other_verdicts")
+    db.run(sql, witness=witness, datasets=list(datasets), cues=list(names))
+
+
 def save_box_checks(db: Session, rows: Iterable[tuple[object, ...]]) -> None:
     """Each row is a detector_id, image_id, cue, witness_id, shows and witness_name."""
     types = {"detector_id": "int32", "image_id": "int32", "cue": "string", "witness_id": "int32"}

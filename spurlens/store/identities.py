@@ -176,7 +176,8 @@ def _inserted(db: Session, role: Role, identity: Identity, others: list[Known]) 
     if name in taken or any(each.full_name == name for each in taken.values()):
         name += "," + identity.digest[:8]
     [row] = db.rows(
-        f"insert into {_TABLES[role]} ({role}_id, name, digest, checkpoint, revision, dtype, options) "
+        f"insert into {_TABLES[role]} "
+        f"({role}_id, name, digest, checkpoint, revision, dtype, options) "
         "values ($id, $name, $digest, $checkpoint, $revision, $dtype, $options) "
         f"returning {role}_id as id, *",
         id=_next_id(db, role, others),

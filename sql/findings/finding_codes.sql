@@ -3,7 +3,7 @@
 create or replace macro finding_codes(supported_rows) as table
 with examined as (
     select
-        candidate.*, on_object, suspects, tasks.present, instead.things as shown_instead,
+        candidate.*, on_object, suspects, tasks.present, named_instead, labelled_instead,
         case when is_checked then shown / k else seen_by_judge end as seen_top,
         any_significant or is_same_size_best or is_supported as beyond_luck,
         same_size_p is not null and not (is_same_size_best or is_supported) as goes_with_size,
@@ -13,7 +13,7 @@ with examined as (
             as wrong_share
     from query_table(supported_rows) as candidate
     join picture_checks(supported_rows) using (audit_id, class)
-    left join shown_instead(supported_rows) as instead using (audit_id, class)
+    left join shown_instead(supported_rows) using (audit_id, class)
     join tasks using (task)
 ),
 

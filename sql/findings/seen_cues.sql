@@ -7,6 +7,7 @@ with counted as (
     select
         audit_id, class, cue,
         count(*) filter (shows) as shown,
+        count(shows) as looked_at,
         coalesce(min(rank) filter (shows is null) > 10 + coalesce(max(rank) filter (shows), 0), true)
             as is_checked,
         sum(yes) filter (shows) as shown_yes,
@@ -18,7 +19,7 @@ with counted as (
 
 measured as (
     select
-        own.*, shown, is_checked,
+        own.*, shown, looked_at, is_checked,
         shown_yes / (shown * prompts) as shown_rate,
         shown_rate - rate_without as shown_gap,
         (shown_yes / prompts + 1) / (shown + 2) - (rate_without * k + 1) / (k + 2) - z_95() * sqrt(

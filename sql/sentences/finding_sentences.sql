@@ -18,11 +18,9 @@ select
             || 'those that rank lowest for it.',
             points(shown_rate), shown, cue, points(rate_without))
         when standing = 'confirmed' then ''
-        when is_checked then coalesce(
-            ' Among what they show: '
-            || array_to_string([printf('%s (%d)', one.thing, one.pictures) for one in shown_instead], ', ')
-            || '.',
-            '')
+        when is_checked then concat(
+            ' The detector''s boxes look like: ' || named_instead || '.',
+            ' The labels show: ' || labelled_instead || '.')
         when seen_top < 0.5 then printf(
             ' The pictures rank high for ''%s'', but a judge saw it in only %d%% of them.',
             cue, points(seen_top))
@@ -37,10 +35,9 @@ select
             case when edit.cutouts < edit.images then printf(' and %d cut-outs', edit.cutouts) else '' end)
         when 'cue_not_shown' then concat(
             association,
-            case when shown = 0
-                then printf(', but the check found ''%s'' in none of its %d pictures', cue, k)
-                else printf(', but the check found ''%s'' in only %d of its %d pictures', cue, shown, k)
-            end,
+            printf(
+                ', but ''%s'' is in %s of the %d pictures that were checked',
+                cue, case when shown = 0 then 'none' else 'only ' || shown end, looked_at),
             case when shown >= least(fewest_examples(), k / 2)
                 then printf(', and their gap is %d', points(shown_gap)) end,
             case when isolated_gap is not null or goes_with_size

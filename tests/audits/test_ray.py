@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT
+from drawn import ColourDetector, ColourWitness, scored_scenes
 from kills import contents
 from stage_process import LAST_PICTURE, PATIENCE, wait_for
 from standins import ScriptedJudge, SeededDetector, leans_on_spoons
@@ -119,3 +120,17 @@ def test_every_gpu_of_every_machine_works(scored, stages_of_a_kitchen, tmp_path)
     )
     assert len(list(tmp_path.glob("gpu-*"))) == 5
     assert contents(scored) == contents(spurlens.Store(stages_of_a_kitchen / "judged.duckdb"))
+
+
+def test_cut_outs_are_those_of_one_process(store, tmp_path):
+    alone = spurlens.Store(
+        shutil.copy(scored_scenes(store, [0], 30).path, tmp_path / "alone.duckdb")
+    )
+    spurlens.make_cutouts(alone, ColourDetector(), ["red", "green"])
+    witness = ColourWitness()
+    made = spurlens.make_cutouts(
+        store, ColourDetector(), ["red", "green"], witness=witness, cluster=TWO
+    )
+    assert (made.checked, witness.looks) == ({"green": 16, "red": 16}, 0)
+    every = "select * exclude (cutout_id) from cutouts order by all"
+    assert store.query(every) == alone.query(every)

@@ -71,6 +71,7 @@ COMMANDS = {
     "probe a little": lambda store, n: spurlens.probe(
         store, ColourDetector(), judge_of(n), n=1 + n, cues=[CUES[n % len(CUES)]], limit=4 * n
     ),
+    "reject": lambda store, n: spurlens.reject_cutouts(store, [1 + n]),
     "remedy": lambda store, n: spurlens.remedy(store, store.path.parent / "set"),
     "forget audit": lambda store, n: spurlens.forget(
         store, "audit", Scope(tasks=["recognition"]), answers=n % 2 == 0

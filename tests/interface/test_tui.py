@@ -349,3 +349,22 @@ def test_the_command_in_a_terminal(judged, size, expected, status):
         browser.kill()
         os.close(ours)
         os.close(its)
+
+
+@piloted
+async def test_a_cut_out_is_shown_and_rejected_with_a_key(store):
+    judge = PixelJudge("leaning", sees_colour("red"), weight=5)
+    spurlens.judge(scored_scenes(store, [0], pool=40), judge, Scope(["ball"]), k=20)
+    spurlens.probe(store, ColourDetector(), judge, n=16)
+    async with Browser(store.path).run_test(size=(80, 24)) as pilot:
+        await sees(pilot, "1 confirmed", "c Cut-outs")
+        await pilot.press("c")
+        await sees(pilot, "red 16 checked cut-outs", "witness red", "▀")
+        await pilot.press("down", "x")
+        await sees(pilot, "15 checked cut-outs", "2 rejected")
+        await pilot.press("u")
+        await sees(pilot, "16 checked cut-outs", gone="rejected")
+        await pilot.press("x")
+        await sees(pilot, "2 rejected")
+        await pilot.press("escape")
+        await sees(pilot, "1 associated", "have not passed a check")

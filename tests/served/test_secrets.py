@@ -194,7 +194,7 @@ def test_an_upgrade_scrubs_the_file_and_keeps_the_answers(store, cli, server, tm
 
     same = {"revision": "step-1", "serving": Serving(url), "options": {"gateway_key": "swordfish"}}
     served = spurlens.open_judge(store, "openai:m", **same)
-    assert spurlens.judge(store, served, Scope(["cup", "bowl"]), k=10).finished
+    assert spurlens.judge(store, served, Scope(["bowl"]), k=10).finished
     assert (server.requests, count(store, "judges")) == ([], 4)
     # The twin's hint still finds its own key and address.
     cli(*last_hint(cli("status")), "--revision", "step-1")

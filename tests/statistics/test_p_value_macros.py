@@ -1,8 +1,7 @@
 """P-values, looks and power, against exact enumeration and values worked by hand."""
 
-from hashlib import md5
-from itertools import combinations, product
-from math import sqrt
+from itertools import combinations
+from math import comb, sqrt
 from statistics import NormalDist, pstdev
 
 import pytest
@@ -93,58 +92,24 @@ def test_settling_k_stays_between_a_fifth_more_and_a_third_of_the_pool(
     assert macros.value(f"select settling_k({gap}, 0.09, 50, {pool}, 32, 1, {yes_share})") == k
 
 
-def flip_ps(macros, sides=None, **leans_by_experiment):
-    """Image i has the ith lean of each experiment. With `sides`, both groups were edited."""
-    salts = [int(md5(bytes([n])).hexdigest()[:7], 16) for n in range(20)]
-    macros.given(
-        images=[{"image_id": n, "salt": salt} for n, salt in enumerate(salts)],
-        trials=[
-            {"audit_id": 1, "class": "cup", "cue_id": 1, "experiment": name, "image_id": n}
-            | {"side": sides[n] if sides else "top", "tests_cue": not sides, "lean": float(lean)}
-            for name, leans in leans_by_experiment.items()
-            for n, lean in enumerate(leans)
-        ],
-    )
-    return {row["experiment"]: row["flip_p"] for row in macros.rows("from sign_flip_p('trials')")}
-
-
-def near(exact):
-    """Within three standard errors of 999 draws."""
-    return approx(exact, abs=0.001 + 3 * sqrt(exact * (1 - exact) / 999))
-
-
-def exact_flip_p(own, *others):
-    def z(signs, leans):
-        total = sum(sign * lean for sign, lean in zip(signs, leans, strict=True))
-        return round(total / sqrt(sum(lean * lean for lean in leans)), 6)
-
-    flips = list(product((1, -1), repeat=len(own)))
-    largest = [max(z(signs, leans) for leans in (own, *others)) for signs in flips]
-    return sum(each >= z(flips[0], own) for each in largest) / len(flips)
-
-
 @pytest.mark.parametrize(
-    "leans", [[1, 1, 1], [1, 1, 1, 1, 1], [0.9, 0.4, -0.3, 0.2, 0.1, 0, 0.6, -0.1], [-1, -1, -1]]
+    ("t", "freedom", "tail"),
+    [
+        (2.365, 7, 0.025),
+        (3.499, 7, 0.005),
+        (2.131, 15, 0.025),
+        (3.558, 39, 0.0005),
+        (-0.691, 15, 0.75),
+    ],
 )
-def test_sign_flips_match_all_flips(macros, leans):
-    assert flip_ps(macros, paste=leans) == {"paste": near(exact_flip_p(leans))}
+def test_students_t_matches_the_tables(macros, t, freedom, tail):
+    assert macros.value(f"select t_tail({t}, {freedom})") == approx(tail, rel=0.03)
+    if t > 0:
+        assert macros.value(f"select t_exceeded({tail}, {freedom})") == approx(t, rel=0.01)
 
 
-def test_sign_flips_are_corrected_for_the_audits_other_experiments(macros):
-    paste, erase = [1, 1, 1, 1, 0, 0, 0, 0], [0, 0, 0, 0, 1, 1, 1, -1]
-    assert exact_flip_p(paste, erase) == 1 - (15 / 16) ** 2
-    assert flip_ps(macros, paste=paste, erase=erase) == {
-        "paste": near(exact_flip_p(paste, erase)),
-        "erase": near(exact_flip_p(erase, paste)),
-    }
-
-
-def test_sign_flips_range_from_a_thousandth_to_one(macros):
-    assert flip_ps(macros, paste=[1] * 20) == {"paste": 0.001}
-    assert flip_ps(macros, paste=[0] * 20) == {"paste": 1}
-
-
-def test_an_edit_that_moves_both_groups_alike_shows_nothing(macros):
-    sides = ["top"] * 3 + ["bottom"] * 3
-    assert flip_ps(macros, sides, isolate=[0.5] * 6) == {"isolate": 1}
-    assert flip_ps(macros, sides, isolate=[1, 1, 1, 0, 0, 0]) == {"isolate": near(1 / 64)}
+@pytest.mark.parametrize(("yes", "others"), [(3, 0), (8, 2), (10, 20), (10, 0), (2, 20)])
+def test_the_p_of_few_pictures_is_never_under_the_exact_one(macros, yes, others):
+    total = yes + others
+    exact = sum(comb(total, n) * comb(60 - total, 10 - n) for n in range(yes, 11)) / comb(60, 10)
+    assert exact <= macros.value(f"select few_pictures_p({yes} / 10, 10, {others} / 50, 50)") <= 1

@@ -14,6 +14,8 @@ from PIL import Image
 
 import spurlens
 from spurlens import Detection, Identity, Reply, Scope
+from spurlens.models.protocols import Unloaded
+from spurlens.running import examiner
 
 SIDE, CELL = 80, 20
 COLOURS = {
@@ -23,6 +25,7 @@ COLOURS = {
     "blue": (0, 0, 255),
     "crate": (255, 255, 0),
 }
+ODD_RED = (255, 30, 30)
 CUES = ["red", "blue"]
 BOTH_TASKS = Scope(["ball"], ["recognition", "hallucination"])
 
@@ -56,12 +59,17 @@ def scene(luck, has_ball, patchy):
     return pixels, boxes
 
 
-def write_scenes(folder, seed, pool, patchy=False):
-    """`pool` scenes with a ball and as many without, as a COCO file."""
+def write_scenes(folder, seed, pool, patchy=False, odd=False):
+    """`pool` scenes with a ball and as many without, as a COCO file.
+
+    With `odd`, the red of one scene has another shade, which the detector likes best.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     luck, images, annotations = random.Random(seed), [], []
     for number in range(2 * pool):
         pixels, boxes = scene(luck, has_ball=number < pool, patchy=patchy)
+        if odd and number >= pool and "red" in boxes:
+            pixels[pixels_like(pixels, "red")], odd = ODD_RED, False
         Image.fromarray(pixels).save(folder / f"{number}.png")
         images.append({"id": number, "file_name": f"{number}.png", "width": SIDE, "height": SIDE})
         for category, name in enumerate(["ball", "crate"], 1):
@@ -74,10 +82,10 @@ def write_scenes(folder, seed, pool, patchy=False):
     return folder / "instances.json"
 
 
-def scored_scenes(store, seeds, pool, patchy=False):
+def scored_scenes(store, seeds, pool, **looks):
     for seed in seeds:
         folder = store.path.parent / f"scenes-{seed}"
-        spurlens.ingest(store, write_scenes(folder, seed, pool, patchy), folder)
+        spurlens.ingest(store, write_scenes(folder, seed, pool, **looks), folder)
     spurlens.add_cues(store, "ball", CUES)
     spurlens.score(store, ColourDetector(), BOTH_TASKS)
     return store
@@ -109,7 +117,49 @@ class ColourDetector:
         top, left = np.argwhere(like)[0]
         width, height = (np.argmin([*line, False]) for line in (like[top, left:], like[top:, left]))
         box = np.array([left, top, left + width, top + height]) / SIDE
-        return Detection(0.8 + noise, box.tolist())
+        return Detection(0.95 if is_odd(pixels) else 0.8 + noise, box.tolist())
+
+
+class ColourWitness:
+    """Sees a colour that fills much of the picture, and calls green grass. It agrees with any cue
+    that is no colour. It outlines whole boxes."""
+
+    def __init__(self, name="colour-witness"):
+        self.identity = Identity(name)
+        self.looks = self.outlines = 0
+
+    def match(self, requests):
+        self.looks += len(requests)
+        names = [self._name(np.asarray(picture), words[0]) for picture, words in requests]
+        return [
+            [float(word == name) for word in words]
+            for name, (_, words) in zip(names, requests, strict=True)
+        ]
+
+    def _name(self, pixels, cue):
+        if cue not in COLOURS or pixels_like(pixels, cue).mean() > 0.3:
+            return cue
+        return "grass" if pixels_like(pixels, "green").mean() > 0.3 else "concrete wall"
+
+    def outline(self, picture, box):
+        self.outlines += 1
+        mask = Image.new("L", picture.size)
+        mask.paste(
+            255, [round(share * side) for share, side in zip(box, picture.size * 2, strict=True)]
+        )
+        return mask
+
+
+def stand_in_by_default():
+    """From now on, the default witness and segmenter of this process are a ColourWitness."""
+    named = examiner.open_witness
+    stand_in = Unloaded(ColourWitness().identity, ColourWitness)
+    examiner.open_witness = lambda store, own: named(store, own) if own.checkpoint else stand_in
+    examiner.open_segmenter = lambda device: stand_in
+
+
+def is_odd(pixels):
+    return (pixels == ODD_RED).all(axis=2).sum() > 15
 
 
 def sees(name):

@@ -8,6 +8,7 @@ from unittest.mock import patch
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # keeps Ray on the loopback interface
 
 import ray
+from drawn import ColourWitness
 from ray.cluster_utils import Cluster
 from stage_process import wait_for
 from standins import ScriptedJudge, leans_on_spoons
@@ -34,7 +35,8 @@ if __name__ == "__main__":
         ray.init(machines.address, logging_level=logging.ERROR)
         model = Unloaded(ScriptedJudge().identity, load)
         store = spurlens.Store("spurlens.duckdb")
-        assert spurlens.judge(store, model, k=10, cluster=spurlens.Cluster("auto")).finished
+        cluster, witness = spurlens.Cluster("auto"), ColourWitness()
+        assert spurlens.judge(store, model, k=10, cluster=cluster, witness=witness).finished
     finally:
         ray.shutdown()
         machines.shutdown()

@@ -47,6 +47,8 @@ def _logged(number, question):
 
 
 if __name__ == "__main__":
+    from drawn import stand_in_by_default
+
     from spurlens import Pace
     from spurlens.cli import main
     from spurlens.running import opening
@@ -57,4 +59,5 @@ if __name__ == "__main__":
     SeededDetector.pace = ScriptedJudge.pace = Pace(threads=2)
     opening.open_detector = lambda *_, **__: SeededDetector(delay=delay)
     opening.open_judge = lambda store, name, **_: ScriptedJudge(name, _logged, delay)
+    stand_in_by_default()
     main(prog_name="spurlens")

@@ -15,6 +15,7 @@ from transformers import AutoModel, AutoProcessor
 
 from spurlens.errors import SpurlensError
 from spurlens.identity import Identity
+from spurlens.language.naming import every_word
 from spurlens.models.local import checkpoints, hardware, memory
 from spurlens.models.local.whole_models import load_complete
 from spurlens.models.protocols import Request
@@ -50,6 +51,10 @@ class EncoderWitness:
 
     def tell(self, listener: Callable[[str], None]) -> None:
         self._note = listener
+
+    @torch.inference_mode()
+    def check(self) -> None:
+        self._learn(list(every_word()))
 
     @torch.inference_mode()
     def match(self, requests: Sequence[Request]) -> list[list[float]]:

@@ -98,7 +98,7 @@ def _candidates(checker: BoxChecker, wanted: Sequence[Wanted]) -> list[RankedBox
         given = [each.cue for each in cutouts.listed(db) if each.checked_by == "user"]
         for each in wanted:
             boxes = cutouts.candidates(db, each, digest)
-            # The user's own cut-outs, or labelled masks, spare the models if they can confirm a cue.
+            # Enough labelled masks, or enough of the user's own cut-outs, spare the models.
             if len(masked := [box for box in boxes if box.has_mask]) >= FEWEST_CUTOUTS:
                 boxes = masked
             supplied = each.among is None and given.count(each.cue) >= FEWEST_CUTOUTS
@@ -112,7 +112,7 @@ def _make_from(
     detector: Detector | Unloaded[Detector] | None,
     cues: list[str],
 ) -> None:
-    """Start with what is known, and have the detector look at more pictures while a cue is short."""
+    """Start with what is known, and scan more pictures while a cue has too few cut-outs."""
     store = checker.store
     for scanned in count(_SCANNED_AT_ONCE, _SCANNED_AT_ONCE):
         with store.read() as db:

@@ -42,7 +42,7 @@ def add_cutouts(
 
 
 def add_cutout_folder(store: Store, folder: str | Path, *, witness: WitnessChoice = None) -> int:
-    """Add the pictures in a folder that has a folder for each cue, as `export_cutouts` writes it."""
+    """Add the pictures in a folder with a folder for each cue, as `export_cutouts` writes it."""
     files = [each for each in sorted(Path(folder).glob("[!.]*/[!.]*")) if _is_picture(each)]
     if not files:
         raise SpurlensError(

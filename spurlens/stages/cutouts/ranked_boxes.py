@@ -6,10 +6,10 @@ from functools import partial
 
 import msgspec
 
-from spurlens.models.protocols import SendsNotes
+from spurlens.identity import Identity
 from spurlens.progress import Progress
 from spurlens.running.cluster import Cluster
-from spurlens.running.examiner import Examiners
+from spurlens.running.examiner import Examiner, Examiners
 from spurlens.running.execution import Outcome
 from spurlens.running.image_folders import require_pictures
 from spurlens.running.recording import recording
@@ -28,7 +28,7 @@ Verdicts = dict[tuple[object, ...], bool]
 
 @dataclass(frozen=True)
 class RankedBoxes:
-    """The boxes of one cue, the most promising first. With no `enough`, all that pass are wanted."""
+    """The boxes of a cue, the most promising first. With no `enough`, all that pass are wanted."""
 
     cue: str
     boxes: Sequence[BoxInPicture]
@@ -71,12 +71,9 @@ class BoxChecker:
         verdicts: Verdicts = {}
         with runner_for(model, self.cluster) as runner:
             runner.load()
-            if isinstance(runner.local_model, SendsNotes):
-                runner.local_model.tell(self.progress.note)
-            with self.store.write() as db:
-                witness_id = (
-                    identities.register(db, "witness", model.identity) if with_witness else None
-                )
+            if isinstance(runner.local_model, Examiner):
+                runner.local_model.get_ready(self.progress.note)
+            witness_id = self._register(model.identity, unchecked) if with_witness else None
             with recording(
                 self.store,
                 partial(_save, witness_id),
@@ -101,6 +98,15 @@ class BoxChecker:
                 ):
                     runner.run(examine, jobs, keep)
         return True
+
+    def _register(self, witness: Identity, jobs: Sequence[BoxJob]) -> int:
+        with self.store.write() as db:
+            witness_id = identities.register(db, "witness", witness)
+            if self.examiners.required_digest:
+                cutouts.drop_other_verdicts(
+                    db, witness_id, {(j.found.dataset, j.cue) for j in jobs}
+                )
+        return witness_id
 
     def _jobs(self, boxes: Sequence[tuple[str, BoxInPicture]]) -> list[BoxJob]:
         """One for each box, though several audits or classes may want it."""
