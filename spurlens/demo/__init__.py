@@ -22,7 +22,7 @@ SCOPE = Scope(classes=["boat"], dataset="drawn-boats")
 def run_demo(store: Store, folder: Path, progress: Progress) -> Summary:
     progress.note(
         f"Drawing {SCENES} boats in {folder}: does {MODEL} see them everywhere? "
-        "The first run downloads 1.6 GB of models."
+        "The first run downloads 2.6 GB of models."
     )
     ingest(store, draw_dataset(folder), folder, name=SCOPE.dataset)
     add_cues(store, "boat", CUES)

@@ -69,8 +69,9 @@ class _Evidence:
             return dict(list(clearest.pictures.items())[1:])
         if not (self.group("top") and self.group("bottom")):
             return {}
+        top = max(self.group("top"), key=lambda m: (bool(m.shows_cue), m.yeses, -m.rank))
         return {
-            f"With “{finding.cue}”": max(self.group("top"), key=lambda m: (m.yeses, -m.rank)),
+            f"{'With' if top.shows_cue else 'Ranks high for'} “{finding.cue}”": top,
             "Without": min(self.group("bottom"), key=lambda m: (m.yeses, m.rank)),
         }
 

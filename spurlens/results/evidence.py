@@ -89,8 +89,8 @@ def evidence(
     found: dict[tuple[int, str], list[Member]] = {pair: [] for pair in wanted}
     for row in stored:
         folder = str(images or store.located(row.folder))
-        # In the bottom group the cue is absent, so its box would only mark something else.
-        box = row.box if row.side == "top" else None
+        # Where the cue is absent, its box would only mark something else.
+        box = row.box if row.side == "top" and row.shows_cue is not False else None
         found[row.audit_id, row.cue].append(replace(Member(**vars(row)), folder=folder, box=box))
     for group in found.values():
         group.sort(key=lambda member: (-member.mistakes, -member.unclear, member.rank, member.side))

@@ -14,6 +14,7 @@ class StoredMember:
     side: str
     rank: int
     score: float
+    shows_cue: bool | None  # None if that was not checked
     folder: str
     image: str
     url: str | None

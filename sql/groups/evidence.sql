@@ -35,12 +35,12 @@ replies as (
 
 select
     members.audit_id, cues.cue, tasks.present and not tasks.blacks_out as shows_object,
-    members.side, members.rank, members.score,
+    members.side, members.rank, members.score, members.shows as shows_cue,
     datasets.folder, listed.image, listed.url, images.content_hash,
     if(found.x0 is null, null, [found.x0, found.y0, found.x1, found.y1]) as box,
     altered.recipe, members.area, coalesce(object_boxes(labels.regions), []) as objects,
     coalesce(replies.replies, []) as replies
-from members
+from shown_cues('members') as members
 join cues using (cue_id)
 join tasks using (task)
 join datasets using (dataset)

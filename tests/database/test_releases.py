@@ -9,18 +9,26 @@ import tarfile
 import duckdb
 import pytest
 from conftest import ROOT
-from drawn import ColourDetector, PixelJudge, ball_size, sees
+from drawn import ColourDetector, ColourWitness, PixelJudge, sees
+from loopback import picture_in
 from released import interface
-from standins import ScriptedJudge, SeededDetector, draw
+from standins import ScriptedJudge, SeededDetector, draw, number_of
 
 import spurlens
 from spurlens import Failure, Identity, Scope
+from spurlens.imaging.alterations import altered
+from spurlens.imaging.pictures import load_picture
 from spurlens.models.protocols import Unloaded
 from spurlens.store.database import schema
 
 RELEASES = ROOT / "tests" / "releases"
 # Aliases that no manual showed. CHANGELOG.md names what replaces them.
 DROPPED_FLAGS = {"--from", "--requests-per-minute"}
+# Columns that the check of cues and the new rule for `confirmed` have corrected.
+CORRECTED = {
+    "findings": {"standing", "reason", "effect"},
+    "probes": {"ci_low", "ci_high", "p", "standard_error", "confirms"},
+}
 EVERY_TASK = Scope(tasks=["recognition", "hallucination", "masked"], negatives="all")
 
 
@@ -60,7 +68,8 @@ def assert_same_rows(store):
             assert list(row)[: len(old)] == list(old), view
             # The first release promised a K where none would do.
             old.pop("k_to_settle", None)
-            for name, value in old.items():
+            for name in old.keys() - CORRECTED.get(view, set()):
+                value = old[name]
                 # Release 8 rounded a tie in the ninth digit of this one either way.
                 margin = 1.1e-9 if name == "p_yes_effect" else 1e-12
                 close = pytest.approx(value, abs=margin) if isinstance(value, float) else value
@@ -74,35 +83,69 @@ def test_reading_gives_the_same_rows_and_leaves_the_file_alone(store, version):
     assert store.path.read_bytes() == before
 
 
-def test_probes_and_a_remedy_are_kept_and_nothing_is_asked_again(store):
+def test_old_probes_confirm_nothing_until_their_edits_pass(store):
+    unpack("8", store)
+    old = json.loads(store.path.with_name("rows.json").read_text())["findings"]
+    assert "confirmed" in {row["standing"] for row in old if row["model"] == "before"}
+    standings = "select distinct standing, reason_code from findings where model = 'before'"
+    assert store.query(standings) == [{"standing": "associated", "reason_code": "unchecked_probe"}]
+    assert not store.query("from probes where confirms")
+    of_others = "from probes where model <> 'before' order by all"
+    kept = store.query(of_others), store.query("from edits order by all")
+
+    spurlens.probe(store, ColourDetector(), judge := PixelJudge("before", sees("red")), n=12)
+    assert "confirmed" in {row["standing"] for row in store.query(standings)}
+    # Only an erasure of several boxes is made and asked about anew.
+    [anew] = store.query(
+        "select count(distinct (image_id, with_alteration)) as pictures from edits "
+        "join experiments using (experiment_id) "
+        "where not predates_checks and experiment <> 'isolate' and with_alteration not in ("
+        "select with_alteration from edits join experiments using (experiment_id) "
+        "where predates_checks and problem is null)"
+    )
+    assert judge.asked == 6 * anew["pictures"] < 6 * 12 * 2
+    assert store.query(of_others) == kept[0]
+    assert all(row in store.query("from edits") for row in kept[1])
+
+
+def test_old_edits_that_fail_the_check_are_not_taken_over(store):
+    doubter = ColourWitness()
+    doubter._name = lambda pixels, cue: "grass"
+    judge = PixelJudge("before", sees("red"))
+    spurlens.probe(unpack("8", store), ColourDetector(), judge, n=12, witness=doubter)
+    assert store.query("select distinct standing from findings where model = 'before'") == [
+        {"standing": "unseen"}
+    ]
+
+
+def test_audits_and_a_remedy_are_kept_and_nothing_is_asked_again(store):
     unpack("8", store)
     detector, scope = ColourDetector(), Scope(["ball"], EVERY_TASK.tasks)
     spurlens.score(store, detector, scope)
-    for judge, probed in [
-        (PixelJudge("before", sees("red")), {"n": 12}),
-        (PixelJudge("other", ball_size), {"n": 8, "cues": ["red", "blue"]}),
-        (PixelJudge("after", sees("ball")), {"n": 8, "cues": ["red"]}),
-    ]:
-        assert spurlens.judge(store, judge, scope, k=40).finished
-        assert spurlens.probe(store, detector, judge, **probed).finished
+    for name in ("before", "other", "after"):
+        assert spurlens.judge(store, judge := PixelJudge(name, sees("red")), scope, k=40).finished
         assert judge.asked == 0
     spurlens.verify_by_judge(store, witness := PixelJudge("witness", sees("red")))
     assert (witness.asked, detector.looks) == (0, 0)
-    assert_same_rows(store)
     assert len(store.query("from training_images")) == 48
     assert all(row["k"] < 40 for row in store.query("from findings where model = 'after'"))
 
 
-def test_another_model_is_shown_the_edited_pictures_that_the_release_made(store):
+def test_the_edited_pictures_of_the_release_are_made_as_they_were(store):
     unpack("8", store)
-    with store.write() as db:
-        db.run("delete from training_images")
-    twin = PixelJudge("twin", sees("red"))
-    spurlens.judge(store, twin, Scope(["ball"], EVERY_TASK.tasks), k=40)
-    spurlens.probe(store, detector := ColourDetector(), twin, n=12)
-    effects = "select task, experiment, effect, p from probes where model = $name order by all"
-    assert store.query(effects, name="twin") == store.query(effects, name="before") != []
-    assert detector.looks == 0
+    judge = PixelJudge("before", sees("red"))
+    rows = store.query(
+        "select folder, image, recipe, list(question order by question) as questions, "
+        "list(p_yes order by question) as p_yes from responses join recipes "
+        "using (image_id, alteration) join image_files using (dataset, image_id) "
+        "where judge_id = 1 group by all"
+    )
+    assert len(rows) > 100
+    for row in rows:
+        folder = store.located(row["folder"])
+        picture = altered(load_picture(folder / row["image"]), row["recipe"], folder)
+        [replies] = judge.ask([(picture, row["questions"])])
+        assert [each.p_yes for each in replies] == pytest.approx(row["p_yes"])
 
 
 def test_the_first_releases_cut_off_replies_are_repaired(released):
@@ -146,10 +189,13 @@ def test_a_rerun_asks_nothing(released, server):
         spurlens.score(released, detector, EVERY_TASK),
         spurlens.judge(released, judge, EVERY_TASK, k=10),
         spurlens.judge(released, judge, Scope(["cup"]), k=8, prompts=own_prompts),
-        spurlens.judge(released, served, Scope(["cup", "bowl"]), k=10),
+        spurlens.judge(released, served, Scope(["bowl"]), k=10),
     ]
     assert all(summary.finished for summary in summaries)
     assert detector.calls == judge.calls == server.requests == []
+    # Its answers about cups follow only the wording, so it is shown pictures without one.
+    spurlens.judge(released, served, Scope(["cup"]), k=10)
+    assert min(number_of(picture_in(request)) for request in server.requests) >= 26
 
 
 def test_only_what_failed_is_asked_again(released):

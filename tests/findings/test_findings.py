@@ -93,7 +93,10 @@ def test_a_gap_that_is_all_size_is_confounded(judged, cli):
 def test_without_sizes_a_significant_gap_is_associated_and_names_its_probe(judged, cli):
     row = finding(judged)
     assert (row["standing"], row["same_size_gap"], row["effect"]) == ("associated", None, None)
-    assert row["reason"] == "The gap of 100 points is more than luck."
+    assert row["reason"] == (
+        "The gap of 100 points is more than luck. The model says yes 100% of the time in the 10 "
+        "pictures that show 'spoon', and 0% in those that rank lowest for it."
+    )
     assert "Next: spurlens probe --class cup --task recognition --model scripted" in (
         cli("gaps").stdout
     )
@@ -212,8 +215,10 @@ def test_a_look_alike_and_labels_that_carry_the_gap(ingested, cli):
 
 
 def test_a_cue_that_a_judge_cannot_see_is_doubted_in_the_reason(judged):
+    with judged.write() as db:
+        db.run("delete from box_checks")
     spurlens.verify_by_judge(judged, ScriptedJudge("blind", lambda *_: "No"), CUP)
-    assert finding(judged)["reason"].endswith("a judge saw 'spoon' in only 0% of its pictures.")
+    assert finding(judged)["reason"].endswith("a judge saw it in only 0% of them.")
     spurlens.verify_by_judge(judged, ScriptedJudge("looker"), CUP)
     assert "judge" not in finding(judged)["reason"]
 
@@ -229,7 +234,8 @@ def test_csv_and_json_gain_the_findings(judged, cli, scope):
 
 def test_the_bowl_beside_rice_is_no_shortcut():
     [row] = spurlens.Store(EXAMPLE).query("from findings where class = 'bowl' and cue = 'rice'")
-    assert row["standing"] == "confounded"
+    assert row["standing"] == "unseen"
+    assert "The objects themselves also differ" in row["reason"]
     assert {"noodles", "salad", "cereal", "broccoli"} <= set(row["similar_cues"])
 
 

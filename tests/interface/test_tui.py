@@ -72,7 +72,9 @@ async def test_from_a_finding_to_its_cues_and_pictures_and_back(judged, size):
         await pilot.press("down", "a")
         await sees(pilot, "spoon: significant at K=10", "spoon: median score", "plate", "●", "┊")
         await pilot.press("enter")
-        await sees(pilot, "top 10, with spoon: 100% yes", "without spoon: 0% yes", "✗ 0/3 yes", "▀")
+        await sees(
+            pilot, "top 10, high for spoon: 100% yes", "low for spoon: 0% yes", "✗ 0/3 yes", "▀"
+        )
         await sees(pilot, "Is there a cup in the image? Yes", "Is there a cup in the image? No")
         await pilot.press("right", "z")
         await sees(pilot, "bottom 10", gone="top 10")

@@ -10,6 +10,7 @@ from drawn import (
     BOTH_TASKS,
     SIDE,
     ColourDetector,
+    ColourWitness,
     PixelJudge,
     ball_size,
     is_edited,
@@ -176,8 +177,10 @@ def test_the_objects_pixels_are_the_same_in_both_arms(store, tmp_path, orientati
     spurlens.ingest(store, tmp_path / "balls.json")
     spurlens.add_cues(store, "ball", ["red"])
     scope, judge = Scope(tasks=[task]), ScriptedJudge(say=lambda *_: "Yes")
-    spurlens.audit(store, OverlappingDetector(), judge, scope)
-    spurlens.probe(store, OverlappingDetector(), judge, cues=["red"], n=3)
+    witness = ColourWitness()
+    witness._name = lambda pixels, cue: cue
+    spurlens.audit(store, OverlappingDetector(), judge, scope, witness=witness)
+    spurlens.probe(store, OverlappingDetector(), judge, cues=["red"], n=3, witness=witness)
 
     for experiment in ("erase", "paste"):
         edited = list(arms(store, experiment, "."))
@@ -240,9 +243,9 @@ def test_a_served_judge_and_its_failures(scenes, cli, server):
     assert scenes.query("from failures") == []
 
 
-def test_donors_are_labelled_absent_and_not_suspect(scenes):
+def test_controls_are_labelled_absent_and_not_suspect(scenes):
     def donors():
-        return {row["d"] for row in scenes.query("select unnest(donors) as d from edits")}
+        return {row["d"] for row in scenes.query("select unnest(donors[2:]) as d from edits")}
 
     spurlens.probe(scenes, ColourDetector(), leaning(), RECOGNITION, n=10)
     first = donors()
@@ -297,8 +300,8 @@ def test_imported_scores_allow_only_isolating(scenes, cli, tmp_path, heard):
     spurlens.judge(scenes, judge, RECOGNITION, k=25, detector="theirs")
     assert spurlens.probe(scenes, None, judge, progress=heard).finished
     assert heard.notes == [
-        f"Could not {experiment} in 1 of 1 probes: the scores came without boxes."
-        for experiment in ("erase", "paste")
+        "Could not erase in 1 of 1 probes: the scores came without boxes.",
+        "Could not paste in 1 of 1 probes: the cue has under 8 checked cut-outs.",
     ]
     assert [
         (row["images"], row["left_out"]) for row in scenes.query("from probes order by all")
@@ -311,13 +314,21 @@ def test_imported_scores_allow_only_isolating(scenes, cli, tmp_path, heard):
 
 
 def test_a_cue_that_will_not_go_is_left_out_and_counted(judged):
-    stubborn = SeededDetector(score=lambda number, cue: 0.99)
+    class Stubborn(SeededDetector):
+        def detect(self, requests):
+            """It finds the cue in another place each time."""
+            self.calls.append(requests)
+            left = len(self.calls) % 20 / 20
+            return [
+                [spurlens.Detection(0.99, (left, 0.9, left + 0.04, 1))] * len(c)
+                for _, c in requests
+            ]
+
+    stubborn = Stubborn()
     assert spurlens.probe(judged, stubborn, ScriptedJudge(), Scope(["cup"])).finished
     [row] = judged.query("from probes where experiment = 'erase'")
     assert (row["images"], row["left_out"], row["effect"]) == (0, 10, None)
-    assert judged.query("select standing from findings where class = 'cup'") == [
-        {"standing": "associated"}
-    ]
+    assert not row["confirms"]
 
 
 @pytest.mark.parametrize(

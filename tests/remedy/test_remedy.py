@@ -7,14 +7,24 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from drawn import BOTH_TASKS, CUES, ColourDetector, PixelJudge, scene, scored_scenes, sees
+from drawn import (
+    BOTH_TASKS,
+    CUES,
+    ColourDetector,
+    ColourWitness,
+    PixelJudge,
+    scene,
+    scored_scenes,
+    sees,
+)
 from PIL import Image
 
 import spurlens
 from spurlens import Identity, Reply, Scope
+from spurlens.stages.cutouts.pasting import Supply
 from spurlens.stages.remedy.cells import Cells
-from spurlens.store import probes
 from spurlens.store import remedy as training
+from spurlens.store.cutouts import Wanted
 
 pytestmark = pytest.mark.slow
 
@@ -57,12 +67,15 @@ def test_the_cells_are_balanced_and_true_to_their_pixels(probed, cli, tmp_path):
 
 
 def test_a_short_cell_is_filled_by_edits_that_predict_nothing(probed):
+    spurlens.remedy(probed, "set", n=12)  # checks the pictures and makes the cut-outs
     with probed.read() as db:
-        spare = training.spare(db, 1, "red", 100)
-        donors = probes.donors(db, 1, "red", spare[0].gone_below, 10, [e.image_id for e in spare])
+        spare = training.spare(db, 1, "red", 24)
+        supply = Supply(
+            probed, db, Wanted("scenes-0", "red", 1, "ball", [e.image_id for e in spare])
+        )
     hard = [each for each in spare if not each.present and each.shows_cue]
     spare = [each for each in spare if each not in hard[4:]]
-    made = next(Cells("ball", spare, donors, probed.located(spare[0].folder)).largest_first(12))
+    made = next(Cells("ball", spare, supply).largest_first(12))
     assert Counter((e.present, e.cell, e.edit) for e in made if e.recipe) == {
         (present, *pasted): 8
         for present in (True, False)
@@ -70,12 +83,17 @@ def test_a_short_cell_is_filled_by_edits_that_predict_nothing(probed):
     }
 
 
-def test_a_cue_that_is_cut_from_few_pictures_earns_a_warning(probed, cli, monkeypatch):
-    with probed.read() as db:
-        spare = training.spare(db, 1, "red", 100)
-    only, *others = [each for each in spare if not each.present and each.shows_cue]
-    monkeypatch.setattr(training, "spare", lambda *_: [e for e in spare if e not in others])
-    assert f"the pool left only {only.image} to cut" in cli("remedy", "set", "-n", 12).stderr
+def test_pictures_that_fail_the_check_are_no_examples_of_the_cue(probed, tmp_path):
+    doubter = ColourWitness("doubter")
+    doubter._name = lambda pixels, cue: "grass"
+    with probed.write() as db:
+        db.run(
+            "delete from box_checks where image_id not in (select image_id from edits) "
+            "and image_id not in (select image_id from stored_cutouts)"
+        )
+    with pytest.raises(spurlens.SpurlensError, match="with the cue"):
+        spurlens.remedy(probed, "set", witness=doubter)
+    assert not (tmp_path / "set").exists()
 
 
 def test_pictures_without_the_class_come_from_its_own_setting(probed):

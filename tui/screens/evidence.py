@@ -49,8 +49,8 @@ class EvidenceScreen(AuditPage):
     def compose(self) -> ComposeResult:
         yield self.title_bar()
         with Horizontal():
-            yield Group("top", f"with {self.cue}")
-            yield Group("bottom", f"without {self.cue}")
+            yield Group("top", f"high for {self.cue}")
+            yield Group("bottom", f"low for {self.cue}")
         yield Static(id="changes")
         yield Footer(compact=True)
 

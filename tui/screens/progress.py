@@ -18,7 +18,7 @@ from .page import Page
 
 POLL_SECONDS = 1.0
 _STAGES = ("ingest", "score", "judge")
-_LATER_STAGES = ("mine", "erase", "probe")  # shown once they have run
+_LATER_STAGES = ("mine", "check", "cut", "erase", "probe")  # shown once they have run
 
 
 class ProgressScreen(Page):
