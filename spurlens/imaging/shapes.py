@@ -34,11 +34,10 @@ class Shape(msgspec.Struct):
         """Without specks, and with its holes filled, so that a bowl keeps its soup."""
         mask = self.alpha(self.mask.size[::-1])
         opened = mask.filter(ImageFilter.MinFilter(_SPECK)).filter(ImageFilter.MaxFilter(_SPECK))
+        whole, cleaned = np.asarray(mask) > 0, np.asarray(opened) > 0
         # A fork may be as thin as a speck all along.
-        is_thin = np.count_nonzero(opened) < 0.75 * np.count_nonzero(mask)
-        return Shape(
-            self.box, _encoded(_without_holes(np.asarray(mask if is_thin else opened) > 0))
-        )
+        is_thin = cleaned.sum() < 0.75 * whole.sum()
+        return Shape(self.box, _encoded(_without_holes(whole if is_thin else cleaned)))
 
     def alpha(self, size: tuple[int, int]) -> Image.Image:
         """The mask alone, at this size."""

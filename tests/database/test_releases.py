@@ -183,7 +183,8 @@ def test_a_write_keeps_the_same_rows(released):
 
 def test_a_rerun_asks_nothing(released, server):
     detector, judge = SeededDetector(), ScriptedJudge()
-    served = spurlens.open_judge(released, "openai:m", revision="step-1")
+    reached = spurlens.Serving(server.url)
+    served = spurlens.open_judge(released, "openai:m", revision="step-1", serving=reached)
     own_prompts = ["Any {object}?", "Is a {object} shown?"]
     summaries = [
         spurlens.score(released, detector, EVERY_TASK),

@@ -46,7 +46,7 @@ def scenes(store, drawn_once, tmp_path, monkeypatch):
     """Audited by `leaning`. The command line gets the stand-ins too."""
     shutil.copytree(drawn_once, tmp_path, dirs_exist_ok=True)
     detector = Unloaded(ColourDetector.identity, ColourDetector)
-    monkeypatch.setattr("spurlens.running.opening.open_detector", lambda *_, **__: detector)
+    monkeypatch.setattr("spurlens.running.opening._same_owl", lambda *_: detector)
     return store
 
 

@@ -15,8 +15,7 @@ from spurlens.errors import SpurlensError, UnreadableImage, some_of
 from spurlens.imaging.pictures import load_picture, read_file
 from spurlens.imaging.shapes import Shape
 from spurlens.names import cue_name
-from spurlens.running.examiner import Examiners, WitnessChoice
-from spurlens.running.execution import loaded
+from spurlens.running.examiner import Examiner, Examiners, WitnessChoice
 from spurlens.stages.cutouts.examining import stored_shape
 from spurlens.store import Store, cutouts
 from spurlens.store.cutouts import NewCutout, StoredCutout
@@ -117,7 +116,8 @@ def _add(store: Store, files: Sequence[tuple[str, Path]], witness: WitnessChoice
     store.require_writable()
     with store.read() as db:
         known = {(each.cue, each.content_hash): each for each in cutouts.listed(db)}
-    new, examiner, fresh = [], None, set()
+    new, fresh = [], set()
+    examiner: Examiner | None = None
     for cue, path in files:
         try:
             content_hash, picture = read_file(path)[1], load_picture(path)
@@ -132,7 +132,7 @@ def _add(store: Store, files: Sequence[tuple[str, Path]], witness: WitnessChoice
         elif alpha:
             shape = Shape.of(alpha)
         else:
-            examiner = examiner or loaded(Examiners(store, witness).opened(segmenter=True))
+            examiner = examiner or Examiners(store, witness).opened(segmenter=True).load()
             shape = examiner.outline(picture, (0, 0, 1, 1))
         if shape is None:
             raise SpurlensError(f"Nothing was added: there is nothing to cut out in {path}.")
