@@ -4,6 +4,7 @@ import json
 import shutil
 
 import numpy as np
+import pyarrow
 import pytest
 from audits.test_stages import never_loaded
 from drawn import (
@@ -243,6 +244,16 @@ def test_too_few_cut_outs_confirm_nothing_until_the_user_supplies_some(scenes, c
     spurlens.probe(scenes, ColourDetector(), judge, n=16)
     assert "on 16 pictures and 8 cut-outs" in finding(scenes)["reason"]
     assert {row["checked_by"] for row in checked(scenes)} == {"user"}
+
+
+def test_imported_scores_can_be_confirmed_with_the_users_cut_outs(scenes, tmp_path):
+    rows = scenes.query("select image, cue, score from cue_scores")
+    spurlens.import_scores(scenes, pyarrow.Table.from_pylist(rows), detector="theirs")
+    spurlens.judge(scenes, leaning(), NO_BALL, k=25, detector="theirs")
+    spurlens.add_cutouts(scenes, "red", [draw_disc(tmp_path / f"{n}.png", n) for n in range(8)])
+    spurlens.probe(scenes, None, leaning(), n=16)
+    [row] = scenes.query("from findings where detector = 'theirs'")
+    assert (row["cue"], row["standing"]) == ("red", "confirmed")
 
 
 def test_a_bad_file_adds_nothing(scenes, cli, tmp_path):

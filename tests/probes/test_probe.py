@@ -291,7 +291,7 @@ def test_pictures_that_go_missing_do_not_hold_a_probe_up(scenes, tmp_path):
     assert all(row["complete"] for row in scenes.query("from probes"))
 
 
-def test_imported_scores_allow_only_isolating(scenes, cli, tmp_path, heard):
+def test_imported_scores_alone_allow_only_isolating(scenes, cli, tmp_path, heard):
     rows = scenes.query("select image, cue, score from cue_scores")
     lines = ["image,cue,score", *(",".join(map(str, row.values())) for row in rows)]
     (tmp_path / "scores.csv").write_text("\n".join(lines))
