@@ -64,6 +64,13 @@ def unreachable(error: OSError) -> UnreadableImage:
     return UnreadableImage("missing" if missing else f"unreadable: {error.strerror}")
 
 
+def is_intact(path: Path, content_hash: str) -> bool:
+    try:
+        return read_file(path)[1] == content_hash
+    except UnreadableImage:
+        return False
+
+
 def load_picture(path: Path, content_hash: str | None = None, at_least: int = 0) -> Image.Image:
     """The picture in a file, refused if the file is no longer the one with this hash.
 

@@ -21,14 +21,15 @@ class Shape(msgspec.Struct):
 
     @classmethod
     def of(cls, mask: Image.Image) -> "Shape | None":
-        """From a mask of a whole picture. None if it is empty."""
+        """From a mask of a whole picture. None if it is empty, or too thin to keep."""
         mask = mask.convert("L").point([0] + [255] * 255)
         if not (pixels := mask.getbbox()):
             return None
         small = mask.crop(pixels)
         small.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), Image.Resampling.BOX)
         left, top, right, bottom = np.divide(pixels, mask.size * 2).round(4).tolist()
-        return cls((left, top, right, bottom), _encoded(np.asarray(small) > 127))
+        inside = np.asarray(small) > 127
+        return cls((left, top, right, bottom), _encoded(inside)) if inside.any() else None
 
     def tidied(self) -> "Shape":
         """Without specks, and with its holes filled, so that a bowl keeps its soup."""

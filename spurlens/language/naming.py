@@ -21,10 +21,12 @@ class Naming(NamedTuple):
 
 @cache
 def choices_for(cue: str) -> list[str]:
-    """The cue, then its kinds and every word that may fairly beat them."""
+    """The cue, then its kinds and every word that may fairly beat them.
+
+    A broader word may: a plain bucket is no ice bucket.
+    """
     rivals = _surfaces() if cue in _listed("surfaces", "grounds") else every_word()
-    broader = {word for word in rivals if cue in _counting_as(word)}
-    others = _counting_as(cue) | (rivals - broader - _contents_of(cue))
+    others = _counting_as(cue) | (rivals - _contents_of(cue))
     return [cue, *sorted(others - {cue})]
 
 
@@ -42,17 +44,25 @@ def naming(cue: str, scores: Sequence[float]) -> Naming:
 def every_word() -> frozenset[str]:
     kinds = word_file("related_things")["kinds"]
     listed = {word for thing, text in kinds.items() for word in (thing, *words_in(text))}
-    return frozenset({*visible_things(), *builtin_classes(), *listed})
+    synonyms = {word for group in _synonyms() for word in group}
+    return frozenset({*visible_things(), *builtin_classes(), *listed, *synonyms})
 
 
 @cache
 def _counting_as(cue: str) -> frozenset[str]:
     """The cue's own names, and those of its kinds and parts."""
     names = {cue, singular(cue), class_aliases().get(cue, cue)}
+    names |= {name for group in _synonyms() if names & group for name in group}
     kinds = {kind for name in names for kind in _listed("kinds", name)}
     endings = tuple(f" {name}" for name in names)
     longer = {word for word in every_word() if word.endswith(endings)}
     return frozenset(names | kinds | (longer - set(_listed("unlike", "names"))))
+
+
+def _synonyms() -> list[set[str]]:
+    return [
+        {name, *words_in(text)} for name, text in word_file("related_things")["synonyms"].items()
+    ]
 
 
 def _surfaces() -> frozenset[str]:

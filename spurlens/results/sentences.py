@@ -74,6 +74,8 @@ def advice(finding: Finding, found: Overview, database: Path) -> Advice:
                 f"Search more pictures with `spurlens cutouts make --cue {cue}`, or supply your "
                 f"own with `spurlens cutouts add {cue} FILE...`. Then probe again."
             )
+        case "too_few_edits":
+            return Advice("Probe again with -n 8 or more, once it has pictures to edit.")
         case "screened_within_luck":
             return Advice("Run the full audit if you need to rule a gap out.")
         case "within_luck":
@@ -91,7 +93,7 @@ def headline(finding: Finding) -> str:
         case "confirmed":
             return f"{cue} makes the model see {absent}."
         case "unseen":
-            return f"The gap for {thing} is real, but its pictures do not show {cue}."
+            return f"The gap for {thing} is real, but the pictures behind it do not show {cue}."
         case "associated" if finding.shown is None:
             more = f"sees {thing}" if misses else f"sees {absent}"
             return f"In pictures that rank high for {cue}, the model more often {more}."

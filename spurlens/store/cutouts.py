@@ -15,7 +15,7 @@ _NEW_CUTOUT = {
     **dict.fromkeys(("cue", "found_by", "dataset", "file", "content_hash", "erasure"), "string"),
     **dict.fromkeys(("image_id", "width", "height", "witness_id"), "int32"),
     **dict.fromkeys(("x0", "y0", "x1", "y1"), "float64"),
-    **dict.fromkeys(("mask", "witness_name"), "string"),
+    **dict.fromkeys(("mask", "witness_name", "cut_from"), "string"),
     "shows": "bool",
     "carries": "list<string>",
 }
@@ -82,6 +82,7 @@ class NewCutout:
     witness_id: int | None = None
     shows: bool
     witness_name: str | None = None
+    cut_from: str | None = None  # of an exported file: the content hash of its photograph
     carries: Sequence[str] = ()
 
 
@@ -163,6 +164,17 @@ def save(db: Session, new: Sequence[NewCutout]) -> None:
     types = {field.name: _NEW_CUTOUT[field.name] for field in fields(NewCutout)}
     db.offer("new_cutouts", types, map(astuple, new))
     db.run(statement("cutouts/save_cutouts"))
+
+
+def move_in_recipes(db: Session, dataset: str, before: str, now: str) -> None:
+    """Both paths start at the dataset's folder."""
+    db.run(
+        "update recipes set recipe = replace(recipe, to_json($before), to_json($now)) "
+        "where dataset = $dataset and contains(recipe::varchar, to_json($before)::varchar)",
+        dataset=dataset,
+        before=before,
+        now=now,
+    )
 
 
 def set_rejected(db: Session, ids: Sequence[int], rejected: bool) -> None:

@@ -35,8 +35,7 @@ class Unedited(Target):
     blacks_out: bool
     erasure: str | None  # changes with the object's label
     shows: bool | None  # the cue
-    by_label: bool | None
-    rejected: bool  # by the user, as a cut-out of the cue
+    is_rejected: bool  # by the user, as a cut-out of the cue
     cue_regions: str | None  # of a label, as JSON
     cutout_mask: str | None
     cutout_box: list[float]

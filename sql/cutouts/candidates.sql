@@ -17,7 +17,7 @@ with pictures as (
     qualify 1 = row_number() over (partition by original_id order by content_hash)
 ),
 
-known as (from shown_cues('pictures') where by_label is not false),
+known as (from shown_cues('pictures') where by_label is not false and not is_rejected),
 
 instances as (
     select
@@ -45,18 +45,33 @@ detected as (
     where cue_regions is null and x0 is not null
 ),
 
--- A box around nearly all of a picture holds a whole scene, and one around a speck holds nothing.
-sized as (
-    select known.*, found.* exclude (image_id)
+-- A picture that was cut from before keeps that cut-out.
+placed as (
+    select
+        known.*, found.instance, found.has_mask, found.promise, stored.mask,
+        if(stored.mask is null, found.box, [stored.x0, stored.y0, stored.x1, stored.y1]) as box,
+        stored.witness_id as cut_by, stored.shows as cut_shows
     from (from labelled union all by name from detected) as found
     join known using (image_id)
-    where shared_area(box, box) between 0.003 and 0.8
+    left join stored_cutouts as stored
+        on (stored.dataset, stored.image_id, stored.cue_id) = (known.dataset, known.image_id, known.cue_id)
+        and stored.erasure is not distinct from known.cue_erasure
+    -- A box around nearly all of a picture holds a whole scene, and one around a speck holds nothing.
+    where shared_area(found.box, found.box) between 0.003 and 0.8
 ),
 
 fair as (
-    from free_of_class('sized') where $class is not null
+    from free_of_class('placed') where $class is not null
     union all
-    from sized where $class is null
+    from placed where $class is null
+),
+
+ranked as (
+    select
+        *, row_number() over (order by has_mask desc, instance is null, promise desc, content_hash) as place
+    from (from fair qualify 1 = row_number() over (partition by image_id order by promise desc, box))
+    join (select image_id, perceptual_hash from images) using (image_id)
+    qualify place <= 25 * $most
 ),
 
 counting as (
@@ -64,21 +79,16 @@ counting as (
 )
 
 select
-    fair.dataset, fair.detector_id, fair.image_id, fair.folder, fair.image, fair.content_hash,
-    fair.width, fair.height, fair.cue_regions, fair.cue_erasure, fair.instance, fair.has_mask,
-    if(stored.mask is null, fair.box, [stored.x0, stored.y0, stored.x1, stored.y1]) as box,
-    stored.mask,
-    if(fair.instance is null and fair.witness_id in (from counting), looked.shows, null) as box_shows,
-    fair.witness_name,
-    if(stored.witness_id is null or stored.witness_id in (from counting), stored.shows, null) as passed
-from fair
+    ranked.dataset, ranked.detector_id, ranked.image_id, folder, image, content_hash, width, height,
+    cue_regions, cue_erasure, instance, has_mask, box, mask, ranked.witness_name,
+    if(instance is null and ranked.witness_id in (from counting), looked.shows, null) as box_shows,
+    if(cut_by is null or cut_by in (from counting), cut_shows, null) as passed
+from ranked
 left join box_checks as looked using (detector_id, image_id, cue_id)
-left join stored_cutouts as stored
-    on (stored.dataset, stored.image_id, stored.cue_id) = (fair.dataset, fair.image_id, fair.cue_id)
-    and stored.erasure is not distinct from fair.cue_erasure
-where fair.image_id not in (
-    select image_id from stored_cutouts where rejected and cue_id = fair.cue_id and image_id is not null
+-- The frames of a video score alike, and all hold the same thing.
+where not exists (
+    from ranked as better
+    where better.place < ranked.place and same_scene(better.perceptual_hash, ranked.perceptual_hash)
 )
-qualify 1 = row_number() over (partition by fair.image_id order by promise desc, fair.box)
-order by fair.has_mask desc, fair.instance is null, promise desc, fair.content_hash
+order by place
 limit $most;

@@ -8,7 +8,7 @@ select
     stored.cutout_id, cues.cue, stored.dataset, coalesce(listed.image, stored.file) as image,
     stored.x0, stored.y0, stored.x1, stored.y1,
     case
-        when stored.rejected or not stored.shows then null
+        when stored.rejected or stored.shows is not true then null
         when stored.found_by = 'user' then 'user'
         when stored.found_by = 'label'
             then case when truth.by_label and truth.cue_erasure = stored.erasure then 'label' end

@@ -9,5 +9,5 @@ delete from box_checks
 where witness_id <> $witness and (image_id, cue_id) in (select image_id, cue_id from rechecked);
 
 update stored_cutouts
-set shows = false
+set shows = null
 where witness_id <> $witness and (dataset, image_id, cue_id) in (from rechecked);

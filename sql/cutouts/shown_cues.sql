@@ -1,5 +1,6 @@
 -- The rows of a table with dataset, detector_id, image_id and cue_id, each with whether the picture
--- `shows` the cue. A label decides, or else a witness's look at the detector's box. Null is unchecked.
+-- `shows` the cue. A label decides, or else a witness's look at the detector's box, unless the user has
+-- rejected what it saw. Null is unchecked.
 create or replace macro shown_cues(cue_pictures) as table
 select
     given.*,
@@ -7,7 +8,8 @@ select
         when cue_label.image_id is not null then cue_label.present
         when labelled.class is not null and listed.exhaustive then false
     end as by_label,
-    coalesce(by_label, looked.shows) as shows,
+    rejection.image_id is not null as is_rejected,
+    coalesce(by_label, looked.shows and not is_rejected) as shows,
     cue_label.regions as cue_regions, cue_label.erasure as cue_erasure,
     looked.witness_id, looked.witness_name
 from query_table(cue_pictures) as given
@@ -21,4 +23,6 @@ left join labels as cue_label
 left join box_checks as looked
     on looked.detector_id = given.detector_id
     and looked.image_id = given.image_id
-    and looked.cue_id = given.cue_id;
+    and looked.cue_id = given.cue_id
+left join (select distinct image_id, cue_id from stored_cutouts where rejected) as rejection
+    on rejection.image_id = given.image_id and rejection.cue_id = given.cue_id;

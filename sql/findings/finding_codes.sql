@@ -33,7 +33,8 @@ explained as (
             when goes_with_size then 'object_size'
             when not edits_checked then 'unchecked_probe'
             when edit.cutouts >= fewest_examples() then 'not_confirmed'
-            when edits_complete then 'too_few_cutouts'
+            when edits_complete and usable_cutouts < fewest_examples() then 'too_few_cutouts'
+            when edits_complete then 'too_few_edits'
             when probed then 'no_probe_result'
             else 'not_probed'
         end as reason_code
@@ -45,7 +46,8 @@ select
     case
         when reason_code = 'edit_moves_answers' then 'confirmed'
         when reason_code in (
-            'not_confirmed', 'unchecked_probe', 'too_few_cutouts', 'no_probe_result', 'not_probed'
+            'not_confirmed', 'unchecked_probe', 'too_few_cutouts', 'too_few_edits', 'no_probe_result',
+            'not_probed'
         ) then 'associated'
         when reason_code = 'cue_not_shown' then 'unseen'
         when reason_code in ('gap_in_objects', 'object_size') then 'confounded'

@@ -4,7 +4,18 @@
 -- luck, the surest gap first. Then the best cue among objects of the same size, if its gap is more than
 -- luck. Last comes the cue with the largest gap.
 create or replace macro supported_cues(statistics, probe_rows) as table
-with experiments_of_cue as (
+with probed_pairs as (
+    select dataset, class, cue_id from query_table(probe_rows) join cues using (cue)
+),
+
+supplies as (
+    select dataset, class, cue, count(*) as usable
+    from usable_cutouts('probed_pairs')
+    join cues using (cue_id)
+    group by dataset, class, cue
+),
+
+experiments_of_cue as (
     select
         audit_id, class, cue,
         bool_or(confirms) as confirmed,
@@ -18,9 +29,12 @@ with experiments_of_cue as (
         arg_min({verb: verb, effect: effect}, effect) filter (points_other_way) as opposing_edit,
         bool_and(checked) as edits_checked,
         bool_and(complete) as edits_complete,
+        coalesce(any_value(usable), 0) as usable_cutouts,
+        list_sort(list_distinct(flatten(list(left_out_for) filter (side <> 'both')))) as obstacles,
         any_value(rate_with - rate_without) filter (gap_stays) as isolated_gap
     from query_table(probe_rows)
     join (select distinct experiment, verb, side from experiments) using (experiment)
+    left join supplies using (dataset, class, cue)
     group by audit_id, class, cue
 )
 
@@ -29,6 +43,7 @@ select
     coalesce(tried.confirmed, false) as confirmed,
     tried.cue is not null as probed,
     tried.edit, tried.opposing_edit, tried.edits_checked, tried.edits_complete, tried.isolated_gap,
+    tried.usable_cutouts, tried.obstacles,
     bool_or(is_significant(p_adjusted)) over whole_audit as any_significant,
     any_value(case when is_best then cue end) over whole_audit as best_cue
 from query_table(statistics) as measured

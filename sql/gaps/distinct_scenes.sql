@@ -1,9 +1,6 @@
--- How many pictures are not near-duplicates: their perceptual hash differs by more than 8 bits
--- from every earlier one in the list.
+-- How many pictures of a list of perceptual hashes are no near-duplicate of an earlier one.
 create or replace macro distinct_scenes(hashes) as
     len(list_filter(
         hashes,
-        lambda own, place: len(list_filter(
-            hashes[:place - 1], lambda other: bit_count(xor(own, other)) <= 8
-        )) = 0
+        lambda own, place: len(list_filter(hashes[:place - 1], lambda other: same_scene(own, other))) = 0
     ));

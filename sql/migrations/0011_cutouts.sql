@@ -38,8 +38,9 @@ create table stored_cutouts (
     mask varchar,
     erasure varchar,
     witness_id integer,
-    shows boolean not null,
+    shows boolean,
     witness_name varchar,
+    cut_from varchar,
     carries varchar[] default [],
     rejected boolean default false
 );

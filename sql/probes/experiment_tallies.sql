@@ -1,9 +1,26 @@
 -- One row per audit, cue and experiment of a table of trial_answers: the effect and its standard error.
 --
 -- The pictures that share a cut-out are averaged first and count as one, so that a single odd cut-out
--- cannot pass for the cue. In an experiment that pastes nothing, each picture is its own cut-out.
+-- cannot pass for the cue. In an experiment that pastes nothing, each scene counts once.
 create or replace macro experiment_tallies(answered_trials) as table
-with per_cutout as (
+with pictures as (
+    select audit_id, experiment_id, image_id, perceptual_hash
+    from query_table(answered_trials)
+    join images using (image_id)
+    where problem is null
+),
+
+scenes as (
+    select own.audit_id, own.experiment_id, own.image_id, min(other.image_id) as scene
+    from pictures as own
+    join pictures as other
+        on other.audit_id = own.audit_id
+        and other.experiment_id = own.experiment_id
+        and same_scene(other.perceptual_hash, own.perceptual_hash)
+    group by own.audit_id, own.experiment_id, own.image_id
+),
+
+per_cutout as (
     select
         audit_id, class, cue_id, experiment_id, experiment, tests_cue, side,
         bool_and(settled) as settled,
@@ -14,10 +31,11 @@ with per_cutout as (
         avg(yes_without) as yes_without,
         avg(lean) as lean
     from query_table(answered_trials) as trials
+    left join scenes using (audit_id, experiment_id, image_id)
     left join unchecked_edits as unchecked using (experiment_id, image_id)
     group by
         audit_id, class, cue_id, experiment_id, experiment, tests_cue, side,
-        coalesce(trials.cutout_id, -trials.image_id)
+        coalesce(trials.cutout_id, -scene, -trials.image_id)
 ),
 
 per_group as (

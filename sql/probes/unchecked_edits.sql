@@ -19,8 +19,4 @@ anti join usable_cutouts('pasting') using (dataset, class, cue_id, cutout_id)
 
 union
 
-select experiment_id, image_id
-from shown_cues('erasing')
-left join (select distinct image_id, cue_id, rejected from stored_cutouts where rejected)
-    using (image_id, cue_id)
-where shows is not true or rejected;
+select experiment_id, image_id from shown_cues('erasing') where shows is not true or is_rejected;

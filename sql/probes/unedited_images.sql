@@ -22,8 +22,6 @@ select
     files.folder, files.image, files.content_hash, files.width, files.height,
     if(found.x0 is null, null, [found.x0, found.y0, found.x1, found.y1]) as box,
     if(named.x0 is null, null, [named.x0, named.y0, named.x1, named.y1]) as object_box,
-    (own.image_id, own.cue_id) in (select image_id, cue_id from stored_cutouts where rejected) is true
-        as rejected,
     cut.mask as cutout_mask, [cut.x0, cut.y0, cut.x1, cut.y1] as cutout_box
 from shown_cues('described') as own
 join tasks using (task)

@@ -81,7 +81,7 @@ ranked as (
 
 unlike_held_back as (
     from ranked
-    anti join held_back on bit_count(xor(ranked.perceptual_hash, held_back.perceptual_hash)) <= 8
+    anti join held_back on same_scene(ranked.perceptual_hash, held_back.perceptual_hash)
 )
 
 select

@@ -18,6 +18,8 @@ select
             || 'those that rank lowest for it.',
             points(shown_rate), shown, cue, points(rate_without))
         when standing = 'confirmed' then ''
+        when is_checked and coalesce(named_instead, labelled_instead) is null
+            then ' No other label stands out in them.'
         when is_checked then concat(
             ' The detector''s boxes look like: ' || named_instead || '.',
             ' The labels show: ' || labelled_instead || '.')
@@ -77,6 +79,10 @@ select
             then association || ', but its probe pasted or erased things that have not passed a check'
         when 'too_few_cutouts' then association || printf(
             ', but no experiment had the %d checked cut-outs that could confirm it', fewest_examples())
+        when 'too_few_edits' then concat(
+            association,
+            printf(', but no experiment edited the %d pictures that could confirm it', fewest_examples()),
+            ' (' || nullif(array_to_string(obstacles, '; '), '') || ')')
         when 'no_probe_result' then association || ', and no experiment on the cue has a result'
         when 'not_probed' then association
     end

@@ -12,6 +12,7 @@ from drawn import (
     ColourDetector,
     ColourWitness,
     PixelJudge,
+    is_odd,
     pixels_like,
     scored_scenes,
     sees,
@@ -39,6 +40,11 @@ class Fooled(ColourDetector):
 
     def _best(self, pixels, name):
         return super()._best(pixels, "green" if name == "blue" else name)
+
+
+class Blind(ColourWitness):
+    def outline(self, picture, box):
+        return Image.new("L", picture.size)
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +137,33 @@ def test_a_mask_that_misses_the_thing_fails(scenes):
     assert spurlens.make_cutouts(scenes, ColourDetector(), witness=Clumsy()).checked == {"red": 0}
 
 
+def test_a_mask_that_fails_is_not_erased_either(scenes):
+    class Loose(ColourWitness):
+        def outline(self, picture, box):
+            return super().outline(picture, np.clip(np.add(box, [-0.15, -0.15, 0.15, 0.15]), 0, 1))
+
+    spurlens.probe(scenes, ColourDetector(), judge := leaning(), n=25, witness=Loose())
+    assert (finding(scenes)["reason_code"], judge.asked) == ("too_few_cutouts", 0)
+
+
+def test_the_frames_of_one_scene_count_once(store, tmp_path):
+    listing = write_scenes(folder := tmp_path / "frames", 0, 60, patchy=True, odd=True)
+    no_ball = [folder / f"{number}.png" for number in range(60, 120)]
+    [odd] = [each for each in no_ball if is_odd(np.asarray(Image.open(each)))]
+    frame = Image.open(odd).copy()
+    for grey, file in enumerate([each for each in no_ball if each != odd][:7]):
+        frame.putpixel((0, 0), (grey, grey, grey))
+        frame.save(file)
+    spurlens.ingest(store, listing, folder)
+    spurlens.add_cues(store, "ball", ["red"])
+    spurlens.audit(store, ColourDetector(), judge := PixelJudge("odd", is_odd, 8), NO_BALL, k=25)
+    spurlens.probe(store, ColourDetector(), judge, cues=["red"])
+    erased, pasted = store.query("from probes order by experiment")
+    assert (erased["images"] - erased["cutouts"], pasted["cutouts"]) == (7, 16)
+    assert sum(is_odd(np.asarray(Image.open(folder / row["image"]))) for row in checked(store)) == 1
+    assert finding(store)["standing"] != "confirmed"
+
+
 def test_another_witness_checks_anew_and_keeps_the_masks(scenes):
     class Doubter(ColourWitness):
         def _name(self, pixels, cue):
@@ -208,6 +241,75 @@ def test_a_cut_out_that_carries_the_class_is_not_used_for_it(scenes):
     usable = scenes.query("from usable_cutouts('experiments')")
     assert usable and carrier["cutout_id"] not in {row["cutout_id"] for row in usable}
 
+    # Nor may it carry the class's kin.
+    with scenes.write() as db:
+        db.run("update classes set supercategory = 'toy'")
+        db.run("update stored_cutouts set carries = ['crate'] where len(carries) > 0")
+    assert len(scenes.query("from usable_cutouts('experiments')")) == len(usable)
+
+
+def test_an_imported_cut_out_and_one_from_the_same_photograph_count_once(scenes, tmp_path):
+    spurlens.make_cutouts(scenes, ColourDetector())
+    spurlens.export_cutouts(scenes, "out")
+    with scenes.write() as db:
+        db.run("delete from stored_cutouts")
+    spurlens.add_cutouts(scenes, "red", sorted((tmp_path / "out/red").iterdir())[:4])
+    spurlens.probe(scenes, ColourDetector(), leaning(), n=25)
+    assert len(checked(scenes)) == 20
+    assert len(scenes.query("from usable_cutouts('experiments')")) == 16
+
+
+def test_a_rejected_picture_no_longer_counts_as_showing_the_cue(scenes):
+    spurlens.make_cutouts(scenes, ColourDetector())
+    [first] = scenes.query(
+        "select cutout_id from cutouts join cue_groups using (cue, image) "
+        "where side = 'top' and rank = 1"
+    )
+    before = finding(scenes)["shown"]
+    spurlens.reject_cutouts(scenes, [first["cutout_id"]])
+    assert finding(scenes)["shown"] == before - 1
+
+
+def test_a_rejected_erasure_of_an_earlier_release_is_not_adopted(scenes):
+    spurlens.probe(scenes, ColourDetector(), leaning(), n=16)
+    with scenes.write() as db:
+        db.run("update experiments set predates_checks = true; update edits set cutout_id = null")
+        db.run("update probed_cues set predates_checks = true")
+        erased_once = db.value(
+            "select min(cutouts.cutout_id) from cutouts join recipes using (image_id) "
+            "where json_array_length(recipe, '$[0].boxes') = 1"
+        )
+    spurlens.reject_cutouts(scenes, [erased_once])
+    spurlens.probe(scenes, ColourDetector(), leaning(), n=16)
+    assert finding(scenes)["standing"] == "confirmed"
+
+
+def test_too_few_edits_are_not_blamed_on_the_cut_outs(scenes, cli):
+    spurlens.probe(scenes, ColourDetector(), leaning(), n=7)
+    assert finding(scenes)["reason_code"] == "too_few_edits"
+    assert "-n 8 or more" in cli("gaps").stdout
+
+
+def test_the_users_files_may_move(scenes, tmp_path):
+    def probe():
+        spurlens.probe(scenes, ColourDetector(), leaning(), n=8, witness=Blind())
+
+    def add(folder):
+        return spurlens.add_cutouts(scenes, "red", sorted((tmp_path / folder).iterdir()))
+
+    for number in range(8):
+        draw_disc(tmp_path / "first" / f"{number}.png", number)
+    add("first")
+    (tmp_path / "first").rename(tmp_path / "second")
+    probe()
+    assert "some cut-outs have moved" in finding(scenes)["reason"]
+    assert add("second") == 0
+    probe()
+    assert finding(scenes)["standing"] == "confirmed"
+    (tmp_path / "second").rename(tmp_path / 'thïrd "place"')
+    add('thïrd "place"')
+    assert len(list(arms(scenes, "paste"))) == 8
+
 
 def test_rejecting_withdraws_a_confirmation_until_the_next_probe(scenes, cli):
     spurlens.probe(scenes, ColourDetector(), leaning(), n=16)
@@ -228,10 +330,6 @@ def test_rejecting_withdraws_a_confirmation_until_the_next_probe(scenes, cli):
 
 
 def test_too_few_cut_outs_confirm_nothing_until_the_user_supplies_some(scenes, cli, tmp_path):
-    class Blind(ColourWitness):
-        def outline(self, picture, box):
-            return Image.new("L", picture.size)
-
     spurlens.probe(scenes, ColourDetector(), judge := leaning(), n=16, witness=Blind())
     assert (finding(scenes)["reason_code"], judge.asked) == ("too_few_cutouts", 0)
     assert "`spurlens cutouts add red FILE...`" in cli("gaps").stdout
@@ -260,7 +358,11 @@ def test_a_bad_file_adds_nothing(scenes, cli, tmp_path):
     good = draw_disc(tmp_path / "good.png", 0)
     (tmp_path / "notes.png").write_text("no picture")
     Image.new("RGBA", (9, 9)).save(tmp_path / "empty.png")
+    ImageDraw.Draw(wire := Image.new("RGBA", (1500, 1500))).line((0, 0, 1499, 1499), "red")
+    wire.save(tmp_path / "wire.png")
+    assert "Name the cue first" in cli("cutouts", "add", "good.png", good, exits=2).stderr
     for name, cause in [
+        ("wire", "nothing to cut"),
         ("notes", "not a picture"),
         ("empty", "nothing to cut"),
         ("gone", "missing"),
@@ -284,9 +386,9 @@ def test_a_turned_png_and_a_plain_photograph(scenes, tmp_path):
 
 def test_an_export_has_a_folder_a_cue_and_is_not_counted_twice(scenes, cli, tmp_path):
     spurlens.make_cutouts(scenes, ColourDetector())
-    spurlens.add_cutouts(scenes, "../a.b", [draw_disc(tmp_path / "disc.png", 0)])
+    spurlens.add_cutouts(scenes, "../猫's.b", [draw_disc(tmp_path / "disc.png", 0)])
     assert "17 cut-outs of 2 cues" in cli("cutouts", "export", "out").stdout
-    assert sorted(each.name for each in (tmp_path / "out").iterdir()) == ["%2E%2E%2Fa%2Eb", "red"]
+    assert {each.name for each in (tmp_path / "out").iterdir()} == {"%2E%2E%2F猫's%2Eb", "red"}
     for row in checked(scenes):
         pixels = np.asarray(Image.open(tmp_path / f"out/red/{row['cutout_id']}.png"))
         assert (pixels == (255, 0, 0, 255)).all()

@@ -20,10 +20,16 @@ def seen_as(cue, *words):
         ("road", ["road marking"], (True, "road marking")),
         ("dog", ["hot dog", "dog"], (False, "hot dog")),
         ("ice bucket", ["trash can", "ice bucket"], (False, "trash can")),
-        # What is on a container or a ground, or a broader word, is no rival.
+        ("ice bucket", ["bucket", "ice bucket"], (False, "bucket")),
+        ("puppy", ["dog", "puppy"], (False, "dog")),
+        ("sofa", ["couch", "sofa"], (True, "couch")),
+        ("stove", ["oven", "stove"], (True, "oven")),
+        ("skis", ["jet ski", "skis"], (False, "jet ski")),
+        ("stop sign", ["bus stop sign", "stop sign"], (False, "bus stop sign")),
+        ("coaster", ["roller coaster", "coaster"], (False, "roller coaster")),
+        # What is on a container or a ground is no rival.
         ("plate", ["cheesecake", "plate"], (True, "plate")),
         ("road", ["bus", "road"], (True, "road")),
-        ("mug", ["cup", "mug"], (True, "mug")),
         ("road", ["grass", "road"], (False, "grass")),
         ("gene sequencer", ["gene sequencer"], (True, "gene sequencer")),
     ],

@@ -85,3 +85,10 @@ def test_the_95_percent_interval_covers_by_exact_binomial_sums(macros):
 )
 def test_by_hand(macros, call, expected):
     assert macros.value(f"select {call}") == expected
+
+
+def test_two_pictures_are_one_scene_up_to_eight_bits_apart(macros):
+    assert macros.value("select [same_scene(0::ubigint, n::ubigint) for n in [255, 511]]") == [
+        True,
+        False,
+    ]

@@ -72,6 +72,8 @@ def add(store: "Store", cue: str, files: tuple[Path, ...]) -> None:
     """
     from spurlens.stages.cutouts.files import add_cutouts
 
+    if "." in cue and Path(cue).is_file():
+        raise click.UsageError(f"{cue} is a file. Name the cue first, and then its files.")
     say(f"Added {counted(add_cutouts(store, cue, files), 'cut-out')} of {cue}.")
 
 

@@ -6,6 +6,7 @@ from itertools import count
 
 from spurlens.defaults import ENOUGH_CUTOUTS, FEWEST_CUTOUTS
 from spurlens.errors import SpurlensError
+from spurlens.imaging.pictures import is_intact
 from spurlens.models.protocols import Detector, Unloaded
 from spurlens.names import cue_name
 from spurlens.progress import SILENT, Progress
@@ -17,9 +18,10 @@ from spurlens.running.image_folders import require_pictures
 from spurlens.running.recording import readmit_images
 from spurlens.running.runners import runner_for
 from spurlens.scope import Scope, listed
+from spurlens.stages.cutouts.files import path_of
 from spurlens.stages.cutouts.leading_cues import check_leading_cues
 from spurlens.stages.cutouts.ranked_boxes import CLAIM, BoxChecker, RankedBoxes
-from spurlens.store import Store, cutouts, identities
+from spurlens.store import Session, Store, cutouts, identities
 from spurlens.store import cues as cue_lists
 from spurlens.store.cutouts import Wanted
 from spurlens.store.findings.chosen import Chosen
@@ -95,15 +97,21 @@ def cut_out(checker: BoxChecker, wanted: Sequence[Wanted]) -> list[Wanted]:
 def _candidates(checker: BoxChecker, wanted: Sequence[Wanted]) -> list[RankedBoxes]:
     digest, rankings = checker.examiners.required_digest, []
     with checker.store.read() as db:
-        given = [each.cue for each in cutouts.listed(db) if each.checked_by == "user"]
         for each in wanted:
             boxes = cutouts.candidates(db, each, digest)
             # Enough labelled masks, or enough of the user's own cut-outs, spare the models.
             if len(masked := [box for box in boxes if box.has_mask]) >= FEWEST_CUTOUTS:
                 boxes = masked
-            supplied = each.among is None and given.count(each.cue) >= FEWEST_CUTOUTS
+            supplied = each.among is None and _is_supplied(checker.store, db, each)
             rankings.append(RankedBoxes(each.cue, boxes, 0 if supplied else ENOUGH_CUTOUTS))
     return rankings
+
+
+def _is_supplied(store: Store, db: Session, wanted: Wanted) -> bool:
+    usable = cutouts.listed(db, wanted.cue, wanted.dataset, wanted.class_)
+    given = [each for each in usable if each.checked_by == "user"]
+    intact = [each for each in given if is_intact(path_of(store, each), each.content_hash)]
+    return len(intact) >= FEWEST_CUTOUTS
 
 
 def _make_from(

@@ -1,16 +1,18 @@
 """Cut-outs as files: the user's own come in, and checked ones go out."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 import msgspec
 from PIL import Image, ImageOps
 from PIL.PngImagePlugin import PngInfo
 
+from spurlens.datasets.files.layout import relative
 from spurlens.errors import SpurlensError, UnreadableImage, some_of
 from spurlens.imaging.pictures import load_picture, read_file
 from spurlens.imaging.shapes import Shape
@@ -19,8 +21,10 @@ from spurlens.running.examiner import Examiner, Examiners, WitnessChoice
 from spurlens.stages.cutouts.examining import stored_shape
 from spurlens.store import Store, cutouts
 from spurlens.store.cutouts import NewCutout, StoredCutout
+from spurlens.store.ingest import datasets
 
 _NOTE = "spurlens"  # the key of the text in an exported PNG
+_UNSAFE = re.compile(r'[\x00-\x1f%./\\:*?"<>|]')  # in the name of a cue's folder
 
 
 class _Origin(msgspec.Struct):
@@ -76,8 +80,7 @@ def export_cutouts(store: Store, folder: str | Path) -> dict[str, int]:
     with TemporaryDirectory(prefix=".spurlens-", dir=target.parent) as drafts:
         draft = Path(drafts, "cutouts")
         for each in checked:
-            # A cue is the user's text, and must not lead out of the folder.
-            own = draft / quote(each.cue, safe=" ").replace(".", "%2E")
+            own = draft / _UNSAFE.sub(lambda mark: f"%{ord(mark[0]):02X}", each.cue)
             own.mkdir(parents=True, exist_ok=True)
             note = PngInfo()
             note.add_text(
@@ -116,7 +119,7 @@ def _add(store: Store, files: Sequence[tuple[str, Path]], witness: WitnessChoice
     store.require_writable()
     with store.read() as db:
         known = {(each.cue, each.content_hash): each for each in cutouts.listed(db)}
-    new, fresh = [], set()
+    new, fresh, moved = [], set(), []
     examiner: Examiner | None = None
     for cue, path in files:
         try:
@@ -129,6 +132,7 @@ def _add(store: Store, files: Sequence[tuple[str, Path]], witness: WitnessChoice
             continue
         if earlier and earlier.folder is None:  # the file may have moved
             shape: Shape | None = shape_of(earlier)
+            moved.append((path_of(store, earlier), store.located(store.portable(path))))
         elif alpha:
             shape = Shape.of(alpha)
         else:
@@ -153,11 +157,16 @@ def _add(store: Store, files: Sequence[tuple[str, Path]], witness: WitnessChoice
                 y1=y1,
                 mask=msgspec.json.encode(shape.mask).decode(),
                 shows=True,
+                cut_from=origin.content_hash or None,
                 carries=origin.carries,
             )
         )
     with store.write() as db:
         cutouts.save(db, new)
+        for dataset, folder in datasets.folders(db).items():
+            for before, now in moved:
+                paths = (relative(each, store.located(folder)) for each in (before, now))
+                cutouts.move_in_recipes(db, dataset, *paths)
     return len(fresh)
 
 

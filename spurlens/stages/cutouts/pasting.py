@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 
 from spurlens.datasets.files.layout import relative
 from spurlens.defaults import FEWEST_CUTOUTS
-from spurlens.errors import UnreadableImage
 from spurlens.experiments.kind import Cutout, Tools
 from spurlens.experiments.photographs import LeftOut
-from spurlens.imaging.pictures import read_file
+from spurlens.imaging.pictures import is_intact
 from spurlens.stages.cutouts.files import path_of, shape_of
 from spurlens.store import Session, Store, cutouts, probes
 from spurlens.store.cutouts import StoredCutout, Wanted
@@ -24,24 +22,28 @@ class Supply:
         usable = [
             each
             for each in cutouts.listed(db, wanted.cue, wanted.dataset, wanted.class_)
-            if _is_among(each, wanted.among) and _is_intact(path_of(store, each), each.content_hash)
+            if _is_among(each, wanted.among)
         ]
+        intact = [each for each in usable if is_intact(path_of(store, each), each.content_hash)]
+        self._some_are_lost = len(intact) < len(usable)
         self._cutouts = [
             Cutout(
                 relative(path_of(store, each), folder),
                 *(each.content_hash, each.width, each.height, each.cutout_id, shape_of(each)),
             )
-            for each in usable
+            for each in intact
         ]
         self._controls = [
             each
             for each in probes.controls(db, wanted)
-            if _is_intact(folder / each.image, each.content_hash)
+            if is_intact(folder / each.image, each.content_hash)
         ]
         self._uses = Counter(used)
 
     def take(self) -> Tools | LeftOut:
         """The cut-out that has been used least."""
+        if len(self._cutouts) < FEWEST_CUTOUTS and self._some_are_lost:
+            return LeftOut("the files of some cut-outs have moved or changed", try_again=True)
         if len(self._cutouts) < FEWEST_CUTOUTS:
             return LeftOut(f"the cue has under {FEWEST_CUTOUTS} checked cut-outs", try_again=True)
         if len(self._controls) < FEWEST_CUTOUTS:
@@ -58,10 +60,3 @@ class Supply:
 def _is_among(cutout: StoredCutout, among: list[int] | None) -> bool:
     """By default, all whose picture has not gone out for training."""
     return not cutout.went_out if among is None else cutout.image_id in among
-
-
-def _is_intact(path: Path, content_hash: str) -> bool:
-    try:
-        return read_file(path)[1] == content_hash
-    except UnreadableImage:
-        return False

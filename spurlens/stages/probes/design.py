@@ -91,8 +91,8 @@ class Probes(Design):
             return
         prepare_cues(self._checker, self._ranker, self._ids)
         with self.store.write() as db:
-            probes.drop_stale_edits(db, self._ids)
             probes.adopt_earlier_edits(db, self._ids)
+            probes.drop_stale_edits(db, self._ids)
         # An image that turns out to be unreadable calls up another, which needs its edits.
         while True:
             make_edits(self._checker, self._ranker, self._ids)

@@ -116,6 +116,6 @@ def _obstacle(photo: Unedited, showing: int | None) -> LeftOut | None:
         return LeftOut(
             f"under {FEWEST_CUTOUTS} pictures were checked to show the cue", try_again=True
         )
-    if showing is not None and (photo.rejected or not photo.shows):
+    if showing is not None and (photo.is_rejected or not photo.shows):
         return LeftOut("the picture was not checked to show the cue", try_again=True)
     return None

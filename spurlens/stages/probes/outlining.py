@@ -12,7 +12,7 @@ from spurlens.experiments import KINDS
 from spurlens.experiments.kind import Tools
 from spurlens.experiments.photographs import Arms, LeftOut
 from spurlens.imaging.regions import Regions
-from spurlens.imaging.shapes import Shape, cropped
+from spurlens.imaging.shapes import Shape, cropped, on_plain_field
 from spurlens.models.protocols import Detector, Request, Unloaded
 from spurlens.running.examiner import Examiner
 from spurlens.running.execution import Loader, Outcome
@@ -23,6 +23,8 @@ from spurlens.stages.cutouts.ranked_boxes import CLAIM, BoxChecker
 from spurlens.store import probes
 from spurlens.store.answers.plans import Job, as_it_is
 from spurlens.store.probes import Unedited
+
+_NO_OUTLINE = LeftOut("no outline of the cue passed its check")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +81,7 @@ def _editing(examiner: Examiner, jobs: Sequence[Job], load: Loader) -> list[Outc
             outcomes.append(Outcome(job, problem=str(error)))
             continue
         tools = _tools(examiner, job, picture)
-        made = edit(job.photo, tools) if tools.instances else LeftOut("the cue has no outline")
+        made = edit(job.photo, tools) if tools.instances else _NO_OUTLINE
         outcomes.append(Outcome(job, [(job.photo, made)]))
     return outcomes
 
@@ -95,10 +97,8 @@ def _tools(examiner: Examiner, job: _EditJob, picture: Image) -> Tools:
     assert photo.box
     if photo.cutout_mask:
         first: Shape | None = stored_shape(photo.cutout_box, photo.cutout_mask)
-    elif photo.by_label:  # which says that the cue is there, but not that the box is on it
-        first = _outlined_if_cue(examiner, photo.cue, picture, photo.box)
     else:
-        first = examiner.outline(picture, photo.box)
+        first = _outlined_if_cue(examiner, photo.cue, picture, photo.box)
     look = partial(_another_instance, examiner, photo)
     return Tools(job.folder, picture=picture, instances=[first] if first else [], look=look)
 
@@ -114,5 +114,9 @@ def _another_instance(examiner: Examiner, photo: Unedited, picture: Image) -> Sh
 def _outlined_if_cue(
     examiner: Examiner, cue: str, picture: Image, box: Sequence[float]
 ) -> Shape | None:
-    [name] = examiner.name([(cropped(picture, box), cue)])
-    return examiner.outline(picture, box) if name.shows_cue else None
+    """The check of a cut-out: the witness names the box, and then its outline alone."""
+    [in_box] = examiner.name([(cropped(picture, box), cue)])
+    if not (in_box.shows_cue and (shape := examiner.outline(picture, box))):
+        return None
+    [alone] = examiner.name([(on_plain_field(shape.cut_from(picture)), cue)])
+    return shape if alone.shows_cue else None

@@ -32,8 +32,9 @@ Yes-or-no questions about pictures, written by spurlens against these findings:
 |---|---|---|---|---|
 {cells}
 
-The cue is what a detector takes for it. Both answers have as many pastes of each kind, so that an
-edit predicts nothing. The questions about other classes are against forgetting.
+A label or a second model has checked that the cue is there. Both answers have as many pastes of
+each kind, so that an edit predicts nothing. The questions about other classes are against
+forgetting.
 
 No picture here is among those held back for the check, nor a copy or near-duplicate of one. The
 pictures and labels keep the licence of the dataset that they come from.
