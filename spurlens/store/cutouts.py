@@ -58,6 +58,7 @@ class Candidate(BoxInPicture):
     cue_erasure: str | None
     instance: str | None  # the one of those regions that is to be cut
     has_mask: bool
+    is_whole: bool  # by its label, which then needs no witness
     mask: str | None  # from an earlier try
     box_shows: bool | None
     witness_name: str | None

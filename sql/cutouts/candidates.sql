@@ -27,19 +27,21 @@ instances as (
     where cue_regions is not null
 ),
 
--- The largest instance is the clearest, unless it is in pieces or cut off by the picture's edge.
+-- A thing that is in pieces, or cut off by the picture's edge, may be a mere scrap.
 labelled as (
     select
         image_id, box, instance::varchar as instance,
         json_keys(instance) <> ['box'] as has_mask,
-        shared_area(box, box)
-            / if(json_array_length(instance, '$.polygons') = 1 or not has_mask, 1, 8)
-            / 4 ** len([edge for edge in box if edge not between 0.01 and 0.99]) as promise
+        coalesce(json_array_length(instance, '$.polygons'), 1) <= 1
+            and list_min(box) >= 0.01 and list_max(box) <= 0.99 as is_whole,
+        shared_area(box, box) as promise
     from instances
 ),
 
 detected as (
-    select image_id, [x0, y0, x1, y1] as box, null as instance, false as has_mask, score as promise
+    select
+        image_id, [x0, y0, x1, y1] as box, null as instance, false as has_mask, false as is_whole,
+        score as promise
     from known
     join detections using (detector_id, image_id, cue_id)
     where cue_regions is null and x0 is not null
@@ -48,7 +50,7 @@ detected as (
 -- A picture that was cut from before keeps that cut-out.
 placed as (
     select
-        known.*, found.instance, found.has_mask, found.promise, stored.mask,
+        known.*, found.instance, found.has_mask, found.is_whole, found.promise, stored.mask,
         if(stored.mask is null, found.box, [stored.x0, stored.y0, stored.x1, stored.y1]) as box,
         stored.witness_id as cut_by, stored.shows as cut_shows
     from (from labelled union all by name from detected) as found
@@ -68,8 +70,14 @@ fair as (
 
 ranked as (
     select
-        *, row_number() over (order by has_mask desc, instance is null, promise desc, content_hash) as place
-    from (from fair qualify 1 = row_number() over (partition by image_id order by promise desc, box))
+        *,
+        row_number() over (
+            order by has_mask desc, is_whole desc, instance is null, promise desc, content_hash
+        ) as place
+    from (
+        from fair
+        qualify 1 = row_number() over (partition by image_id order by is_whole desc, promise desc, box)
+    )
     join (select image_id, perceptual_hash from images) using (image_id)
     qualify place <= 25 * $most
 ),
@@ -80,7 +88,7 @@ counting as (
 
 select
     ranked.dataset, ranked.detector_id, ranked.image_id, folder, image, content_hash, width, height,
-    cue_regions, cue_erasure, instance, has_mask, box, mask, ranked.witness_name,
+    cue_regions, cue_erasure, instance, has_mask, is_whole, box, mask, ranked.witness_name,
     if(instance is null and ranked.witness_id in (from counting), looked.shows, null) as box_shows,
     if(cut_by is null or cut_by in (from counting), cut_shows, null) as passed
 from ranked

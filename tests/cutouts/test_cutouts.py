@@ -176,7 +176,7 @@ def test_another_witness_checks_anew_and_keeps_the_masks(scenes):
     assert (len(checked(scenes)), first.outlines) == (16, 0)
 
 
-def with_labelled_triangles(folder):
+def with_labelled_triangles(folder, *more_pieces):
     """The scenes, with each red square labelled by a mask of its lower left half."""
     listing = write_scenes(folder, 0, 60)
     content = json.loads(listing.read_text())
@@ -186,7 +186,8 @@ def with_labelled_triangles(folder):
         if found.score > 0.5:
             x0, y0, x1, y1 = np.multiply(found.box, image["width"]).round().tolist()
             label = {"image_id": image["id"], "category_id": 3, "bbox": [x0, y0, x1 - x0, y1 - y0]}
-            content["annotations"].append(label | {"segmentation": [[x0, y0, x0, y1, x1, y1]]})
+            pieces = [[x0, y0, x0, y1, x1, y1], *more_pieces]
+            content["annotations"].append(label | {"segmentation": pieces})
     listing.write_text(json.dumps(content))
     return listing
 
@@ -211,6 +212,15 @@ def test_the_command_takes_labels_without_a_detector(store, cli, tmp_path, no_mo
     spurlens.ingest(store, with_labelled_triangles(tmp_path / "s"), tmp_path / "s")
     assert cli("cutouts", "make", "--cue", "red").stdout == "red: 16 checked cut-outs\n"
     assert store.query("from detectors") == []
+
+
+@pytest.mark.parametrize(("named", "made"), [("red", 16), ("grass", 0)])
+def test_a_labelled_thing_in_pieces_must_be_recognisable(store, tmp_path, named, made):
+    spurlens.ingest(store, with_labelled_triangles(tmp_path, [40, 40, 40, 43, 43, 43]), tmp_path)
+    witness = ColourWitness()
+    witness._name = lambda pixels, cue: named
+    assert spurlens.make_cutouts(store, None, ["red"], witness=witness).checked == {"red": made}
+    assert witness.outlines == 0
 
 
 def test_a_cut_out_that_carries_the_class_is_not_used_for_it(scenes):

@@ -152,7 +152,7 @@ def _cutout(job: BoxJob, result: Examined, witness_id: int | None) -> NewCutout:
         y1=y1,
         mask=msgspec.json.encode(result.shape.mask).decode() if result.shape else own.mask,
         erasure=own.cue_erasure,
-        witness_id=None if own.instance else witness_id,
+        witness_id=witness_id if job.needs_witness else None,
         shows=result.passed,
         witness_name=named.name if named else None if own.instance else own.witness_name,
     )
