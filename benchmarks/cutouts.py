@@ -11,6 +11,7 @@ import tempfile
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from measuring import heading, machine, row
@@ -72,22 +73,23 @@ def measure_rightness(coco, pictures, work):
     truth = labelled_boxes(content)
     cues = sorted(name for name in truth if len(truth[name]) >= LABELLED_IN and name != "person")
     work.mkdir(parents=True, exist_ok=True)
-    files = sorted(each["file_name"] for each in content["images"])[:pictures]
+    files = sorted(each["file_name"] for each in content["images"])
     (work / "hidden.csv").write_text("image,class\n" + "".join(f"{f},photograph\n" for f in files))
     store = Store(work / "hidden.duckdb")
     spurlens.ingest(store, work / "hidden.csv", coco / "images")
-    spurlens.make_cutouts(store, spurlens.open_detector(store, DETECTOR), cues + UNLABELLED)
+    with patch("spurlens.stages.cutouts._MOST_SCANNED", pictures):
+        spurlens.make_cutouts(store, spurlens.open_detector(store, DETECTOR), cues + UNLABELLED)
     with store.read() as db:
         made = [each for each in cutouts.listed(db) if each.checked_by]
+        scanned = db.value("select count(distinct image_id) from detections")
     wrong = [e for e in made if e.cue in cues and not is_right(e, truth[e.cue][e.image])]
     counts = {cue: sum(each.cue == cue for each in made) for cue in cues + UNLABELLED}
     heading("cue", "labelled in", "accepted", "wrong")
     for cue, accepted in counts.items():
-        labelled = len(truth[cue].keys() & set(files))
-        row(cue, labelled, accepted, sum(each.cue == cue for each in wrong))
+        row(cue, len(truth[cue]), accepted, sum(each.cue == cue for each in wrong))
     accepted = sum(counts[cue] for cue in cues)
     enough = sum(counts[cue] >= FEWEST_CUTOUTS for cue in cues)
-    print(f"\nIn {len(files):,} pictures, {accepted - len(wrong)} of {accepted} are right.")
+    print(f"\nFrom {scanned:,} pictures, {accepted - len(wrong)} of {accepted} are right.")
     print(f"{enough} of {len(cues)} cues have {FEWEST_CUTOUTS} or more.")
     sheet(store, made, wrong).save(work / "sheet.png")
 
@@ -119,7 +121,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["right", "time"])
     parser.add_argument("coco", type=Path)
-    parser.add_argument("--pictures", type=int, help="use only the first so many")
+    parser.add_argument("--pictures", type=int, default=6000, help="stop the search after these")
     parser.add_argument("--work", type=Path, default=Path("build/cutouts"))
     arguments = parser.parse_args()
     if arguments.what == "right":

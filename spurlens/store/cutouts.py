@@ -58,10 +58,15 @@ class Candidate(BoxInPicture):
     cue_erasure: str | None
     instance: str | None  # the one of those regions that is to be cut
     has_mask: bool
-    is_whole: bool  # by its label, which then needs no witness
+    is_whole: bool  # by its label
     mask: str | None  # from an earlier try
     box_shows: bool | None
     witness_name: str | None
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether its label is the cut-out. A segmenter may outline the person on the couch."""
+        return self.has_mask and self.is_whole
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,7 +26,8 @@ experiments_of_cue as (
             },
             (not confirms, cutouts < fewest_examples(), p, -effect, experiment)
         ) filter (side <> 'both' and p is not null) as edit,
-        arg_min({verb: verb, effect: effect}, effect) filter (points_other_way) as opposing_edit,
+        arg_min({experiment: experiment, effect: effect}, effect) filter (points_other_way)
+            as opposing_edit,
         bool_and(checked) as edits_checked,
         bool_and(complete) as edits_complete,
         coalesce(any_value(usable), 0) as usable_cutouts,

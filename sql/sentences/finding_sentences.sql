@@ -71,14 +71,18 @@ select
             printf(
                 ', but editing the pictures did not confirm it (%s: %d points, %d to %d',
                 edit.experiment, points(edit.effect), points(edit.ci_low), points(edit.ci_high)),
-            case when opposing_edit.verb <> edit.verb then printf(
-                '; %s it points the other way, by %d',
-                lower(opposing_edit.verb), -points(opposing_edit.effect)) end,
+            case when opposing_edit.experiment <> edit.experiment then printf(
+                '; %s points the other way, by %d',
+                opposing_edit.experiment, -points(opposing_edit.effect)) end,
             ')')
         when 'unchecked_probe'
             then association || ', but its probe pasted or erased things that have not passed a check'
-        when 'too_few_cutouts' then association || printf(
-            ', but no experiment had the %d checked cut-outs that could confirm it', fewest_examples())
+        when 'too_few_cutouts' then concat(
+            association,
+            printf(', but pasting takes %d checked cut-outs, and it has %d', fewest_examples(), usable_cutouts),
+            case when edit.cutouts >= fewest_examples() then printf(
+                '. The experiment %s did not confirm it (%d points, %d to %d)',
+                edit.experiment, points(edit.effect), points(edit.ci_low), points(edit.ci_high)) end)
         when 'too_few_edits' then concat(
             association,
             printf(', but no experiment edited the %d pictures that could confirm it', fewest_examples()),

@@ -42,6 +42,11 @@ class Fooled(ColourDetector):
         return super()._best(pixels, "green" if name == "blue" else name)
 
 
+class Loose(ColourWitness):
+    def outline(self, picture, box):
+        return super().outline(picture, np.clip(np.add(box, [-0.15, -0.15, 0.15, 0.15]), 0, 1))
+
+
 class Blind(ColourWitness):
     def outline(self, picture, box):
         return Image.new("L", picture.size)
@@ -138,10 +143,6 @@ def test_a_mask_that_misses_the_thing_fails(scenes):
 
 
 def test_a_mask_that_fails_is_not_erased_either(scenes):
-    class Loose(ColourWitness):
-        def outline(self, picture, box):
-            return super().outline(picture, np.clip(np.add(box, [-0.15, -0.15, 0.15, 0.15]), 0, 1))
-
     spurlens.probe(scenes, ColourDetector(), judge := leaning(), n=25, witness=Loose())
     assert (finding(scenes)["reason_code"], judge.asked) == ("too_few_cutouts", 0)
 
@@ -221,6 +222,19 @@ def test_a_labelled_thing_in_pieces_must_be_recognisable(store, tmp_path, named,
     witness._name = lambda pixels, cue: named
     assert spurlens.make_cutouts(store, None, ["red"], witness=witness).checked == {"red": made}
     assert witness.outlines == 0
+
+
+def test_what_a_segmenter_finds_in_a_labelled_box_is_checked_too(store, tmp_path):
+    listing = with_labelled_triangles(tmp_path / "scenes-0")
+    content = json.loads(listing.read_text())
+    for label in content["annotations"]:
+        label.pop("segmentation", None)
+    listing.write_text(json.dumps(content))
+    spurlens.ingest(store, listing, listing.parent)
+    spurlens.add_cues(store, "ball", ["red"])
+    spurlens.audit(store, ColourDetector(), leaning(), NO_BALL, k=25)
+    spurlens.probe(store, ColourDetector(), judge := leaning(), n=16, witness=Loose())
+    assert (checked(store), judge.asked) == ([], 0)
 
 
 def test_a_cut_out_that_carries_the_class_is_not_used_for_it(scenes):

@@ -100,10 +100,7 @@ def _candidates(checker: BoxChecker, wanted: Sequence[Wanted]) -> list[RankedBox
         for each in wanted:
             boxes = cutouts.candidates(db, each, digest)
             # Enough masks of whole things, or of the user's own cut-outs, spare the models.
-            if (
-                len(masked := [box for box in boxes if box.has_mask and box.is_whole])
-                >= FEWEST_CUTOUTS
-            ):
+            if len(masked := [box for box in boxes if box.is_ready]) >= FEWEST_CUTOUTS:
                 boxes = masked
             supplied = each.among is None and _is_supplied(checker.store, db, each)
             rankings.append(RankedBoxes(each.cue, boxes, 0 if supplied else ENOUGH_CUTOUTS))

@@ -34,7 +34,7 @@ class BoxJob(Job):
 
     @property
     def needs_witness(self) -> bool:
-        return not (self.candidate and self.candidate.is_whole)
+        return not (self.candidate and self.candidate.is_ready)
 
     @property
     def needs_segmenter(self) -> bool:

@@ -45,9 +45,10 @@ def edit_with_outlines(
     """Labelled masks need no model. The caller holds the CLAIM."""
     store, labels = checker.store, [_labelled(photo) for photo in photos]
     searches = None in labels
+    outlines = searches or not all(i.has_mask for own in labels if own for i in own.instances)
     model = checker.examiners.opened(
-        witness=searches,
-        segmenter=searches or not all(i.has_mask for own in labels if own for i in own.instances),
+        witness=outlines,
+        segmenter=outlines,
         detector=detector if searches else None,
     )
     jobs = [_EditJob(**as_it_is(store, each), texts=[each.cue], photo=each) for each in photos]
@@ -90,10 +91,12 @@ def _tools(examiner: Examiner, job: _EditJob, picture: Image) -> Tools:
     """A label lists every instance. Without one, the detector looks again after each edit."""
     photo = job.photo
     if regions := _labelled(photo):
-        shapes = [
-            labelled_shape(examiner, regions, i, picture, job.folder) for i in regions.instances
-        ]
-        return Tools(job.folder, picture=picture, instances=list(filter(None, shapes)))
+        shapes = []
+        for each in regions.instances:
+            shape = labelled_shape(examiner, regions, each, picture, job.folder)
+            if shape and (each.has_mask or _is_cue_alone(examiner, photo.cue, picture, shape)):
+                shapes.append(shape)
+        return Tools(job.folder, picture=picture, instances=shapes)
     assert photo.box
     if photo.cutout_mask:
         first: Shape | None = stored_shape(photo.cutout_box, photo.cutout_mask)
@@ -118,5 +121,9 @@ def _outlined_if_cue(
     [in_box] = examiner.name([(cropped(picture, box), cue)])
     if not (in_box.shows_cue and (shape := examiner.outline(picture, box))):
         return None
-    [alone] = examiner.name([(on_plain_field(shape.cut_from(picture)), cue)])
-    return shape if alone.shows_cue else None
+    return shape if _is_cue_alone(examiner, cue, picture, shape) else None
+
+
+def _is_cue_alone(examiner: Examiner, cue: str, picture: Image, shape: Shape) -> bool:
+    [name] = examiner.name([(on_plain_field(shape.cut_from(picture)), cue)])
+    return name.shows_cue
