@@ -1,7 +1,9 @@
 """Makes spurlens.duckdb.example.
 
-python scripts/make_example.py COCO_FOLDER   audit the photographs (instances.json and images/)
-python scripts/make_example.py               carry the present example over to today's schema
+python scripts/make_example.py COCO_FOLDER MORE   audit the photographs (instances.json and images/)
+python scripts/make_example.py                    carry the present example over to today's schema
+
+MORE is a second COCO folder. It supplies couches to paste, of which the first has too few.
 """
 
 import argparse
@@ -18,25 +20,29 @@ CLASSES = ["bottle", "bowl", "car", "chair", "cup", "dining table", "sink", "spo
 MODELS = ["HuggingFaceTB/SmolVLM-500M-Instruct", "HuggingFaceTB/SmolVLM-256M-Instruct"]
 
 
-def audit(coco, folder):
+def audit(coco, more, folder):
     """Run the public commands in `folder`. They go on from where an earlier try stopped."""
 
-    def spurlens(*words):
-        command = [sys.executable, "-m", "spurlens", *words, "--db", "spurlens.duckdb"]
+    def spurlens(*words, db="spurlens.duckdb"):
+        command = [sys.executable, "-m", "spurlens", *words, "--db", db]
         subprocess.run(command, cwd=folder, check=True)
 
     # Paths under the database's folder are recorded as relative, so none of this machine's is kept.
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / "coco").exists():
-        (folder / "coco").symlink_to(coco.resolve())
+        shutil.copytree(coco, folder / "coco")
     scope = [word for name in CLASSES for word in ("--class", name)]
     scope += ["--task", "recognition", "--task", "hallucination"]
     spurlens("ingest", "coco/instances.json", "--images", "coco/images", "--name", "coco")
     spurlens("score", *scope, "--detector", "google/owlvit-base-patch32")
+    if not (folder / "cutouts").exists():
+        spurlens("ingest", more.resolve(), db="more.duckdb")
+        spurlens("cutouts", "make", "--cue", "couch", db="more.duckdb")
+        spurlens("cutouts", "export", "cutouts", db="more.duckdb")
     for model in MODELS:
         named = ["--model", model, "--option", "do_image_splitting=false"]
         spurlens("judge", *scope, *named)
-        spurlens("probe", *named, "-n", "20")
+        spurlens("probe", *named, "-n", "20", "--cutouts", "cutouts")
     return folder / "spurlens.duckdb"
 
 
@@ -58,7 +64,7 @@ def publish(database):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("coco", type=Path, nargs="?")
+    parser.add_argument("folders", type=Path, nargs="*", metavar="COCO_FOLDER MORE")
     parser.add_argument("--work", type=Path, default=Path("build/example"))
     arguments = parser.parse_args()
-    publish(audit(arguments.coco, arguments.work) if arguments.coco else EXAMPLE)
+    publish(audit(*arguments.folders, arguments.work) if arguments.folders else EXAMPLE)
