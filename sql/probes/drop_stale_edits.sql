@@ -5,6 +5,8 @@ with ranked as (
     from rankings semi join (from audits where audit_id in $audits) using (ranking_id)
 ),
 
+tested as (from tested_cues where audit_id in $audits),
+
 serving as (
     select dataset, class, list(image) as images from possible_donors('ranked') group by dataset, class
 )
@@ -19,7 +21,11 @@ where not experiments.predates_checks and (
     edits.erasure is distinct from labels.erasure
     or (edits.experiment_id, edits.image_id) in (from unchecked_edits)
     or not list_has_all(coalesce(serving.images, []), edits.donors[2:])
-    or edits.try_again
+    -- Only what this run will try again, or another model's probe would be left unfinished.
+    or (
+        edits.try_again
+        and (edits.experiment_id, edits.image_id) in (select experiment_id, image_id from probe_trials('tested'))
+    )
     or exists (
         from failures
         where failures.image_id = edits.image_id

@@ -137,7 +137,7 @@ def test_every_reader_still_runs(probed, tmp_path_factory, commands):
 
 def test_an_unfinished_probe_confirms_nothing(tmp_path):
     store = spurlens.Store(shutil.copy(EXAMPLE, tmp_path / "copy.duckdb"))
-    spurlens.exclude(store, "dining table", ["000000099039.jpg"])
-    [finding] = store.query("from findings where class = 'dining table' and cue = 'sandwich'")
+    spurlens.exclude(store, "chair", ["000000079837.jpg"])  # one that a couch was pasted into
+    [finding] = store.query("from findings where class = 'chair' and cue = 'couch'")
     assert finding["standing"] == "associated"
     assert_readable(store, [["gaps"]])

@@ -27,6 +27,10 @@ def test_it_holds_no_absolute_path():
         "coco/instances.json",
         "coco/images",
     }
+    donors = (
+        "select distinct parse_dirpath(donors[1]) as folder from edits where donors[1] like '%/%'"
+    )
+    assert Store(EXAMPLE).query(donors) == [{"folder": "../../cutouts/couch"}]
 
 
 def test_the_docs_give_ten_queries():

@@ -217,15 +217,26 @@ def test_luck_is_corrected_for_all_that_is_in_scope(store, cli, fails):
 def test_the_example_fails_on_its_findings_with_the_confirmed_first(cli, fails):
     chair = ["--db", EXAMPLE, "--model", "HuggingFaceTB/SmolVLM-500M-Instruct", "--class", "chair"]
     confirmed, confounded, _ = fails(*chair).splitlines()
-    assert "'couch' is confirmed. The effect of paste is 41.7 points, over 10.0." in confirmed
+    assert "'couch' is confirmed. The effect of paste is 50.0 points, over 10.0." in confirmed
     assert "Its finding is confounded, so the gap is unexplained." in confounded
-    assert "PASS" in cli("gaps", "--fail-above", 0.42, *chair).stderr
+    assert "PASS" in cli("gaps", "--fail-above", 0.51, *chair).stderr
 
 
 @pytest.mark.slow
-def test_a_small_effect_does_not_excuse_a_large_gap(fails):
-    said = fails("--db", EXAMPLE, "--class", "dining table", "--task", "hallucination")
-    assert "only 6.7 points, but the gap on 'sandwich' is 26.0 points and at least 15.6" in said
+def test_a_small_effect_does_not_excuse_a_large_gap(store, cli):
+    class Mixed(PixelJudge):
+        """Red sways one wording of the three. Green, which comes with it, sways them all."""
+
+        def _replies(self, pixels, questions):
+            red, green = sees("red")(pixels), sees("green")(pixels)
+            yes = [green or (red and each.startswith("Do")) for each in questions]
+            return [spurlens.Reply("Yes" if each else "No") for each in yes]
+
+    judge = Mixed("mixed", None)
+    spurlens.judge(scored_scenes(store, [0], pool=60), judge, HALLUCINATION, k=25)
+    spurlens.probe(store, ColourDetector(), judge, n=16)
+    said = cli("gaps", "--task", "hallucination", "--fail-above", 0.45, exits=1).stderr
+    assert "'red' is confirmed. The effect of paste is only" in said
 
 
 def test_a_new_name_with_smaller_groups(scored, cli, fails):

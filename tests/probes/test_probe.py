@@ -217,6 +217,16 @@ def test_a_probe_that_is_cut_short_is_pending_and_goes_on(scenes, cli, monkeypat
     assert judge.asked == 168
 
 
+def test_probing_one_model_leaves_anothers_probe_finished(scenes):
+    spurlens.probe(scenes, ColourDetector(), leaning(), RECOGNITION, cues=["red", "blue"], n=12)
+    with scenes.write() as db:
+        db.run("update edits set problem = 'too few', try_again = true where image_id % 5 = 0")
+    spurlens.judge(scenes, other := PixelJudge("other", sees("red"), 5), RECOGNITION, k=25)
+    before = scenes.query("select count(*) as edits from edits")
+    spurlens.probe(scenes, ColourDetector(), other, cues=["red"], n=2)
+    assert scenes.query("select count(*) as edits from edits") == before
+
+
 def test_more_cues_raise_the_p_of_each(scenes):
     faint = PixelJudge("faint", sees("red"), weight=0.4)
     spurlens.judge(scenes, faint, RECOGNITION, k=25)
