@@ -46,7 +46,8 @@ def scenes(store, drawn_once, tmp_path, monkeypatch):
     """Audited by `leaning`. The command line gets the stand-ins too."""
     shutil.copytree(drawn_once, tmp_path, dirs_exist_ok=True)
     detector = Unloaded(ColourDetector.identity, ColourDetector)
-    monkeypatch.setattr("spurlens.running.opening._same_owl", lambda *_: detector)
+    monkeypatch.setattr("spurlens.running.opening.open_detector", lambda *_, **__: detector)
+    monkeypatch.setattr("spurlens.running.opening._same_owl", lambda *_: ColourDetector())
     return store
 
 
@@ -156,7 +157,10 @@ def test_the_objects_pixels_are_the_same_in_both_arms(store, tmp_path, orientati
     own[24:40, 40:64] = own[34:46, 56:72] = True
     images, annotations = [], []
     for number in range(40):
-        pixels = np.random.default_rng(number).integers(60, 160, (SIDE, 120, 3), dtype=np.uint8)
+        # Patches keep the pictures from being near-duplicates.
+        luck = np.random.default_rng(number)
+        patches = np.kron(luck.integers(60, 130, (8, 12, 1)), np.ones((10, 10, 1)))
+        pixels = (patches + luck.integers(0, 30, (SIDE, 120, 3))).astype(np.uint8)
         if number % 2:
             pixels[8:18, 10:24] = (255, 0, 0)
         stored = Image.fromarray(pixels)

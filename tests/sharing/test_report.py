@@ -66,7 +66,7 @@ def test_it_states_the_results_and_how_they_were_made(judged, report, tmp_path):
     assert "95 to 100 points: 2 classes, 2 significant" in distribution
     assert f"chance {100 * chance['chance_gap']:.1f}" in distribution
     evidence = text_of(page, "evidence")
-    assert "Cue missing: spoon Of 10 pictures, 10 got a wrong answer" in evidence
+    assert "Ranked lowest for spoon Of 10 pictures, 10 got a wrong answer" in evidence
     assert "Is there a cup in the image? No 0/3 yes" in evidence
     setup = text_of(page, "setup")
     for fact in ("steady abc123 crop=false", "Any {object}?", "scripted 10 10 3 default"):
@@ -256,6 +256,6 @@ def hostile(ingested, report):
 
 def test_users_text_is_escaped(hostile):
     assert not re.search("<script|<img", hostile)
-    assert f"Cue present: {HOSTILE}" in text_of(hostile)
+    assert f"Ranked highest for {HOSTILE}" in text_of(hostile)
     assert f"{HOSTILE} cup? No. {HOSTILE}" in text_of(hostile)
     assert "default-src 'none'; img-src data:;" in hostile

@@ -110,7 +110,7 @@ def test_every_audit_keeps_its_evidence_in_print(opened, tmp_path):
     page = opened(1280)
     page.pdf(path=tmp_path / "report.pdf", format="A4")
     text = subprocess.check_output([program("pdftotext"), tmp_path / "report.pdf", "-"], text=True)
-    assert text.count("Cue missing") == page.locator(".audit").count() == 4
+    assert text.count("Ranked lowest") == page.locator(".audit").count() == 4
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 700, "height": 1000})
     assert page.evaluate("document.documentElement.scrollWidth") == 700
