@@ -52,7 +52,8 @@ by_class as (
     select
         *,
         row_number() over (partition by class, image_id order by place) as class_turn,
-        greatest($per_class, $first_look // count(distinct class) filter (in_scope) over ()) as quota
+        greatest(1, count(distinct class) filter (in_scope) over ()) as classes_in_scope,
+        greatest($per_class, $first_look // classes_in_scope) as quota
     from placed
 )
 
