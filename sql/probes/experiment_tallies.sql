@@ -1,13 +1,13 @@
 -- One row per audit, cue and experiment of a table of trial_answers: the effect and its standard error.
 --
 -- The pictures that share a cut-out are averaged first and count as one, so that a single odd cut-out
--- cannot pass for the cue. In an experiment that pastes nothing, each scene counts once.
+-- cannot pass for the cue. In an erasure, each scene counts once.
 create or replace macro experiment_tallies(answered_trials) as table
 with pictures as (
     select audit_id, experiment_id, image_id, perceptual_hash
     from query_table(answered_trials)
     join images using (image_id)
-    where problem is null
+    where problem is null and tests_cue and not predates_checks
 ),
 
 scenes as (

@@ -129,7 +129,7 @@ async def test_mistakes_come_first_and_can_be_excluded_opened_and_put_back(score
         first_line = (await to_evidence(pilot)).splitlines()[2]
         assert f"✗ 0/3 yes {score_of(missed, 'spoon'):.3f} {missed:03}.png" in first_line
         await pilot.press("o", "x")
-        await sees(pilot, "with spoon: 100% yes", gone=f"{score_of(missed, 'spoon'):.3f}")
+        await sees(pilot, "high for spoon: 100% yes", gone=f"{score_of(missed, 'spoon'):.3f}")
         assert [row["image"] for row in scored.query("from excluded_images")] == [
             f"{missed:03}.png"
         ]
@@ -137,7 +137,7 @@ async def test_mistakes_come_first_and_can_be_excluded_opened_and_put_back(score
             pilot, "for every model", "scripted, recognition: was associated, and now has no"
         )
         await pilot.press("u")
-        await sees(pilot, "with spoon: 90% yes", "is associated again")
+        await sees(pilot, "high for spoon: 90% yes", "is associated again")
     assert scored.query("from exclusions") == []
     assert opened == [str(scored.path.parent / f"pictures/{missed:03}.png")]
 
@@ -162,7 +162,7 @@ async def test_hostile_text_is_shown_as_text(ingested):
     async with Browser(ingested.path).run_test(size=(160, 40)) as pilot:
         await sees(pilot, "cup [/bold", "recognition [/m")
         shown = await to_evidence(pilot)
-        assert "with [/bold" in shown
+        assert "high for [/bold" in shown
         assert "Yes [/\\x1b[2J" in shown
         await pilot.press("p")
         await sees(pilot, "judge [/m")
