@@ -51,7 +51,7 @@ def test_a_named_witness_checks_the_audit_and_reads_its_words_once(
     assert {row["standing"] for row in judged.query("from findings")} == {"unseen"}
     assert "check:" not in cli(*words).stderr
     monkeypatch.setattr(EncoderWitness, "_embed", lambda *_: pytest.fail("embedded again"))
-    open_witness(judged, NamedWitness()).load().check()
+    open_witness(judged, NamedWitness(tiny_clip)).load().check()
 
 
 def test_a_witness_must_be_an_encoder(store, tmp_path):

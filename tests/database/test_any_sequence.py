@@ -137,7 +137,8 @@ def test_every_reader_still_runs(probed, tmp_path_factory, commands):
 
 def test_an_unfinished_probe_confirms_nothing(tmp_path):
     store = spurlens.Store(shutil.copy(EXAMPLE, tmp_path / "copy.duckdb"))
-    spurlens.exclude(store, "chair", ["000000079837.jpg"])  # one that a couch was pasted into
+    with store.write() as db:  # as when an exclusion calls up a picture that is not edited yet
+        db.run("update probed_cues set images = images + 1")
     [finding] = store.query("from findings where class = 'chair' and cue = 'couch'")
     assert finding["standing"] == "associated"
     assert_readable(store, [["gaps"]])
