@@ -139,6 +139,8 @@ def test_an_unfinished_probe_confirms_nothing(tmp_path):
     store = spurlens.Store(shutil.copy(EXAMPLE, tmp_path / "copy.duckdb"))
     with store.write() as db:  # as when an exclusion calls up a picture that is not edited yet
         db.run("update probed_cues set images = images + 1")
-    [finding] = store.query("from findings where class = 'chair' and cue = 'couch'")
+    [finding] = store.query(
+        "from findings where class = 'chair' and task = 'hallucination' and model like '%500M%'"
+    )
     assert finding["standing"] == "associated"
     assert_readable(store, [["gaps"]])
