@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from spurlens.errors import SpurlensError
-from spurlens.scope import Scope
 from spurlens.store import Session, Store
 from spurlens.store.ingest import datasets
 
@@ -47,7 +46,7 @@ def _existing_picture(store: Store, db: Session, dataset: str) -> Path:
 def look_in(store: Store, folder: Path, dataset: str | None) -> None:
     """Take a dataset's pictures from another folder, without recording that."""
     with store.read() as db:
-        datasets.classes_in(db, Scope(dataset=dataset))
+        datasets.require_dataset(db, dataset)
         recorded = {own for name, own in datasets.folders(db).items() if dataset in (None, name)}
     if len(recorded) > 1:
         raise SpurlensError("Say with --dataset whose pictures --images holds.")

@@ -107,13 +107,18 @@ def class_names(db: Session) -> set[str]:
     return set(db.column("select class from classes"))
 
 
-def classes_in(db: Session, scope: Scope) -> list[DatasetClass]:
-    """The classes in scope. An unknown class or dataset is an error."""
+def require_dataset(db: Session, name: str | None) -> None:
+    """Raise unless this dataset exists, with labels or without. For None, any dataset will do."""
     datasets = folders(db)
     if not datasets:
         raise SpurlensError("The database has no dataset yet. Run `spurlens ingest SOURCE`.")
-    if scope.dataset is not None and scope.dataset not in datasets:
-        raise unknown("dataset", scope.dataset, datasets)
+    if name is not None and name not in datasets:
+        raise unknown("dataset", name, datasets)
+
+
+def classes_in(db: Session, scope: Scope) -> list[DatasetClass]:
+    """The classes in scope. An unknown class or dataset is an error."""
+    require_dataset(db, scope.dataset)
     classes = db.fetch(
         DatasetClass,
         "from classes where dataset = coalesce($dataset, dataset) order by dataset, class",
