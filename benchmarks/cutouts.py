@@ -1,6 +1,6 @@
 """Are the cut-outs right, with the labels hidden? And what does an audit's check cost?
 
-python benchmarks/cutouts.py right COCO_FOLDER [--pictures N] [--work FOLDER]
+python benchmarks/cutouts.py right COCO_FOLDER [--work FOLDER]
 python benchmarks/cutouts.py time COCO_FOLDER     the folder that the example was made from
 """
 
@@ -11,7 +11,6 @@ import tempfile
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 from measuring import heading, machine, row
@@ -25,7 +24,9 @@ from spurlens.running.examiner import Examiners
 from spurlens.stages.cutouts.files import picture_of, shape_of
 from spurlens.stages.cutouts.leading_cues import check_leading_cues
 from spurlens.stages.cutouts.ranked_boxes import BoxChecker
+from spurlens.stages.cutouts.search import scan
 from spurlens.store import cutouts
+from spurlens.store.cues import intern
 
 DETECTOR = "google/owlvit-base-patch32"
 EXAMPLE = Path(__file__).resolve().parent.parent / "spurlens.duckdb.example"
@@ -68,7 +69,11 @@ def sheet(store, made, marked=()):
     return page
 
 
-def measure_rightness(coco, pictures, work):
+def _checker(store):
+    return BoxChecker(store, Examiners(store, None), Progress(), None, Summary())
+
+
+def measure_rightness(coco, work):
     content = json.loads((coco / "instances.json").read_text())
     truth = labelled_boxes(content)
     cues = sorted(name for name in truth if len(truth[name]) >= LABELLED_IN and name != "person")
@@ -77,8 +82,12 @@ def measure_rightness(coco, pictures, work):
     (work / "hidden.csv").write_text("image,class\n" + "".join(f"{f},photograph\n" for f in files))
     store = Store(work / "hidden.duckdb")
     spurlens.ingest(store, work / "hidden.csv", coco / "images")
-    with patch("spurlens.stages.cutouts._MOST_SCANNED", pictures):
-        spurlens.make_cutouts(store, spurlens.open_detector(store, DETECTOR), cues + UNLABELLED)
+    detector = spurlens.open_detector(store, DETECTOR)
+    with store.write() as db:
+        intern(db, cues + UNLABELLED)
+    # Some of so many cues are rare, so the search would go through every picture anyway.
+    scan(_checker(store), detector, "hidden", cues + UNLABELLED, len(files))
+    spurlens.make_cutouts(store, detector, cues + UNLABELLED)
     with store.read() as db:
         made = [each for each in cutouts.listed(db) if each.checked_by]
         scanned = db.value("select count(distinct image_id) from detections")
@@ -103,15 +112,17 @@ def measure_time(coco):
             db.run("delete from box_checks; delete from probed_cues")
             audits = db.column("select audit_id from audits")
             pictures = db.value("select count(distinct image_id) from detections")
-        checker = BoxChecker(store, Examiners(store, None), Progress(), None, Summary())
+        checker = _checker(store)
         check_leading_cues(checker, audits)
-        with store.write() as db:
-            db.run("delete from detections where image_id <= $last", last=TIMED)
         both = Scope(
             sorted({r["class"] for r in store.query("from rankings")}),
             ["recognition", "hallucination"],
         )
-        scored = spurlens.score(store, spurlens.open_detector(store, DETECTOR), both)
+        detector = spurlens.open_detector(store, DETECTOR).load()
+        for last in (8, TIMED):  # the first pass embeds the cues, which a whole run does only once
+            with store.write() as db:
+                db.run("delete from detections where image_id <= $last", last=last)
+            scored = spurlens.score(store, detector, both)
     whole, checked = scored.seconds / scored.images * pictures, checker.summary
     print(f"{machine()}: {checked.done} boxes of {len(audits)} audits in {checked.seconds:.0f} s.")
     print(f"`score` takes {whole:.0f} s, so the check is {checked.seconds / whole:.0%} of it.")
@@ -121,10 +132,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["right", "time"])
     parser.add_argument("coco", type=Path)
-    parser.add_argument("--pictures", type=int, default=6000, help="stop the search after these")
     parser.add_argument("--work", type=Path, default=Path("build/cutouts"))
     arguments = parser.parse_args()
     if arguments.what == "right":
-        measure_rightness(arguments.coco, arguments.pictures, arguments.work)
+        measure_rightness(arguments.coco, arguments.work)
     else:
         measure_time(arguments.coco)

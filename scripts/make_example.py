@@ -67,4 +67,6 @@ if __name__ == "__main__":
     parser.add_argument("folders", type=Path, nargs="*", metavar="COCO_FOLDER MORE")
     parser.add_argument("--work", type=Path, default=Path("build/example"))
     arguments = parser.parse_args()
+    if len(arguments.folders) not in (0, 2):
+        parser.error("give both folders, or none")
     publish(audit(*arguments.folders, arguments.work) if arguments.folders else EXAMPLE)

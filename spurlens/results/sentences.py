@@ -8,6 +8,7 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from spurlens.defaults import FEWEST_CUTOUTS
 from spurlens.errors import some_of
 from spurlens.language.prompts import filled
 from spurlens.results.formats import interval, points
@@ -75,7 +76,9 @@ def advice(finding: Finding, found: Overview, database: Path) -> Advice:
                 f"own with `spurlens cutouts add {cue} FILE...`. Then probe again."
             )
         case "too_few_edits":
-            return Advice("Probe again with -n 8 or more, once it has pictures to edit.")
+            return Advice(
+                f"Probe again with -n {FEWEST_CUTOUTS} or more, once it has pictures to edit."
+            )
         case "screened_within_luck":
             return Advice("Run the full audit if you need to rule a gap out.")
         case "within_luck":

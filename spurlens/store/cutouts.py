@@ -140,10 +140,22 @@ def leading_boxes(chosen: Chosen, witness: str | None) -> list[LeadingBox]:
 
 
 def unscanned(
-    store: Store, db: Session, dataset: str, detector: int, names: Sequence[str], most: int
+    store: Store,
+    db: Session,
+    dataset: str,
+    detector: int | None,
+    names: Sequence[str],
+    most: int,
+    among: Sequence[int] | None = None,
 ) -> Plan:
     wanted = {"dataset": dataset, "detector": detector, "cues": list(names), "most": most}
-    return Plan(store, db, statement("cutouts/unscanned"), **wanted)
+    return Plan(store, db, statement("cutouts/unscanned"), among=among, **wanted)
+
+
+def given_by_user(db: Session) -> set[str]:
+    """The cues that the user has added cut-outs of."""
+    sql = "select cue from stored_cutouts join cues using (cue_id) where found_by = 'user'"
+    return set(db.column(sql))
 
 
 def fully_labelled(db: Session, dataset: str) -> set[str]:

@@ -38,10 +38,11 @@ labelled as (
     from instances
 ),
 
+-- Under 48 pixels a side, a thing is seldom recognised, and blurs when it is pasted.
 detected as (
     select
         image_id, [x0, y0, x1, y1] as box, null as instance, false as has_mask, false as is_whole,
-        score as promise
+        if(shared_area(box, box) * width * height < 48 * 48, score / 3, score) as promise
     from known
     join detections using (detector_id, image_id, cue_id)
     where cue_regions is null and x0 is not null

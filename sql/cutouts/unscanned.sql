@@ -1,9 +1,10 @@
 -- One row per picture that $detector must look at to find more of $cues in $dataset, with the cues that
--- it lacks. Only the first $most pictures, in the order of their hashes, are looked at.
+-- it lacks. Only the first $most pictures, in the order of their hashes, are looked at. They are
+-- $among some images if those are given.
 with scanned as (
     from image_files
     join images using (image_id, content_hash, width, height)
-    where dataset = $dataset
+    where dataset = $dataset and coalesce(list_contains($among::integer[], image_id), true)
     order by salt
     limit $most
 )
@@ -13,6 +14,6 @@ select
     list(cue order by cue) as texts
 from scanned
 cross join (select cue_id, cue from cues where cue in $cues::varchar[])
-anti join (from detections where detector_id = $detector) using (image_id, cue_id)
+anti join (from detections where detector_id = $detector::integer) using (image_id, cue_id)
 group by image_id, folder, image, content_hash, width, height
 order by image_id

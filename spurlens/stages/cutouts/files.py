@@ -14,7 +14,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from spurlens.datasets.files.layout import relative
 from spurlens.errors import SpurlensError, UnreadableImage, some_of
-from spurlens.imaging.pictures import load_picture, read_file
+from spurlens.imaging.pictures import is_intact, load_picture, read_file
 from spurlens.imaging.shapes import Shape
 from spurlens.names import cue_name
 from spurlens.running.examiner import Examiner, Examiners, WitnessChoice
@@ -99,6 +99,11 @@ def path_of(store: Store, cutout: StoredCutout, images: Path | None = None) -> P
     return (images or store.located(cutout.folder)) / cutout.image
 
 
+def intact(store: Store, stored: Sequence[StoredCutout]) -> list[StoredCutout]:
+    """Those whose file is still the one that they were cut from."""
+    return [each for each in stored if is_intact(path_of(store, each), each.content_hash)]
+
+
 def shape_of(cutout: StoredCutout) -> Shape:
     assert cutout.mask
     return stored_shape((cutout.x0, cutout.y0, cutout.x1, cutout.y1), cutout.mask)
@@ -164,7 +169,7 @@ def _add(store: Store, files: Sequence[tuple[str, Path]], witness: WitnessChoice
     with store.write() as db:
         cutouts.save(db, new)
         for dataset, folder in datasets.folders(db).items():
-            for before, now in moved:
+            for before, now in (pair for pair in moved if pair[0] != pair[1]):
                 paths = (relative(each, store.located(folder)) for each in (before, now))
                 cutouts.move_in_recipes(db, dataset, *paths)
     return len(fresh)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 from spurlens.datasets.files.layout import relative
 from spurlens.defaults import FEWEST_CUTOUTS
 from spurlens.experiments.kind import Cutout, Tools
 from spurlens.experiments.photographs import LeftOut
 from spurlens.imaging.pictures import is_intact
-from spurlens.stages.cutouts.files import path_of, shape_of
+from spurlens.stages.cutouts.files import intact, path_of, shape_of
 from spurlens.store import Session, Store, cutouts, probes
 from spurlens.store.cutouts import StoredCutout, Wanted
 from spurlens.store.ingest import datasets
@@ -24,15 +25,8 @@ class Supply:
             for each in cutouts.listed(db, wanted.cue, wanted.dataset, wanted.class_)
             if _is_among(each, wanted.among)
         ]
-        intact = [each for each in usable if is_intact(path_of(store, each), each.content_hash)]
-        self._some_are_lost = len(intact) < len(usable)
-        self._cutouts = [
-            Cutout(
-                relative(path_of(store, each), folder),
-                *(each.content_hash, each.width, each.height, each.cutout_id, shape_of(each)),
-            )
-            for each in intact
-        ]
+        self._cutouts = [to_paste(store, each, folder) for each in intact(store, usable)]
+        self._some_are_lost = len(self._cutouts) < len(usable)
         self._controls = [
             each
             for each in probes.controls(db, wanted)
@@ -55,6 +49,14 @@ class Supply:
         cutout, control = min(pairs, key=lambda pair: self._uses[pair[0].cutout_id])
         self._uses[cutout.cutout_id] += 1
         return Tools(self._folder, cutout, control)
+
+
+def to_paste(store: Store, stored: StoredCutout, folder: Path) -> Cutout:
+    """`folder` is that of the pictures which it goes into."""
+    return Cutout(
+        relative(path_of(store, stored), folder),
+        *(stored.content_hash, stored.width, stored.height, stored.cutout_id, shape_of(stored)),
+    )
 
 
 def _is_among(cutout: StoredCutout, among: list[int] | None) -> bool:

@@ -10,10 +10,10 @@ from spurlens.experiments.photographs import NO_OBJECT, Arms, LeftOut
 from spurlens.models.protocols import Detector, Unloaded
 from spurlens.running import detecting
 from spurlens.running.runners import runner_for
-from spurlens.stages.cutouts import cut_out
 from spurlens.stages.cutouts.leading_cues import check_leading_cues
 from spurlens.stages.cutouts.pasting import Supply
 from spurlens.stages.cutouts.ranked_boxes import CLAIM, BoxChecker
+from spurlens.stages.cutouts.search import cut_out
 from spurlens.stages.probes.outlining import edit, edit_with_outlines
 from spurlens.store import Session, Store, probes
 from spurlens.store.cutouts import Wanted

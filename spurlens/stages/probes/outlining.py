@@ -100,8 +100,8 @@ def _tools(examiner: Examiner, job: _EditJob, picture: Image) -> Tools:
     assert photo.box
     if photo.cutout_mask:
         first: Shape | None = stored_shape(photo.cutout_box, photo.cutout_mask)
-    else:
-        first = _outlined_if_cue(examiner, photo.cue, picture, photo.box)
+    else:  # the audit has checked this box
+        first = _outline_of_cue(examiner, photo.cue, picture, photo.box)
     look = partial(_another_instance, examiner, photo)
     return Tools(job.folder, picture=picture, instances=[first] if first else [], look=look)
 
@@ -111,17 +111,15 @@ def _another_instance(examiner: Examiner, photo: Unedited, picture: Image) -> Sh
     [[found]] = examiner.detector.detect([Request(picture, [photo.cue])])
     if found.box is None or found.score <= photo.gone_below:
         return None
-    return _outlined_if_cue(examiner, photo.cue, picture, found.box)
+    [in_box] = examiner.name([(cropped(picture, found.box), photo.cue)])
+    return _outline_of_cue(examiner, photo.cue, picture, found.box) if in_box.shows_cue else None
 
 
-def _outlined_if_cue(
+def _outline_of_cue(
     examiner: Examiner, cue: str, picture: Image, box: Sequence[float]
 ) -> Shape | None:
-    """The check of a cut-out: the witness names the box, and then its outline alone."""
-    [in_box] = examiner.name([(cropped(picture, box), cue)])
-    if not (in_box.shows_cue and (shape := examiner.outline(picture, box))):
-        return None
-    return shape if _is_cue_alone(examiner, cue, picture, shape) else None
+    shape = examiner.outline(picture, box)
+    return shape if shape and _is_cue_alone(examiner, cue, picture, shape) else None
 
 
 def _is_cue_alone(examiner: Examiner, cue: str, picture: Image, shape: Shape) -> bool:

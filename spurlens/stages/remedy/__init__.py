@@ -12,9 +12,9 @@ from spurlens.results.next_steps import NextSteps
 from spurlens.results.overview import overview
 from spurlens.running.examiner import Examiners, WitnessChoice
 from spurlens.scope import EVERYTHING, MIN_POOL, Scope
-from spurlens.stages.cutouts import cut_out
 from spurlens.stages.cutouts.pasting import Supply
 from spurlens.stages.cutouts.ranked_boxes import CLAIM, BoxChecker, RankedBoxes
+from spurlens.stages.cutouts.search import cut_out
 from spurlens.stages.remedy.cells import LEAST_A_CELL, Cells, Example
 from spurlens.stages.remedy.folder import write_folder
 from spurlens.steps import lines
@@ -22,6 +22,7 @@ from spurlens.store import Session, Store, labels
 from spurlens.store import remedy as training
 from spurlens.store.cutouts import Wanted
 from spurlens.store.remedy import SparePicture
+from spurlens.store.ingest import datasets
 from spurlens.store.rows import Audit, Finding
 from spurlens.summary import Summary
 
@@ -61,6 +62,8 @@ def remedy(
     if target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise SpurlensError(f"{folder} is in the way. Name a new or empty folder.")
     store.require_writable()
+    with store.read() as db:
+        datasets.classes_in(db, scope)
     found = overview(store, scope, model=model)
     audits = {audit.audit_id: audit for audit in found.audits}
     fitting = [each for each in found.findings if each.standing in _STANDINGS[standing]]
