@@ -12,6 +12,7 @@ from spurlens.scope import EVERYTHING, Scope
 from spurlens.store import Session, Store, Table, verify
 from spurlens.store.answers.plans import Plan
 from spurlens.store.findings.chosen import Chosen
+from spurlens.store.ingest import datasets
 from spurlens.store.rows import CueOfAudit
 
 
@@ -20,6 +21,7 @@ def verify_by_labels(
 ) -> Table:
     """The rows of `cue_checks` in scope: the cues that are themselves labelled classes."""
     with store.read() as db:
+        datasets.classes_in(db, scope)
         return Chosen(db, scope, detector=detector).cue_checks(k)
 
 
@@ -35,6 +37,8 @@ def verify_by_judge(
 
     It is asked about a finding's cue too where that is another, for the finding's reason.
     """
+    with store.read() as db:
+        datasets.classes_in(db, scope)
     found = overview(store, scope, detector=detector)
     best = [finding.best for finding in found.by_study]
     if not best:

@@ -43,7 +43,7 @@ def import_cues(store: Store, file: Source, progress: Progress = SILENT) -> int:
     """Add the cues in a table with the columns `class` and `cue`, or a JSON object of lists."""
     pairs = read_cue_file(file, _checked_pair)
     with store.write(create=True) as db:
-        known = datasets.class_names(db)
+        known = _only_classes(db)
         unknown_names = sorted({name for name, _ in pairs} - known) if known else []
         if unknown_names and not known & {name for name, _ in pairs}:
             raise unknown("class", unknown_names[0], known)
@@ -62,7 +62,10 @@ def list_cues(store: Store, scope: Scope = EVERYTHING, *, rejected: bool = False
         with store.read() as db:
             stored = cues.ever_listed(db)
             names = names or sorted({each.class_ for each in stored})
-            if datasets.folders(db):
+            if datasets.unlabelled(db, scope.dataset):
+                if not scope.classes and scope.dataset is None:
+                    names = sorted({*names, *datasets.class_names(db)})
+            elif datasets.folders(db):
                 names = sorted({each.class_ for each in datasets.classes_in(db, scope)})
     found = []
     for name in names or builtin_classes():
@@ -97,7 +100,15 @@ def _checked_pair(name: str, text: str) -> tuple[str, str]:
 
 
 def _require_class(db: Session, name: str) -> None:
-    # Before the first ingest any name is allowed, so that lists can be made ready for `run`.
-    known = datasets.class_names(db)
+    known = _only_classes(db)
     if known and name not in known:
         raise unknown("class", name, known)
+
+
+def _only_classes(db: Session) -> set[str]:
+    """The classes that may have a list. It is empty if any may.
+
+    That is so before the first ingest, so that lists can be made ready for `run`, and beside a
+    dataset without labels, in which any class can be looked for.
+    """
+    return set() if datasets.unlabelled(db) else datasets.class_names(db)

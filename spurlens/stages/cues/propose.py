@@ -69,7 +69,11 @@ def propose_cues(
     store.require_writable()
     with store.claim(f"propose-{hashlib.sha256(author.encode()).hexdigest()[:16]}", author):
         with store.read() as db:
-            names = sorted({each.class_ for each in datasets.classes_in(db, scope)})
+            # Any class can be looked for in a dataset without labels.
+            if scope.classes and datasets.unlabelled(db, scope.dataset):
+                names = sorted(scope.classes)
+            else:
+                names = sorted({each.class_ for each in datasets.classes_in(db, scope)})
         chat, proposed = _CachedChat(store, llm, progress), Proposed()
 
         def for_class(name: str) -> None:

@@ -45,6 +45,7 @@ def import_answers(
     """
     store.require_writable()
     with store.read() as db:
+        datasets.require_labels(db, dataset)
         phrases = labels.phrases(db)
         nouns = {name: name for name in datasets.class_names(db)}
     table = read_answers(

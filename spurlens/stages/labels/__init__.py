@@ -44,6 +44,7 @@ def relabel(
 def listed_in(store: Store, file: Path, name: str) -> list[str]:
     """The images of this class in a file."""
     with store.read() as db:
+        datasets.require_labels(db, None)
         return read_image_list(file, name, datasets.class_names(db))
 
 

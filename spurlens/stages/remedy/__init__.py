@@ -21,8 +21,8 @@ from spurlens.steps import lines
 from spurlens.store import Session, Store, labels
 from spurlens.store import remedy as training
 from spurlens.store.cutouts import Wanted
-from spurlens.store.remedy import SparePicture
 from spurlens.store.ingest import datasets
+from spurlens.store.remedy import SparePicture
 from spurlens.store.rows import Audit, Finding
 from spurlens.summary import Summary
 

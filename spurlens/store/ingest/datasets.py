@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from spurlens.errors import SpurlensError, unknown
+from spurlens.errors import SpurlensError, some_of, unknown
 from spurlens.scope import Scope
 from spurlens.store.database.session import Session, statement
 
@@ -116,9 +116,31 @@ def require_dataset(db: Session, name: str | None) -> None:
         raise unknown("dataset", name, datasets)
 
 
+def unlabelled(db: Session, name: str | None = None) -> list[str]:
+    """The datasets that have no labels: all of them, or only the named one."""
+    return db.column(
+        "select dataset from datasets anti join classes using (dataset) "
+        "where dataset = coalesce($name, dataset) order by dataset",
+        name=name,
+    )
+
+
+def require_labels(db: Session, name: str | None) -> None:
+    """Raise unless this dataset exists and has labels. For None, any with labels will do."""
+    require_dataset(db, name)
+    plain = unlabelled(db, name)
+    if plain and (name is not None or not class_names(db)):
+        names = some_of([f"'{each}'" for each in plain])
+        subject = f"dataset {names} has" if len(plain) == 1 else f"datasets {names} have"
+        raise SpurlensError(
+            f"The {subject} no labels, and this command needs them. "
+            "`spurlens sweep --model MODEL --class CLASS` needs none."
+        )
+
+
 def classes_in(db: Session, scope: Scope) -> list[DatasetClass]:
-    """The classes in scope. An unknown class or dataset is an error."""
-    require_dataset(db, scope.dataset)
+    """The classes in scope. An unknown class or dataset is an error, and so is a lack of labels."""
+    require_labels(db, scope.dataset)
     classes = db.fetch(
         DatasetClass,
         "from classes where dataset = coalesce($dataset, dataset) order by dataset, class",
