@@ -236,7 +236,10 @@ def test_a_small_effect_does_not_excuse_a_large_gap(store, cli):
     spurlens.judge(scored_scenes(store, [0], pool=60), judge, HALLUCINATION, k=25)
     spurlens.probe(store, ColourDetector(), judge, n=16)
     said = cli("gaps", "--task", "hallucination", "--fail-above", 0.45, exits=1).stderr
-    assert "'red' is confirmed. The effect of paste is only" in said
+    assert (
+        "'red' is confirmed. The effect of paste is only 31.2 points, "
+        "but the gap on 'red' is 96.0 points and at least 76.5, over 45.0."
+    ) in said
 
 
 def test_a_new_name_with_smaller_groups(scored, cli, fails):
