@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import pytest
 from click.testing import CliRunner
-from conftest import EXAMPLE
 from drawn import BOTH_TASKS, CUES, ColourDetector, PixelJudge, scored_scenes, sees
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -135,12 +134,20 @@ def test_every_reader_still_runs(probed, tmp_path_factory, commands):
     assert_readable(store, READERS)
 
 
-def test_an_unfinished_probe_confirms_nothing(tmp_path):
-    store = spurlens.Store(shutil.copy(EXAMPLE, tmp_path / "copy.duckdb"))
-    with store.write() as db:  # as when an exclusion calls up a picture that is not edited yet
-        db.run("update probed_cues set images = images + 1")
-    [finding] = store.query(
-        "from findings where class = 'chair' and task = 'hallucination' and model like '%500M%'"
+def test_an_unfinished_probe_confirms_nothing(probed, tmp_path):
+    store = spurlens.Store(shutil.copytree(probed, tmp_path / "copy") / "spurlens.duckdb")
+    hallucination = "from findings where model = 'a' and task = 'hallucination'"
+    [finding] = store.query(hallucination)
+    assert finding["standing"] == "confirmed"
+    [pasted] = store.query(
+        "select min(image) as image from probe_trials('tested_cues') as trial "
+        "join dataset_images using (image_id) "
+        "where audit_id = $audit and experiment = 'paste' and trial.problem is null",
+        audit=finding["audit_id"],
     )
+    # The exclusion calls up a picture that is not edited yet. `judge` fills the groups again.
+    spurlens.exclude(store, "ball", [pasted["image"]])
+    spurlens.judge(store, JUDGES["a"], BOTH_TASKS, k=25)
+    [finding] = store.query(hallucination)
     assert finding["standing"] == "associated"
     assert_readable(store, [["gaps"]])
