@@ -13,6 +13,7 @@ from spurlens.datasets.formats import (
     labelme,
     lvis,
     manifest,
+    pictures,
     pope,
     roboflow_csv,
     voc,
@@ -36,6 +37,7 @@ _READERS = {
     "label-studio": label_studio.read,
     "roboflow-csv": roboflow_csv.read,
     "huggingface": hugging_face.read,
+    "pictures": pictures.read,
 }
 # --exhaustive applies only to these. The other formats state which classes are absent.
 _MAY_BE_EXHAUSTIVE = ("folders", "hard-imagenet", "manifest", "huggingface", "label-studio")
@@ -46,14 +48,17 @@ def read(
 ) -> Listing:
     if not source.exists():
         raise SpurlensError(f"There is no file or folder {source}.")
+    detected = format is None
     if format is None:
         format, source = recognise(source)
     elif (format := format.lower()) not in _READERS:
         raise unknown("format", format, _READERS)
-    listing = Listing(format, images or (source if source.is_dir() else source.parent))
+    listing = Listing(format, images or (source if source.is_dir() else source.parent), detected)
     records = _READERS[format](source, images, listing)
     if exhaustive and format in _MAY_BE_EXHAUSTIVE:
         records = (replace(record, exhaustive=True) for record in records)
+    elif exhaustive and not listing.labelled:
+        listing.remark("--exhaustive has no effect on a format without labels", format)
     elif exhaustive:
         listing.remark("--exhaustive has no effect on a format that says what is absent", format)
     listing.records = records

@@ -17,8 +17,8 @@ UNLOCATED = "An object has no usable box or mask, so its class is not blacked ou
 
 FORMATS = (
     "COCO or LVIS JSON, Pascal VOC, YOLO, CVAT XML, LabelMe, Label Studio's JSON, Roboflow's CSV, "
-    "POPE, Hugging Face image folders and Parquet, a folder per class, Hard ImageNet, and a table "
-    "with the columns image and class"
+    "POPE, Hugging Face image folders and Parquet, a folder per class, Hard ImageNet, a table with "
+    "the columns image and class, and a plain folder of pictures"
 )
 
 
@@ -57,6 +57,8 @@ class Listing:
 
     format: str
     folder: Path
+    # Whether the format was recognised, rather than named by the user.
+    detected: bool = False
     # Each class, and its supercategory.
     classes: dict[str, str | None] = field(default_factory=dict)
     records: Iterable[Record] = ()
@@ -67,6 +69,10 @@ class Listing:
     splits: set[str] = field(default_factory=set)
     # Warnings for the user, each with the images or files that it applies to.
     remarks: dict[str, dict[str, None]] = field(default_factory=dict)
+
+    @property
+    def labelled(self) -> bool:
+        return self.format != "pictures"
 
     def wants(self, split: str | None) -> bool:
         if split:

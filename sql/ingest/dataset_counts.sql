@@ -21,6 +21,13 @@ stated as (
     from labels
     join dataset_images as listed using (dataset, image_id)
     group by dataset
+),
+
+named as (
+    select datasets.dataset, count(classes.class) as classes
+    from datasets
+    left join classes using (dataset)
+    group by datasets.dataset
 )
 
 select
@@ -31,7 +38,7 @@ select
     pictures.duplicates, pictures.copies, pictures.splits
 from datasets
 join pictures using (dataset)
-join (select dataset, count(*) as classes from classes group by dataset) as named using (dataset)
+join named using (dataset)
 left join stated using (dataset)
 where dataset = coalesce($dataset, dataset)
 order by dataset;

@@ -388,7 +388,6 @@ _LAUGHS = '<!DOCTYPE a [<!ENTITY b "cup">]><annotation>&b;</annotation>'
         ({"a.json": '{"images": [\n}'}, r"a\.json, line 2, is not COCO JSON"),
         ({"a.json": '{"images": [], "a": ' + "[" * 100_000}, "nested"),
         ({"a.json": coco(name="elsewhere/a{}.png".format)}, r"elsewhere/a0\.png .*--images"),
-        ({"labels.json": {"things": []}, "a.txt": "hello"}, "It reads COCO or LVIS JSON"),
         ({"Annotations/0.xml": _LAUGHS}, "entities"),
         ({"Annotations/0.xml": voc("cup", left="9,5")}, r"0\.xml: bndbox/xmin is '9,5'"),
         (NAMES | {"labels/0.txt": f"\n2 {BOX}"}, r"0\.txt, line 2: class 2 is not among"),

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spurlens.cli import options, progress
-from spurlens.cli.terminal import say
+from spurlens.cli.terminal import note, say
 from spurlens.errors import some_of
 from spurlens.names import counted
+from spurlens.steps import FIRST_SWEEP
 
 if TYPE_CHECKING:
     from spurlens.stages.ingest import Ingested
@@ -20,20 +21,32 @@ if TYPE_CHECKING:
 @options.source
 @options.database
 def ingest(store: "Store", source: Path, images: Path | None, **settings: Any) -> None:
-    """Read a labelled dataset. A second run updates the labels and keeps all results."""
+    """Read a dataset or a plain folder of pictures.
+
+    A second run updates the labels and keeps all results.
+    """
     from spurlens.stages.ingest import ingest
 
-    for line in described(ingest(store, source, images, progress.on_stderr(), **settings)):
+    found = ingest(store, source, images, progress.on_stderr(), **settings)
+    for line in described(found):
         say(line)
+    if not found.classes:
+        note(f"Next: {FIRST_SWEEP.line(store.path)}")
 
 
 def described(found: "Ingested") -> list[str]:
+    labels, classes = "no labels", ""
+    if found.classes:
+        labels = (
+            f"{counted(found.classes, 'class')}, "
+            f"{found.present:,} present and {found.absent:,} absent labels"
+        )
+        classes = f" Classes: {some_of(found.class_names)}."
     lines = [
-        f"{found.dataset} ({found.format}): {counted(found.images, 'image')}, "
-        f"{counted(found.classes, 'class')}, {found.present:,} present and {found.absent:,} absent "
-        f"labels; {counted(found.files_read, 'file')} read, "
+        f"{found.dataset} ({found.format}): {counted(found.images, 'image')}, {labels}; "
+        f"{counted(found.files_read, 'file')} read, "
         f"{counted(found.duplicates, 'duplicate')}, {len(found.skipped):,} skipped.",
-        f"Images are in {found.folder.resolve()}. Classes: {some_of(found.class_names)}.",
+        f"Images are in {found.folder.resolve()}.{classes}",
     ]
     if found.splits:
         lines.append("Splits: " + ", ".join(f"{s} {n:,}" for s, n in sorted(found.splits.items())))

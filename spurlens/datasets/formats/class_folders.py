@@ -13,10 +13,11 @@ from spurlens.names import class_name
 from spurlens.scope import MIN_POOL
 
 # These names show that the dataset has another layout, so they are never classes.
-_NO_CLASS = ("images", "jpegimages", "annotations", "labels", "masks", "unlabeled", "unlabelled")
+NO_CLASS = ("images", "jpegimages", "annotations", "labels", "masks", "unlabeled", "unlabelled")
 # These are classes only if they hold enough pictures to audit.
 _OUTPUT_FOLDERS = ("plots", "figures", "results", "output", "outputs", "logs", "notes", "docs")
 _ID_BEFORE_NAME = re.compile(r"^n\d{8}[-_ ]")
+_OUTSIDE = "Pictures outside any class's folder are left out"
 
 
 def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record]:
@@ -26,11 +27,7 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
             "its own images. Leave out --images, or name the annotation file."
         )
     listing.folder = source
-    folders = [
-        (split, folder)
-        for split, home in _splits(_unwrapped(source), listing)
-        for folder in layout.folders_in(home)
-    ]
+    folders = _candidates(source, listing)
     ids = {folder.name for _, folder in folders if WORDNET_ID.fullmatch(folder.name)}
     names = wordnet_names(ids, [source, *source.resolve().parents[:4]])
     skipped = False
@@ -51,11 +48,23 @@ def read(source: Path, images: Path | None, listing: Listing) -> Iterator[Record
                 listing.remark("No name is known; list it in a words.txt beside the folders", name)
             listing.classes[name] = None
             yield Record(layout.relative(picture, source), [Label(name)], split=split)
-    if not listing.classes and not skipped:
+    if listing.classes or skipped:
+        return
+    if any(layout.files_under(source, layout.PICTURES)):
         raise SpurlensError(
-            f"{source} is not a dataset in a known format: it has no annotation file that "
-            f"spurlens reads, and no folder per class. It reads {FORMATS}."
+            f"{source} has no folder per class. --format pictures reads it without labels."
         )
+    raise SpurlensError(
+        f"{source} holds no pictures, and no annotation file that spurlens reads. "
+        f"It reads {FORMATS}."
+    )
+
+
+def pictures_in_classes(source: Path) -> Iterator[Path]:
+    """The pictures to which `read` would give a class."""
+    for _, folder in _candidates(source, Listing("folders", source)):
+        if class_name(folder.name) and not _is_no_class(folder):
+            yield from layout.files_under(folder, layout.PICTURES)
 
 
 def has_class_folders(root: Path) -> bool:
@@ -64,13 +73,21 @@ def has_class_folders(root: Path) -> bool:
     return sum(_holds_pictures(each) and not _is_no_class(each) for each in inner) > 1
 
 
+def _candidates(source: Path, listing: Listing) -> list[tuple[str | None, Path]]:
+    """The folders that lie where a class's folder would, each with its split."""
+    homes = _splits(_unwrapped(source), listing)
+    if _holds_pictures(source) and all(home != source for _, home in homes):
+        listing.remark(_OUTSIDE, source)
+    return [(split, folder) for split, home in homes for folder in layout.folders_in(home)]
+
+
 def _is_no_class(folder: Path) -> bool:
     name = class_name(folder.name)
     few = (
         name in _OUTPUT_FOLDERS
         and len(list(layout.files_under(folder, layout.PICTURES))) < MIN_POOL
     )
-    return name in _NO_CLASS or few
+    return name in NO_CLASS or few
 
 
 def _unwrapped(source: Path) -> Path:
@@ -96,7 +113,7 @@ def _splits(source: Path, listing: Listing) -> list[tuple[str | None, Path]]:
             listing.remark("Beside the splits and not one of them, so left out", other)
     for split, home in homes:
         if _holds_pictures(home) and listing.wants(split):
-            listing.remark("Pictures outside any class's folder are left out", home)
+            listing.remark(_OUTSIDE, home)
     return homes
 
 

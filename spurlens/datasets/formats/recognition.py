@@ -13,6 +13,7 @@ from spurlens.datasets.files import layout
 from spurlens.datasets.files.text_files import read_bytes
 from spurlens.datasets.formats.class_folders import has_class_folders
 from spurlens.datasets.formats.embedded import holds_pictures
+from spurlens.datasets.formats.pictures import is_plain
 from spurlens.datasets.splits import known_split, split_of_file
 from spurlens.errors import SpurlensError, some_of
 
@@ -55,7 +56,7 @@ def recognise(source: Path) -> tuple[str, Path]:
     for root in (source, *wrapped):
         if format := _folder_format(root):
             return format, root
-    return "folders", source
+    return "pictures" if is_plain(source) else "folders", source
 
 
 def files_of(source: Path, format: str) -> list[Path]:

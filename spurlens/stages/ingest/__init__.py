@@ -1,5 +1,6 @@
-"""Reads a labelled dataset into the database."""
+"""Reads a dataset, with labels or without, into the database."""
 
+import shlex
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import quote
@@ -57,6 +58,8 @@ def ingest(
     listing.unpack_to = store.path.with_name(f"{store.path.name}.pictures") / quote(dataset, "")
     records = _read_split(source, listing, split)
     with store.claim(INGEST_CLAIM, "ingest"):
+        if not listing.labelled:
+            _protect_labels(store, dataset, source)
         paths = dict.fromkeys(record.image for record, _ in records)
         files, problems, files_read = check_files(store, listing.folder, paths, dataset, progress)
         usable = [(r, own, files[r.image]) for r, own in records if r.image in files]
@@ -79,7 +82,7 @@ def ingest(
             )
             [counts] = datasets.counts(db, dataset)
     notes = [f"{what}: {some_of(list(whom), 3)}." for what, whom in listing.remarks.items()]
-    if all(each.isdecimal() for each in listing.classes):
+    if listing.labelled and all(each.isdecimal() for each in listing.classes):
         notes.append("The classes are numbers. Name each with `spurlens classes say CLASS PHRASE`.")
     if dropped:
         notes.append(f"No longer in the dataset, their results kept: {counted(dropped, 'image')}.")
@@ -113,11 +116,24 @@ def _read_split(
             raise SpurlensError(f"{source} has no splits. Leave out --split.")
         if not any(covers(split, each) for each in listing.splits):
             raise unknown("split", split, listing.splits)
-    if not chosen or not listing.classes:
+    if not chosen or (listing.labelled and not listing.classes):
         within = f" in the split '{split}'" if split else ""
         raise SpurlensError(f"{source} lists no {'classes' if chosen else 'images'}{within}.")
     group_copies((record for record, _ in chosen), listing)
     return chosen
+
+
+def _protect_labels(store: Store, dataset: str, source: Path) -> None:
+    """Plain pictures never replace labels, even by --name, which `run --dataset` also sets."""
+    if not store.exists:
+        return
+    with store.read() as db:
+        if dataset in datasets.folders(db) and not datasets.unlabelled(db, dataset):
+            raise SpurlensError(
+                f"The dataset '{dataset}' has labels, from {datasets.source_of(db, dataset)}, and "
+                f"{source} is read as pictures without any. Give it another --name, or first run "
+                f"`spurlens forget dataset {shlex.quote(dataset)}`."
+            )
 
 
 def _count_dropped(db: Session, dataset: str, kept: set[int], unnamed_source: str | None) -> int:

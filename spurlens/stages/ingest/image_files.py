@@ -40,7 +40,8 @@ def check_files(
                 stamps[image] = (found.st_size, found.st_mtime_ns)
             else:
                 problems[image] = "not a file"
-    _require_usable(folder, images, problems)
+    all_found = not problems
+    _require_usable(folder, images, problems, all_found)
 
     recorded = store.portable(folder)
     known: dict[str, KnownFile] = {}
@@ -69,7 +70,7 @@ def check_files(
                 in_threads(read, unread, min(_MAX_THREADS, os.cpu_count() or 1))
         finally:
             progress.finish()
-        _require_usable(folder, images, problems)
+        _require_usable(folder, images, problems, all_found)
         with store.read() as db:
             known = files.known_files(db, recorded)
     usable = {image: known[image] for image in images if image not in problems}
@@ -86,10 +87,13 @@ def _read(folder: Path, image: str, stamp: tuple[int, int], hashes: set[str]) ->
     return ReadFile(image, *stamp, content_hash, *facts)
 
 
-def _require_usable(folder: Path, images: Collection[str], problems: dict[str, str]) -> None:
+def _require_usable(
+    folder: Path, images: Collection[str], problems: dict[str, str], all_found: bool
+) -> None:
     if len(problems) == len(images):
         image = next(iter(images))
+        advice = "" if all_found else " Give the folder that holds them with --images."
         raise SpurlensError(
             f"None of the {len(images):,} listed images can be used. For example, {folder / image} "
-            f"is {problems[image]}. Give the folder that holds them with --images."
+            f"is {problems[image]}.{advice}"
         )
