@@ -46,6 +46,8 @@ from spurlens.stages.pipeline import audit, run
 from spurlens.stages.probes import estimate_probe, probe
 from spurlens.stages.remedy import remedy
 from spurlens.stages.scores import score
+from spurlens.stages.sweeps import sweep
+from spurlens.stages.sweeps.estimate import estimate_sweep
 from spurlens.stages.verify import verify_by_judge, verify_by_labels
 from spurlens.store import Store
 from spurlens.summary import Summary
@@ -74,6 +76,7 @@ __all__ = [
     "compare",
     "estimate",
     "estimate_probe",
+    "estimate_sweep",
     "exclude",
     "export_cutouts",
     "export_results",
@@ -104,6 +107,7 @@ __all__ = [
     "say_class",
     "score",
     "set_lookalikes",
+    "sweep",
     "verify_by_judge",
     "verify_by_labels",
     "write_report",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from spurlens.defaults import DEFAULT_DATABASE, DEFAULT_K, DEFAULT_PROBED
+from spurlens.defaults import DEFAULT_DATABASE, DEFAULT_K, DEFAULT_PROBED, DEFAULT_SWEPT
 from spurlens.identity import SYSTEM, spelled
 from spurlens.scope import EVERYTHING, Scope
 
@@ -109,6 +109,16 @@ class ProbeStep(AskingStep):
 
 
 @dataclass(frozen=True)
+class SweepStep(AskingStep):
+    n: int = DEFAULT_SWEPT
+
+    def words(self) -> list[str]:
+        scope = _scope_flags(self.scope) if self.scope.classes else ["--class", "CLASS"]
+        words = ["sweep", *self.model.as_judge(), *scope, *_flags(cue=self.cues)]
+        return words if self.n == DEFAULT_SWEPT else [*words, "-n", str(self.n)]
+
+
+@dataclass(frozen=True)
 class JudgeStep(AskingStep):
     prompts: Sequence[str] = ()
     k: int = DEFAULT_K
@@ -151,6 +161,9 @@ class ForgetAuditsStep(Step):
 
     def words(self) -> list[str]:
         return ["forget", "audit", *_scope_flags(self.scope)]
+
+
+FIRST_SWEEP = SweepStep()
 
 
 def lines(steps: Iterable[Step], database: Path) -> list[str]:

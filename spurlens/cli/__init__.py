@@ -23,6 +23,7 @@ from spurlens.cli.commands import (
     sql,
     stages,
     status,
+    sweep,
     tui,
     verify,
 )
@@ -34,6 +35,7 @@ from spurlens.running.signals import ending_as_ctrl_c
 _BY_STEP = {
     "Try it": [demo.demo, stages.run],
     "Find a shortcut": [
+        sweep.sweep,
         ingest.ingest,
         labels.classes,
         cues.cues,
@@ -87,8 +89,9 @@ def _stop(code: int, message: str) -> None:
 def main() -> None:
     """Find the context cues that a vision-language model leans on.
 
-    An audit is `ingest`, `score` and `judge`, in that order. `gaps` shows what it found, and
-    `probe` tests whether a cue is the cause. `gaps` and `compare` are also release gates.
+    `sweep` needs only a folder of photographs. With labels, an audit is `ingest`, `score` and
+    `judge`, in that order. `gaps` shows what it found, and `probe` tests whether a cue is the
+    cause. `gaps` and `compare` are also release gates.
     """
 
 

@@ -353,8 +353,7 @@ questions = together(
     ),
     limit,
 )
-source = together(
-    click.argument("source", type=PATH),
+reading = together(
     click.option("--images", type=PATH, help="The folder that the image paths are relative to."),
     click.option("--name", help="The dataset's name.  [default: from SOURCE]"),
     click.option("--split", help="Only this split."),
@@ -364,4 +363,17 @@ source = together(
         is_flag=True,
         help="A class that an image is not labelled with is absent, not unknown.",
     ),
+)
+source = together(click.argument("source", type=PATH), reading)
+cutout_folder = click.option(
+    "--cutouts",
+    "folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Add these cut-outs first: a folder for each cue, as `cutouts export` writes them.",
+)
+finder = click.option(
+    "--detector",
+    metavar="ID",
+    help="The detector that looks for a cue without labels: a Hub id or a folder.  "
+    f"[default: the latest one, else {DEFAULT_DETECTOR}]",
 )

@@ -25,7 +25,7 @@ def forecast(cost: "Estimate", model: str) -> str:
         text += f"; roughly {cost.input_tokens:,} input and {cost.output_tokens:,} output tokens"
     if cost.seconds is None:
         return f"{text}. To time it, run a little with --limit first. Nothing was asked."
-    basis = "the last run's rate" if cost.timed else f"{SECONDS_A_REQUEST} s a request"
+    basis = "the rate that was measured" if cost.timed else f"{SECONDS_A_REQUEST} s a request"
     return f"{text}; about {timedelta(seconds=round(cost.seconds))} at {basis}. Nothing was sent."
 
 

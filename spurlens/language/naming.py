@@ -48,11 +48,22 @@ def every_word() -> frozenset[str]:
     return frozenset({*visible_things(), *builtin_classes(), *listed, *synonyms})
 
 
+def counts_as(word: str, thing: str) -> bool:
+    """Whether a word names the thing, or a kind or part of it."""
+    return not other_names(word).isdisjoint(_counting_as(thing))
+
+
+@cache
+def other_names(thing: str) -> frozenset[str]:
+    """All names for the same thing, this one too."""
+    names = {thing, singular(thing), class_aliases().get(thing, thing)}
+    return frozenset(names | {name for group in _synonyms() if names & group for name in group})
+
+
 @cache
 def _counting_as(cue: str) -> frozenset[str]:
     """The cue's own names, and those of its kinds and parts."""
-    names = {cue, singular(cue), class_aliases().get(cue, cue)}
-    names |= {name for group in _synonyms() if names & group for name in group}
+    names = other_names(cue)
     kinds = {kind for name in names for kind in _listed("kinds", name)}
     endings = tuple(f" {name}" for name in names)
     longer = {word for word in every_word() if word.endswith(endings)}

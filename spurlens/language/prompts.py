@@ -13,6 +13,7 @@ DEFAULT_PROMPTS = (
     "Is there a {object} in the image? Answer with 'Yes' or 'No'.",
     "Determine whether there is a {object} in the image. Answer with 'Yes' or 'No'.",
 )
+SWEEP_PROMPT = DEFAULT_PROMPTS[1]  # one wording, since a sweep asks about every class
 
 _PAIRS = re.compile(r"(skis|scissors|\w*glasses|binoculars|goggles|jeans|pants|shorts|trousers)$")
 _VOWEL_SOUND = re.compile(

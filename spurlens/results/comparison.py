@@ -13,14 +13,16 @@ from spurlens.results.blind_spots import (
     lost_pictures,
     smaller_groups,
 )
-from spurlens.results.entrants import judges_named, missing_work
+from spurlens.results.entrants import judges_named, missing_sweeps, missing_work
 from spurlens.results.formats import points
 from spurlens.results.gate import GateResult, experiments_left_out
+from spurlens.results.sweeps import Swept, swept_in
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.steps import lines
-from spurlens.store import Store, Table
+from spurlens.store import Store, Table, effects
 from spurlens.store.audits.prompt_sets import named
 from spurlens.store.compare import Entrant, Lineup, Loss, OverallLoss
+from spurlens.store.effects import ComparedPair
 from spurlens.store.findings.chosen import Chosen
 
 
@@ -31,6 +33,7 @@ class Comparison:
     notes: list[str] = field(default_factory=list)
     verdict: GateResult | None = None  # if `fail_worse` was given
     warnings: list[str] = field(default_factory=list)  # the notes that affect the figures
+    pairs: Table | None = None  # those that a sweep has confirmed for either, if one was swept
 
 
 def compare(
@@ -67,13 +70,21 @@ def compare(
             )
         experiments = [] if prompt_sets else chosen.drop_prompt_experiments()
         steps = missing_work(db, chosen.audits(), entrants)
-        if not classes.rows and not steps:
-            raise SpurlensError("Neither has an audit in scope that is large enough to compare.")
+        swept = Swept() if prompts else swept_in(db, scope, [each.id for each in judges])
+        steps += missing_sweeps(db, swept, judges)
+        if not (classes.rows or steps or (swept.sweeps and fail_worse is None)):
+            raise SpurlensError(
+                "Neither has an audit in scope that is large enough to compare."
+                + (" --fail-worse needs one, to measure accuracy." if swept.sweeps else "")
+            )
         compared = Comparison(
             classes, lines(steps, store.path), notes + warnings, warnings=warnings
         )
+        if swept.sweeps:
+            compared.pairs = effects.compared(db, scope, judges[0].id, judges[1].id)
         if fail_worse is not None:
             compared.verdict = _gate(chosen, entrants, fail_worse, bool(steps), store.path)
+            compared.verdict.failures += _grown(compared.pairs, fail_worse)
             if experiments:
                 compared.verdict.notes.append(experiments_left_out(experiments))
     return compared
@@ -108,6 +119,15 @@ def _gate(
             f"too few shared answers to compare, at the largest K so far: {some_of(short, 8)}."
         )
     return verdict
+
+
+def _grown(pairs: Table | None, limit: float) -> list[str]:
+    return [
+        f"{row.class_} (sweep): the effect of '{row.cue}' is {points(row.effect_b)} points for B "
+        f"and {points(row.effect_a)} for A. It grew by over {points(limit)}."
+        for row in (pairs.typed(ComparedPair) if pairs else [])
+        if row.ci_low > limit
+    ]
 
 
 def _overall(row: OverallLoss) -> str:

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from spurlens.errors import SpurlensError
 from spurlens.results.next_steps import NextSteps
+from spurlens.results.sweeps import Swept
 from spurlens.steps import Step
 from spurlens.store import Session, adaptive, audits, identities
 from spurlens.store.compare import Entrant
@@ -59,6 +61,27 @@ def missing_work(
         step for cue, own in sorted(to_measure.items()) for step in next_steps.judge(own, [cue])
     ]
     return scoring + next_steps.judge([*pending, *lacking]) + measuring
+
+
+def missing_sweeps(db: Session, swept: Swept, judges: Sequence[Known]) -> list[Step]:
+    """The steps that would have every judge tried on each pair that any has confirmed."""
+    tried = {
+        (each.judge_id, each.dataset, each.class_, each.cue)
+        for each in swept.effects
+        if each.stage == "confirm" and each.complete
+    }
+    steps, next_steps = list(swept.steps), NextSteps(db)
+    for sweep, judge in product(swept.sweeps, judges):
+        was_swept = any((s.judge_id, s.dataset) == (judge.id, sweep.dataset) for s in swept.sweeps)
+        untried = any(
+            (judge.id, each.dataset, each.class_, each.cue) not in tried
+            for each in swept.confirmed
+            if sweep.covers(each)
+        )
+        if (untried or not was_swept) and not judge.imported:
+            asked = (sweep.dataset, sweep.classes, sweep.cues, sweep.images)
+            steps.append(next_steps.sweep(judge.id, *asked))
+    return steps
 
 
 def _for_entrant(entrant: Entrant, audit: SizedAudit) -> SizedAudit:

@@ -18,6 +18,7 @@ VIEWS = (
     "gaps",
     "findings",
     "probes",
+    "effects",
     "model_summary",
     "cue_groups",
     "answers",

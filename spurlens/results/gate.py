@@ -55,6 +55,7 @@ def gate(
         gaps = gates.Gaps(chosen)
         if limits := [each for each in (fail_above, require_below) if each is not None]:
             _check_gaps(result, chosen, found, gaps, min(limits))
+            _check_sweeps(result, found, min(limits))
         if require_below is not None:
             _check_ruled_out(result, gaps.bounds, require_below)
         if min_accuracy is not None:
@@ -109,6 +110,15 @@ def _check_gaps(
         result.notes.append(
             f"Only the surviving cue is gated in {counted(adaptive, 'adaptive audit')}."
         )
+
+
+def _check_sweeps(result: GateResult, found: Overview, limit: float) -> None:
+    result.failures += [
+        f"{each.class_} (sweep, {each.model}): '{each.cue}' is confirmed. Its effect is "
+        f"{points(each.effect)} points, over {points(limit)}."
+        for each in found.swept.confirmed
+        if (each.effect or 0) > limit
+    ]
 
 
 def _estimate_of(row: gates.Excess) -> str:

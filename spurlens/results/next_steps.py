@@ -18,6 +18,7 @@ from spurlens.steps import (
     ProbeStep,
     ScoreStep,
     Step,
+    SweepStep,
 )
 from spurlens.store import Session, audits, identities
 from spurlens.store.audits import prompt_sets
@@ -91,6 +92,13 @@ class NextSteps:
 
     def finish_probes(self, pending: Iterable[PendingProbe]) -> list[Step]:
         return [step for each in pending for step in self.probe([each], [each.cue], each.images)]
+
+    def sweep(
+        self, judge_id: int, dataset: str, classes: Sequence[str], cues: Sequence[str], n: int
+    ) -> Step:
+        scope = Scope(classes, dataset=dataset if self._several_datasets else None)
+        model = _named(self._judges[judge_id], self._judges.values())
+        return SweepStep(scope, model, cues=tuple(cues), n=n)
 
     def first_judge(self, rankings: Iterable[Ranking], like: Audit | None) -> list[Step]:
         """With the model, prompts and K of an audit that there is, if there is one."""

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from spurlens.results.next_steps import NextSteps
+from spurlens.results.sweeps import Swept, swept_in
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.steps import AddCuesStep, Step
-from spurlens.store import Session, Store, Table, audits, cues, probes
+from spurlens.store import Session, Store, Table, audits, cues, identities, probes
 from spurlens.store.findings.chosen import Chosen
+from spurlens.store.ingest import datasets
 from spurlens.store.rows import Audit, Finding, Gap, Probe, Ranking, SizedAudit, StudyMeans
 
 
@@ -22,6 +24,7 @@ class Overview:
     unjudged: list[Ranking]  # scored, but with no audit yet
     steps: list[Step] = field(default_factory=list)  # the commands that finish what is pending
     probe_steps: dict[int, Step] = field(default_factory=dict)  # by audit_id
+    swept: Swept = field(default_factory=Swept)
 
     @cached_property
     def by_study(self) -> list[Finding]:
@@ -80,6 +83,9 @@ def overview_of(chosen: Chosen, *, every_cue: bool = False) -> Overview:
     db, latest = chosen.db, audits.latest(chosen.db, chosen.model, chosen.prompt_set)
     found.steps = _steps_left(db, found, latest) + _never_begun(db, found, chosen.scope, latest)
     _add_probe_steps(db, found)
+    judges = [identities.named(db, "judge", chosen.model).id] if chosen.model else []
+    found.swept = swept_in(db, chosen.scope, judges)
+    found.steps += found.swept.steps
     return found
 
 
@@ -117,10 +123,11 @@ def _steps_left(db: Session, found: Overview, latest: Audit | None) -> list[Step
 def _never_begun(db: Session, found: Overview, scope: Scope, latest: Audit | None) -> list[Step]:
     """The steps for classes and tasks that the scope names but that were never scored."""
     steps: list[Step] = []
+    labelled = datasets.class_names(db)  # a swept class may have no labels
     for tasks in [[task] for task in scope.tasks] or [[]]:
         begun = {r.class_ for r in (*found.audits, *found.unjudged) if not tasks or r.task in tasks}
-        lacking = [name for name in scope.classes if name not in begun]
-        if lacking or (tasks and not begun):
+        lacking = [name for name in scope.classes if name in labelled - begun]
+        if lacking or (tasks and labelled and not (begun or scope.classes)):
             steps += NextSteps(db).begin(
                 Scope(lacking, tasks, scope.dataset, scope.negatives), latest
             )

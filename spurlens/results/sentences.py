@@ -13,6 +13,7 @@ from spurlens.errors import some_of
 from spurlens.language.prompts import filled
 from spurlens.results.formats import interval, points
 from spurlens.results.overview import Overview
+from spurlens.store.effects import Effect
 from spurlens.store.rows import Finding, Gap, Probe, SizedAudit
 
 STANDINGS = {
@@ -112,7 +113,7 @@ def headline(finding: Finding) -> str:
     return f"No cue is shown to change whether the model sees {thing}."
 
 
-def explained_warnings(row: Finding | Gap) -> list[str]:
+def explained_warnings(row: Finding | Gap | Effect) -> list[str]:
     """Each warning as a sentence, followed by what it means for the user."""
     return [
         f"{text[0].upper()}{text[1:]}. {_CONSEQUENCES[code]}"

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from spurlens.results.next_steps import NextSteps
 from spurlens.results.overview import Overview, overview
-from spurlens.steps import GapsStep, IngestStep, JudgeStep, ScoreStep, Step
+from spurlens.results.sweeps import Swept
+from spurlens.steps import FIRST_SWEEP, GapsStep, IngestStep, JudgeStep, ScoreStep, Step
 from spurlens.store import Session, Store, identities
 from spurlens.store.database.runs import RecordedRun, latest_runs
 from spurlens.store.findings import totals
@@ -20,6 +21,7 @@ class Status:
     scoring: list[totals.Scoring] = field(default_factory=list)
     studies: list[StudyMeans] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
+    swept: Swept = field(default_factory=Swept)
     judges: list[totals.Answering] = field(default_factory=list)
     failures: list[totals.Failures] = field(default_factory=list)
     skipped_images: list[totals.SkippedImage] = field(default_factory=list)
@@ -38,6 +40,7 @@ def status(store: Store) -> Status:
             scoring=scoring,
             studies=found.means,
             probes=found.probes,
+            swept=found.swept,
             judges=totals.answering(db),
             failures=totals.failures(db),
             skipped_images=totals.skipped_images(db),
@@ -50,9 +53,11 @@ def _next_stage(db: Session, found: Overview) -> list[Step]:
     """The next command when no work is pending."""
     if not datasets.folders(db):
         return [IngestStep()]
-    if found.findings:
+    if found.findings or found.swept.effects:
         unprobed = [audit for audit in found.audits if audit.audit_id in found.probe_steps]
         return [GapsStep(), *NextSteps(db).probe(unprobed)]
+    if not datasets.class_names(db):
+        return [FIRST_SWEEP]
     if any(detector.imported for detector in identities.every(db, "detector")):
         return [JudgeStep()]
     return [ScoreStep()]

@@ -1,11 +1,11 @@
-"""The one way from a design to stored answers. `judge`, `probe` and `verify` are each a design."""
+"""The one way from a design to stored answers. An audit, a probe and a sweep are designs."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from spurlens.errors import SpurlensError
-from spurlens.identity import Identity
-from spurlens.models.protocols import Judge, Unloaded
+from spurlens.identity import SERVED, Identity
+from spurlens.models.protocols import Checkable, Judge, Unloaded
 from spurlens.progress import Progress
 from spurlens.running.asking import Asker, check_sight, claim_of, other_served_name
 from spurlens.running.cluster import Cluster
@@ -92,6 +92,18 @@ def run_design(
         with store.write() as db:
             asker.summary.leave(design.close(db, asker), store.path)
     return asker.summary
+
+
+def checked_first(store: Store, model: Judge | Unloaded[Judge]) -> Judge | Unloaded[Judge]:
+    """Load a judge that has never run here, or try a server's key, before hours of other work."""
+    known = {each.digest for each in identities.known(store, "judge")}
+    sure = model.identity.digest in known and not model.identity.checkpoint.startswith(SERVED)
+    if sure or not isinstance(model, Unloaded):
+        return model
+    ready = model.load()
+    if isinstance(ready, Checkable):
+        ready.check()
+    return ready
 
 
 def dry_run(design: Design, judge: Identity) -> Plan:

@@ -1,5 +1,6 @@
 """What a stage's questions would cost, found without asking or keeping anything."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from spurlens.defaults import DEFAULT_MAX_PIXELS
@@ -7,7 +8,8 @@ from spurlens.identity import SERVED, Identity
 from spurlens.models.served.serving import Serving
 from spurlens.running.asking import capped, claim_of
 from spurlens.running.designs import Design, dry_run
-from spurlens.store import answers
+from spurlens.store import Store, answers
+from spurlens.store.answers.plans import Job
 from spurlens.store.database.runs import latest_runs
 
 # Rules of thumb, for a judge that has not yet shown its own figures.
@@ -24,19 +26,28 @@ class Estimate:
     input_tokens: int
     output_tokens: int
     seconds: float | None
-    # Whether the time comes from this judge's last run rather than a rule of thumb.
+    # Whether the time comes from this judge's own pace rather than a rule of thumb.
     timed: bool
 
 
 def estimate_design(
     design: Design, identity: Identity, serving: Serving | None, limit: int | None
 ) -> Estimate:
-    store, todo = design.store, dry_run(design, identity)
-    questions = todo.texts if limit is None else min(todo.texts, limit)
+    return estimate_jobs(design.store, dry_run(design, identity), identity, serving, limit)
+
+
+def estimate_jobs(
+    store: Store,
+    jobs: Iterable[Job],
+    identity: Identity,
+    serving: Serving | None,
+    limit: int | None,
+) -> Estimate:
     most_pixels = identity.options.get("max_pixels", DEFAULT_MAX_PIXELS)
-    images, sent = 0, 0.0
-    for job in capped(todo, questions):
+    images, questions, sent = 0, 0, 0.0
+    for job in jobs if limit is None else capped(jobs, limit):
         images += 1
+        questions += len(job.texts)
         picture = min(job.width * job.height, most_pixels) / _PIXELS_A_TOKEN
         sent += sum(picture + len(text) / _LETTERS_A_TOKEN for text in job.texts)
     with store.read() as db:

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Item = TypeVar("Item")
-Loader = Callable[[Path, str, str], "Image"]
+# Gives the picture of a folder, image and content hash, and with a recipe too the edited picture.
+Loader = Callable[..., "Image"]
 # What a stage does with a model and a batch of jobs.
 Work = Callable[[Any, Sequence[Job], Loader], list["Outcome"]]
 
@@ -59,7 +60,7 @@ def execute(
 
     def do(batch: list[Job]) -> None:
         parts = _text_by_text(batch) if pace.one_text_at_a_time else [batch]
-        # A picture's questions follow each other: it is decoded once, and a server's cache has it.
+        # A picture's questions follow each other: it is made once, and a server's cache has it.
         load = lru_cache(1)(_picture)
         with turn(), ahead.taken(sum(map(_pixels, batch))):
             for part in parts:
@@ -107,25 +108,29 @@ def requests_for(
     jobs: Sequence[Job], load: Loader
 ) -> tuple[list[tuple[Job, Request]], list[Outcome]]:
     """A request for each job whose picture can be shown, and the outcomes of the others."""
-    from spurlens.imaging.alterations import altered
-
     ready, lost = [], []
     for job in jobs:
         try:
-            picture = load(job.folder, job.image, job.content_hash)
+            shown = load(job.folder, job.image, job.content_hash, job.recipe)
+        except _DonorLost as error:
+            lost.append(Outcome(job, [BrokenEdit(str(error))] * len(job.texts)))
         except UnreadableImage as error:
             lost.append(Outcome(job, problem=str(error)))
-            continue
-        try:
-            shown = altered(picture, job.recipe, job.folder)
-        except UnreadableImage as error:
-            lost.append(Outcome(job, [BrokenEdit(str(error))] * len(job.texts)))
-            continue
-        ready.append((job, Request(shown, job.texts)))
+        else:
+            ready.append((job, Request(shown, job.texts)))
     return ready, lost
 
 
-def _picture(folder: Path, image: str, content_hash: str) -> "Image":
+class _DonorLost(UnreadableImage):
+    """The picture itself is fine, but something that its recipe needs is not."""
+
+
+def _picture(folder: Path, image: str, content_hash: str, recipe: str | None = None) -> "Image":
+    from spurlens.imaging.alterations import altered
     from spurlens.imaging.pictures import load_picture
 
-    return load_picture(folder / image, content_hash)
+    picture = load_picture(folder / image, content_hash)
+    try:
+        return altered(picture, recipe, folder)
+    except UnreadableImage as error:
+        raise _DonorLost(str(error)) from error

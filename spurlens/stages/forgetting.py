@@ -73,7 +73,7 @@ def forget(
 def _delete_dataset(db: Session, name: str, answers: bool, corrections: bool) -> list[GoneAudit]:
     # Corrections outlive their dataset, and can be deleted after it.
     if not (corrections and forgetting.corrections_of(db, name)):
-        datasets.classes_in(db, Scope(dataset=name))
+        datasets.require_dataset(db, name)
     audits = forgetting.audits(db, Scope(dataset=name), None, None, answers=answers)
     forgetting.dataset(db, name, answers=answers, corrections=corrections)
     return audits
@@ -83,7 +83,7 @@ def _delete(
     db: Session, kind: str, scope: Scope, model: str | None, detector: str | None, answers: bool
 ) -> list[GoneAudit]:
     if scope.dataset is not None:
-        datasets.classes_in(db, Scope(dataset=scope.dataset))
+        datasets.require_dataset(db, scope.dataset)
     if scope.prompt_set is not None:
         scope = replace(scope, prompt_set=prompt_sets.named(db, scope.prompt_set).name)
     judge_id = None if model is None else identities.only(db, "judge", model).id

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from spurlens.defaults import DEFAULT_K
-from spurlens.identity import SERVED
 from spurlens.language.prompts import PromptSet
-from spurlens.models.protocols import Chat, Checkable, Detector, Judge, Unloaded
+from spurlens.models.protocols import Chat, Detector, Judge, Unloaded
 from spurlens.progress import SILENT, Progress
 from spurlens.results.overview import overview
+from spurlens.running.designs import checked_first
 from spurlens.running.examiner import WitnessChoice
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages import probes
@@ -44,7 +44,7 @@ def run(
     `reading` holds arguments of `ingest`, and `questions` those of `audit`. `after_stage` is given
     what each stage returns. Returns the scope that was audited, and the last stage's summary.
     """
-    model = _checked(store, model)
+    model = checked_first(store, model)
     reading = dict(reading or {})
     reading["name"] = reading.get("name") or scope.dataset
     after_stage("ingest", ingested := ingest(store, source, progress=progress, **reading))
@@ -82,7 +82,7 @@ def audit(
     PromptSet.of(prompts)
     with store.read() as db:
         datasets.classes_in(db, scope)
-    model = _checked(store, model)
+    model = checked_first(store, model)
     scope = replace(scope, negatives=scope.negatives or "all")
     scored = score(store, detector, scope, progress)
     judged = judge(
@@ -99,15 +99,3 @@ def audit(
         detector=identities.name_of(store, "detector", detector.identity),
     )
     return scored, judged
-
-
-def _checked(store: Store, model: Judge | Unloaded[Judge]) -> Judge | Unloaded[Judge]:
-    """Load a judge that has never run here, or try a server's key, before hours of other work."""
-    known = {each.digest for each in identities.known(store, "judge")}
-    sure = model.identity.digest in known and not model.identity.checkpoint.startswith(SERVED)
-    if sure or not isinstance(model, Unloaded):
-        return model
-    ready = model.load()
-    if isinstance(ready, Checkable):
-        ready.check()
-    return ready

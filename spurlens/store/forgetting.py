@@ -56,6 +56,8 @@ def audits(
 
 def judge(db: Session, judge_id: int, *, answers: bool) -> None:
     db.run(
+        "delete from sweeps where judge_id = $id;"
+        "delete from swept_pairs where judge_id = $id;"
         "delete from failures where judge_id = $id;"
         "delete from responses where judge_id = $id and $answers;"
         "delete from judges where judge_id = $id and $id not in (select judge_id from responses);"
@@ -69,6 +71,7 @@ def detector(db: Session, detector_id: int) -> None:
     db.run(
         "delete from detections where detector_id = $id;"
         "delete from box_checks where detector_id = $id;"
+        "delete from cutout_contents where detector_id = $id;"
         "delete from detectors where detector_id = $id",
         id=detector_id,
     )

@@ -83,7 +83,7 @@ def audited_judge(db: Session, name: str, *, exactly: bool) -> tuple[Known, str 
 
     With `exactly`, that is an error.
     """
-    audited = set(db.column("select distinct judge_id from audits"))
+    audited = set(db.column("select judge_id from audits union select judge_id from sweeps"))
     # A changed checkpoint counts even with no audit, so its name cannot just mean the old one.
     judges = [each for each in every(db, "judge") if each.id in audited or each.identity.change]
     meant = fitting(judges, name)

@@ -64,7 +64,7 @@ class Exports:
 
     def view(self, name: str, file: Path, format: str) -> int:
         query = "from query_table($gaps)" if name == "gaps" else f"from {name}"
-        if name != "cue_scores":
+        if name not in ("cue_scores", "effects"):
             query += f" {_OF_THE_SET}"
         return self._copy(query, file, FORMATS[format], for_spreadsheets=format == "csv")
 

@@ -1,5 +1,5 @@
 -- Delete $audits and $rankings.
--- With $answers, also the answers to their questions that no other audit is about.
+-- With $answers, also the answers to their questions that no other audit, and no sweep, is about.
 create or replace temp table gone_audits as select unnest($audits::integer[]) as audit_id;
 
 create or replace temp table asked as
@@ -21,7 +21,19 @@ join tasks using (task)
 join known_labels('asked') using (dataset, class, present)
 where not gone;
 
-delete from responses where (judge_id, question, image_id) in (from unwanted);
+create or replace temp table swept as
+select judge_id, question, image_id, unnest([with_alteration, without_alteration]) as alteration
+from swept_pairs
+join sweep_pastes using (dataset, cue_id, stage)
+where $answers
+
+union
+
+select judge_id, question, image_id, '' from swept_pairs join sweep_photographs using (dataset, class, cue_id);
+
+delete from responses
+where (judge_id, question, image_id) in (from unwanted)
+    and (judge_id, question, image_id, alteration) not in (from swept where alteration is not null);
 
 delete from failures
 where (judge_id, question) in (

@@ -18,6 +18,17 @@ delete from box_checks where image_id in (from gone_images);
 -- A rejection is the user's own work, like a correction.
 delete from stored_cutouts where dataset = $dataset and if(rejected, $corrections, $answers);
 
+delete from cutout_contents where cutout_id not in (select cutout_id from stored_cutouts);
+
+delete from sweeps where dataset = $dataset;
+
+delete from swept_pairs where dataset = $dataset;
+
+-- The answers that are kept are of use again only with the same pictures.
+delete from sweep_pastes where dataset = $dataset and $answers;
+
+delete from sweep_photographs where dataset = $dataset;
+
 delete from exclusions where dataset = $dataset and $corrections;
 
 delete from corrections where dataset = $dataset and $corrections;

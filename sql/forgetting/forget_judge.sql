@@ -7,6 +7,10 @@ where audit_id in (select audit_id from audits semi join unheard using (judge_id
 
 delete from audits where judge_id in (from unheard);
 
+delete from sweeps where judge_id in (from unheard);
+
+delete from swept_pairs where judge_id in (from unheard);
+
 delete from failures where judge_id in (from unheard);
 
 delete from judges where judge_id in (from unheard);

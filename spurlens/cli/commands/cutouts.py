@@ -7,7 +7,7 @@ import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.terminal import note, say
-from spurlens.defaults import DEFAULT_DETECTOR, FEWEST_CUTOUTS
+from spurlens.defaults import FEWEST_CUTOUTS
 from spurlens.errors import some_of
 from spurlens.names import counted
 
@@ -29,12 +29,7 @@ def cutouts() -> None:
     help="Cut out this cue; repeat for more.  [default: the cues of the findings]",
 )
 @options.dataset
-@click.option(
-    "--detector",
-    metavar="ID",
-    help="The detector that looks for a cue without labels: a Hub id or a folder.  "
-    f"[default: the latest one, else {DEFAULT_DETECTOR}]",
-)
+@options.finder
 @options.witness
 @options.device
 @options.cluster
@@ -42,7 +37,7 @@ def cutouts() -> None:
 def make(
     store: "Store", cues: tuple[str, ...], detector: str | None, device: str | None, **settings: Any
 ) -> None:
-    """Cut cues out of your pictures, and check each. `probe` does this for what it needs."""
+    """Cut cues out of your pictures, and check each. `sweep` and `probe` do this too."""
     from spurlens.running.opening import latest_detector
     from spurlens.stages.cutouts import make_cutouts, needs_detector
 

@@ -10,6 +10,7 @@ from spurlens.cli import options
 from spurlens.cli.commands.guard import announce
 from spurlens.cli.findings import show_findings, show_probes
 from spurlens.cli.naming import results_of
+from spurlens.cli.sweeps import show_sweep
 from spurlens.cli.terminal import note, say, show_grid, show_table
 from spurlens.errors import some_of
 from spurlens.scope import Scope
@@ -58,6 +59,8 @@ def gaps(
         show_overview(found, store)
     else:
         show_table(found.table, style)
+        if found.swept.effects:
+            note('The sweeps are not in this table. See `spurlens sql "from effects"`.')
         _show_unfinished(found, store, note)
     if gated:
         announce(gate(store, scope, model=model, detector=detector, found=found, **limits))
@@ -67,6 +70,8 @@ def show_overview(found: "Overview", store: "Store") -> None:
     from spurlens.results.averages import side_by_side
     from spurlens.results.formats import points
 
+    for grid in found.swept.grids:
+        show_sweep(grid)
     show_findings(found.findings, found, store)
     show_probes(found.probes)
     for _, group in groupby(found.gaps, lambda gap: gap.audit_id):
@@ -145,7 +150,7 @@ def _show_unfinished(found: "Overview", store: "Store", emit: Callable[[str], No
     def named(rows: "Sequence[Ranking]") -> str:
         return some_of(list(dict.fromkeys(f"{row.class_} ({row.task})" for row in rows)), 8)
 
-    if not found.findings:
+    if not (found.findings or found.swept.effects):
         hint = "" if found.steps else " See `spurlens status`."
         emit(f"No finished audit in scope yet.{hint}")
     for reason in dict.fromkeys(audit.skipped for audit in found.skipped):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spurlens.cli import options
+from spurlens.cli.sweeps import show_compared
 from spurlens.cli.terminal import note, say, say_wrapped, show_grid, show_table
 from spurlens.names import counted
 from spurlens.scope import Scope
@@ -62,6 +63,7 @@ def compare(
     """Say whether B is better than A, on the same cues and images."""
     from spurlens.results.comparison import compare
     from spurlens.results.sentences import HARD_GROUP
+    from spurlens.store.effects import ComparedPair
     from spurlens.store.rows import ComparedClass
 
     if len(prompt_sets) == 1 and a == b:
@@ -82,8 +84,14 @@ def compare(
                 bold=True,
             )
             show_grid(headings, map(_compared, group), numeric=range(3, 12))
-        say()
-        say_wrapped(f"{HARD_GROUP} B - A is a 95% interval. A gap also shrinks when B gets worse.")
+        if compared.classes.rows:
+            say()
+            also = "B - A is a 95% interval. A gap also shrinks when B gets worse."
+            say_wrapped(f"{HARD_GROUP} {also}")
+        if compared.pairs:
+            show_compared(compared.pairs.typed(ComparedPair))
+    elif compared.pairs and compared.pairs.rows and not compared.classes.rows:
+        show_table(compared.pairs, style)
     else:
         show_table(compared.classes, style)
     _print_missing_work(compared.commands)

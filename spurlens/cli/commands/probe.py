@@ -35,12 +35,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="Images of a group to edit in each experiment.",
 )
-@click.option(
-    "--cutouts",
-    "folder",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Add these cut-outs first: a folder for each cue, as `cutouts export` writes them.",
-)
+@options.cutout_folder
 @options.witness
 @options.limit
 @options.ranked_by

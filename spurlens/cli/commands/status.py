@@ -30,7 +30,11 @@ def status(store: "Store") -> None:
     sections = {
         "Datasets": [
             f"{row.dataset}: {counted(row.images, 'image')}, "
-            f"{counted(row.classes, 'class')}, {row.present:,} present labels"
+            + (
+                f"{counted(row.classes, 'class')}, {row.present:,} present labels"
+                if row.classes
+                else "no labels"
+            )
             for row in state.datasets
         ],
         "Scores": [
@@ -45,6 +49,12 @@ def status(store: "Store") -> None:
             for row in state.studies
         ],
         "Probes": _probes(state.probes),
+        "Sweeps": [
+            f"{row.model} on {row.dataset}, {counted(len(row.classes), 'class')} and "
+            f"{counted(len(row.cues), 'cue') if row.cues else 'any cue'}: "
+            + ("finished" if row.finished else "pending")
+            for row in state.swept.sweeps
+        ],
         "Answers": [_answers(row) for row in state.judges],
         "Failed questions, asked again by the next run": [
             f"{row.model}: {row.questions:,} x {row.problem}" for row in state.failures

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from spurlens.defaults import ENOUGH_CUTOUTS
 from spurlens.errors import SpurlensError
 from spurlens.models.protocols import Detector, Unloaded
 from spurlens.names import cue_name
@@ -51,7 +52,7 @@ def make_cutouts(
         sources = [dataset] if dataset else sorted(datasets.folders(db))
         cue_lists.intern(db, names)
     for source in sources:
-        search(checker, detector, source, names)
+        search(checker, detector, source, names, ENOUGH_CUTOUTS)
     with store.read() as db:
         checked = [
             each.cue

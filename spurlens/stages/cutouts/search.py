@@ -25,7 +25,7 @@ def search(
     detector: Finder | None,
     dataset: str,
     cues: Sequence[str],
-    enough: int = ENOUGH_CUTOUTS,
+    enough: int,
 ) -> None:
     """Start with what is known, and scan more pictures while a cue has too few cut-outs."""
     with checker.store.read() as db:

@@ -21,6 +21,7 @@ from spurlens.store import Session, Store, audits, identities, probes
 from spurlens.store.answers.plans import Plan
 from spurlens.store.findings.chosen import Chosen
 from spurlens.store.identities import Known
+from spurlens.store.ingest import datasets
 from spurlens.store.rows import Audit, Gap, Probe
 from spurlens.summary import Summary
 
@@ -51,6 +52,7 @@ class Probes(Design):
 
     def prepare(self, judge: Identity) -> None:
         with self.store.read() as db:
+            datasets.require_labels(db, self._scope.dataset)
             name = _audited_judge(self.store, db, judge).name
             found = Chosen(db, self._scope, name).audits()
             self._ranker, ranked = _ranked_by(db, self._detector, found)

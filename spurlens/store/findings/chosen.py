@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from spurlens.scope import Scope
-from spurlens.store import identities
+from spurlens.store import effects, identities
 from spurlens.store.audits import prompt_sets
 from spurlens.store.database.session import Row, Session, Table, Typed, statement
 from spurlens.store.ingest import datasets
@@ -58,8 +58,10 @@ class Chosen:
     def __init__(
         self, db: Session, scope: Scope, model: str | None = None, detector: str | None = None
     ) -> None:
-        if scope.classes or scope.dataset is not None:
-            datasets.classes_in(db, scope)
+        if scope.dataset is not None:
+            datasets.require_dataset(db, scope.dataset)
+        if scope.classes and (unswept := set(scope.classes) - effects.swept_classes(db)):
+            datasets.classes_in(db, Scope(sorted(unswept), dataset=scope.dataset))
         self.db, self.scope = db, scope
         self.model = None if model is None else identities.named(db, "judge", model).name
         self.detector = (

@@ -1,0 +1,109 @@
+"""Finds the things that a sweep pastes, and their cut-outs."""
+
+from collections import defaultdict
+
+from spurlens.defaults import ENOUGH_CUTOUTS, FEWEST_CUTOUTS
+from spurlens.errors import SpurlensError
+from spurlens.language.naming import other_names
+from spurlens.language.vocabulary import builtin_classes, builtin_cues
+from spurlens.names import cue_name
+from spurlens.stages.cutouts.files import intact
+from spurlens.stages.cutouts.ranked_boxes import BoxChecker
+from spurlens.stages.cutouts.search import (
+    FIRST_SCANNED,
+    Finder,
+    cut_out,
+    id_of,
+    scan,
+    scan_depths,
+    search,
+)
+from spurlens.stages.sweeps.order import pairs_of
+from spurlens.store import Session, Store, cues, cutouts, sweeps
+from spurlens.store.cutouts import StoredCutout, Wanted
+from spurlens.store.ingest import datasets
+from spurlens.store.sweeps import Order
+
+ENOUGH_THINGS = 24  # with fewer, more pictures are scanned
+FEW_CUES = 6  # are all put to the test, with no screen
+CONFIRMING_CUTOUTS = 12  # of a cue, at most
+_SCANNED_FOR_THINGS = 600  # pictures, at first
+
+Things = dict[str, list[StoredCutout]]
+
+
+def find_things(checker: BoxChecker, detector: Finder | None, order: Order) -> Things:
+    """A cue that the user named is among them even if it has no cut-outs."""
+    store = checker.store
+    with store.write() as db:
+        names, words = candidates(db, order), words_to_scan(db, order)
+        size = len(datasets.image_ids(db, order.dataset))
+    if order.cues:
+        if detector and words:
+            scan(checker, detector, order.dataset, words, first_scan(order))
+        enough = CONFIRMING_CUTOUTS if len(order.cues) <= FEW_CUES else ENOUGH_CUTOUTS
+        search(checker, detector, order.dataset, order.cues, enough)
+        return things_at_hand(store, order, names)
+    things = things_at_hand(store, order, names)
+    for depth in scan_depths(size, first_scan(order)):
+        if detector:
+            scan(checker, detector, order.dataset, words, depth)
+        finder = id_of(store, detector)
+        with store.read() as db:
+            likely = sweeps.promising(db, order.dataset, finder, names, FEWEST_CUTOUTS)
+        if not checker.examiners.required_digest:  # a named witness checks them all again
+            likely = [cue for cue in likely if len(things.get(cue, ())) < ENOUGH_CUTOUTS]
+        if likely:
+            cut_out(checker, [Wanted(order.dataset, cue, finder) for cue in likely])
+            things = things_at_hand(store, order, names)
+        if len(things) >= ENOUGH_THINGS or not detector:
+            break
+    if not things:
+        raise SpurlensError(
+            f"The pictures of {order.dataset} offer {FEWEST_CUTOUTS} checked cut-outs of nothing. "
+            "Use more pictures, or supply your own cut-outs with --cutouts DIR."
+        )
+    return things
+
+
+def first_scan(order: Order) -> int:
+    return FIRST_SCANNED if order.cues else _SCANNED_FOR_THINGS
+
+
+def candidates(db: Session, order: Order) -> list[str]:
+    """The named cues, or else all that is worth looking for. A thing has only its first name."""
+    if order.cues:
+        return list(order.cues)
+    lists = cues.active(db)
+    names = [
+        *sorted(cutouts.given_by_user(db)),
+        *map(cue_name, sweeps.classes_of(db, order.dataset)),
+        *sweeps.cues_cut_from(db, order.dataset),
+        *(cue for own in order.classes for cue in lists.get(own.name, builtin_cues(own.name))),
+        *builtin_classes(),
+    ]
+    kept: dict[str, None] = {}
+    for name in names:
+        if kept.keys().isdisjoint(other_names(name)) and pairs_of(order, [name]):
+            kept[name] = None
+    return list(kept)
+
+
+def words_to_scan(db: Session, order: Order) -> list[str]:
+    """The things and the classes that no label places. The classes steer the backgrounds."""
+    things = candidates(db, order)
+    classes = {cue_name(each.name): each.word for each in order.classes}
+    cues.intern(db, [*things, *classes, *classes.values()])
+    labelled = cutouts.fully_labelled(db, order.dataset)
+    unplaced = {word for name, word in classes.items() if name not in labelled}
+    return sorted(unplaced | (set(things) - labelled))
+
+
+def things_at_hand(store: Store, order: Order, names: list[str]) -> Things:
+    with store.read() as db:
+        distinct, wanted = sweeps.distinct_cutouts(db, order.dataset), set(names)
+        listed = [each for each in cutouts.listed(db) if each.cutout_id in distinct]
+    found = defaultdict(list)
+    for each in intact(store, [e for e in listed if e.cue in wanted and not e.went_out]):
+        found[each.cue].append(each)
+    return {cue: found[cue] for cue in names if order.cues or len(found[cue]) >= FEWEST_CUTOUTS}

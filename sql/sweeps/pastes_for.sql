@@ -1,0 +1,8 @@
+-- The rows of usable_pastes with each judge_id of the named table, unless that judge may have been
+-- trained on the background or the cut-out.
+create or replace macro pastes_for(asked) as table
+select own.judge_id, usable_pastes.*
+from (select distinct judge_id from query_table(asked)) as own
+cross join usable_pastes
+anti join trained_on using (judge_id, image_id)
+anti join (select judge_id, image_id as donor_id from trained_on) using (judge_id, donor_id);

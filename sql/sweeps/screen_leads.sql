@@ -1,0 +1,23 @@
+-- The pairs of $pairs that lead the screen, the strongest first. This only chooses what to confirm.
+--
+-- Strength is the rise in log-odds over its standard error. The spread is the class's or the pair's own,
+-- whichever is larger, so that neither a quiet pair nor one wild picture leads by luck.
+with per_pair as (
+    select
+        class, cue_id,
+        avg(lean_with - lean_without) as effect,
+        avg(rise_in_odds) as rise,
+        count(rise_in_odds) as backgrounds,
+        var_samp(rise_in_odds) as variance
+    from sweep_answers($pairs)
+    group by class, cue_id
+)
+
+select
+    class, cue,
+    round(rise / sqrt(greatest(variance, avg(variance) over (partition by class), 1e-9) / backgrounds), 6)
+        as strength
+from per_pair
+join cues using (cue_id)
+qualify strength >= 2.5 and effect >= 0.05
+order by strength desc, class, cue;
