@@ -19,7 +19,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from spurlens import Request, SpurlensError
 from spurlens.language.answers import CUT_OFF
-from spurlens.models.local import families, memory
+from spurlens.models.local import families, memory, packed_attention
 from spurlens.models.local.checkpoints import pin
 from spurlens.models.local.judge import LocalJudge
 from spurlens.models.protocols import Failure
@@ -123,6 +123,20 @@ def test_packed_logits_equal_the_plain_forward_pass(tiny, family, attention):
     assert [given["attention_mask"].is_floating_point() for given in passes] == [
         attention == "eager"
     ]
+
+
+@pytest.mark.parametrize("family", PACKED)
+def test_attention_in_blocks_gives_the_same_logits(tiny, family, monkeypatch):
+    blocks, whole = [], packed_attention.in_blocks
+
+    def counted(attend, *tensors):
+        return whole(lambda *part: blocks.append(part[0].shape[2]) or attend(*part), *tensors)
+
+    monkeypatch.setattr(packed_attention, "BLOCK", 3)
+    monkeypatch.setattr(packed_attention, "in_blocks", counted)
+    logits = judge_of(tiny(family)).next_token_logits(REQUESTS)
+    assert_same_logits(logits, plain_logits(tiny(family)))
+    assert max(blocks) == 3
 
 
 def test_llava_packs_only_over_tested_language_models(tiny):

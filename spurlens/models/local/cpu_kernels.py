@@ -10,6 +10,7 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 from spurlens.models.local.hardware import cpu_has
+from spurlens.models.local.packed_attention import in_blocks
 
 # The packed layers call private operations of torch, which any release may change.
 TESTED_TORCH = ("2.14",)
@@ -98,7 +99,7 @@ def _attend(
     are twice as fast, as long as each block of scores stays in the cache."""
     batch, heads, length, width = query.shape
     if mask is not None and length == key.shape[2]:
-        return _attend_masked(query * rest["scaling"], key, value, mask), None
+        return in_blocks(_attend_masked, query * rest["scaling"], key, value, mask), None
     if mask is not None or getattr(module, "is_causal", False):
         return sdpa_attention_forward(module, query, key, value, mask, **rest)
     queries, keys, values = (

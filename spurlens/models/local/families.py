@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from spurlens.models.local.cpu_kernels import ATTENTION
+from spurlens.models.local import cpu_kernels, packed_attention
 from spurlens.models.local.packing import pack
 
 # The families that can be packed, by the axes of their position ids. All of them are tested.
@@ -14,6 +14,9 @@ _ONE_AXIS = ("idefics3", "mllama")
 # LLaVA wraps any language model. Only these are known to follow a custom attention mask exactly.
 _WRAPPERS = ("llava", "llava_next")
 _WRAPPED = ("llama", "mistral", "qwen2")
+
+# Flash attention does not accept a custom mask.
+_TAKE_A_MASK = ("sdpa", "eager", cpu_kernels.ATTENTION, packed_attention.ATTENTION)
 
 # What processors give for each token, besides its id.
 _PER_TOKEN = ("mm_token_type_ids", "token_type_ids", "cross_attention_mask")
@@ -28,8 +31,7 @@ FIXED_OPTIONS = {
 
 def can_pack(config: Any) -> bool:
     text = config.get_text_config()
-    # Flash attention does not accept a custom mask.
-    if text._attn_implementation not in ("sdpa", "eager", ATTENTION):
+    if text._attn_implementation not in _TAKE_A_MASK:
         return False
     if config.model_type in _WRAPPERS:
         return text.model_type in _WRAPPED

@@ -6,7 +6,8 @@ import torch
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from spurlens.identity import Identity
-from spurlens.models.local import checkpoints, cpu_kernels, memory
+from spurlens.models.local import checkpoints, cpu_kernels, memory, packed_attention
+from spurlens.models.local.families import can_pack
 from spurlens.models.local.whole_models import load_complete
 
 _PROCESSOR_FILES = ("processor_config.json", "preprocessor_config.json")
@@ -35,6 +36,9 @@ def load_model(identity: Identity, device: torch.device, *, spread: bool) -> Any
             cpu_kernels.speed_up(tower)
         if language.config.model_type == "llama" and not _is_adapted(language):
             cpu_kernels.speed_up_language(language)
+    text = model.config.get_text_config()
+    if device.type == "cpu" and text._attn_implementation == "sdpa" and can_pack(model.config):
+        text._attn_implementation = packed_attention.ATTENTION
     return model
 
 
