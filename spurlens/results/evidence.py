@@ -1,19 +1,31 @@
 """The pictures behind a gap, with what the model said of each. The TUI and the report share it."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean, median
 from typing import TYPE_CHECKING, NamedTuple
 
 from spurlens.store import Store
+from spurlens.store.effects import Effect
 from spurlens.store.groups import StoredMember, members
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 OUTCOMES = ("wrong", "unclear", "right")  # the worst first
+# How a grid shows each state of a cell, and what that means. None needs colour to be read.
+CELL_LEGEND = {
+    "confirmed": ("●25", "confirmed"),
+    "inconclusive": ("?12", "inconclusive"),
+    "ruled out": ("○", "ruled out"),
+    "unmeasured": ("n/a", "unmeasured"),
+    "pending": ("…", "pending"),
+    "screened": ("· (12)", "only screened, which decides nothing"),
+}
+_FAINTEST_LEAD = 0.05  # below this, a screened cell shows no figure
 
 
 class Exchange(NamedTuple):
@@ -25,6 +37,10 @@ class Exchange(NamedTuple):
     @property
     def short_question(self) -> str:
         return self.question.removesuffix(" Answer with 'Yes' or 'No'.")
+
+    @property
+    def is_bare_answer(self) -> bool:
+        return self.response.strip(" .\n").lower() == self.answer
 
 
 class Member(StoredMember):
@@ -69,12 +85,35 @@ class Member(StoredMember):
 
     def picture(self, longest_side: int) -> "Image":
         """What the model was shown, made smaller. Raises UnreadableImage."""
-        from spurlens.imaging.alterations import altered
-        from spurlens.imaging.pictures import load_picture
+        return _made_again(self, longest_side)
 
-        picture = load_picture(self.path, self.content_hash, at_least=longest_side)
-        picture.thumbnail((longest_side, longest_side))
-        return altered(picture, self.recipe, Path(self.folder))
+
+@dataclass(frozen=True)
+class PastedPicture:
+    """A background with something pasted in by a sweep, and what the model said of it."""
+
+    folder: str
+    image: str
+    content_hash: str
+    recipe: str
+    exchange: Exchange
+
+    @property
+    def path(self) -> Path:
+        return Path(self.folder, self.image)
+
+    def picture(self, longest_side: int) -> "Image":
+        """What the model was shown, made smaller. Raises UnreadableImage."""
+        return _made_again(self, longest_side)
+
+
+def _made_again(shown: Member | PastedPicture, longest_side: int) -> "Image":
+    from spurlens.imaging.alterations import altered
+    from spurlens.imaging.pictures import load_picture
+
+    picture = load_picture(shown.path, shown.content_hash, at_least=longest_side)
+    picture.thumbnail((longest_side, longest_side))
+    return altered(picture, shown.recipe, Path(shown.folder))
 
 
 def evidence(
@@ -95,6 +134,25 @@ def evidence(
     for group in found.values():
         group.sort(key=lambda member: (-member.mistakes, -member.unclear, member.rank, member.side))
     return found
+
+
+def cell_state(effect: Effect) -> str:
+    """The standing, or why there is none."""
+    return effect.standing or ("screened" if effect.complete else "pending")
+
+
+def cell_mark(effect: Effect) -> str:
+    """What stands for the effect in a grid. A figure is in points."""
+    rise = effect.effect or 0
+    figure = math.floor(100 * rise + 0.5)  # a half is rounded up, as in the effect's reason
+    match state := cell_state(effect):
+        case "confirmed":
+            return f"●{figure}{'!' if effect.warnings else ''}"
+        case "inconclusive":
+            return f"?{figure}"
+        case "screened":
+            return f"({figure})" if rise >= _FAINTEST_LEAD else "·"
+    return CELL_LEGEND[state][0]
 
 
 class SizeBand(NamedTuple):

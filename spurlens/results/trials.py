@@ -1,13 +1,21 @@
-"""The pictures of an experiment, each beside its edits. The TUI and the report share them."""
+"""The pictures of a probe or a sweep, with the cue and without. The TUI and report share them."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from spurlens.experiments import KINDS
-from spurlens.results.evidence import Member
-from spurlens.store import Store
+from spurlens.results.evidence import Exchange, Member, PastedPicture
+from spurlens.store import Store, effects
+from spurlens.store.effects import Effect
 from spurlens.store.groups import arms
+
+# By stage, for the picture with the cue and the one without.
+SWEEP_CAPTIONS = {
+    "screen": ("Pasted in, among other things", "Only other things"),
+    "confirm": ("Pasted in", "Control"),
+}
 
 
 @dataclass(frozen=True)
@@ -65,3 +73,42 @@ def trials(
 def _order(trial: Trial) -> tuple[object, ...]:
     moved = trial.moved if trial.tests_cue else 0
     return list(KINDS).index(trial.experiment), -moved, trial.original.rank, trial.original.side
+
+
+@dataclass(frozen=True)
+class SweptTrial:
+    cutout_id: int
+    with_cue: PastedPicture
+    without_cue: PastedPicture
+
+    @property
+    def pictures(self) -> tuple[PastedPicture, PastedPicture]:
+        return self.with_cue, self.without_cue
+
+
+@dataclass
+class SweptTrials:
+    """The first trials of an effect, and how many it has."""
+
+    first: list[SweptTrial]
+    answered: int
+
+
+def swept_trials(
+    store: Store, wanted: Sequence[Effect], images: Path | None = None, most: int | None = None
+) -> list[SweptTrials]:
+    """For each effect, in the order in which they were made, so that the first are a fair sample.
+
+    `images` stands in for the dataset's folder, if that has moved.
+    """
+    with store.read() as db:
+        stored = effects.pictures_of(db, wanted, most)
+    folders = {each: str(images or store.located(each)) for each in {row.folder for row in stored}}
+    found = [SweptTrials([], 0) for _ in wanted]
+    for row in stored:
+        file = folders[row.folder], row.image, row.content_hash
+        with_cue = PastedPicture(*file, row.with_recipe, Exchange(*row.with_reply))
+        without_cue = PastedPicture(*file, row.without_recipe, Exchange(*row.without_reply))
+        found[row.place].first.append(SweptTrial(row.cutout_id, with_cue, without_cue))
+        found[row.place].answered = row.answered
+    return found

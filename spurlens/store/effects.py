@@ -66,16 +66,16 @@ class AskedSweep:
 class PairOfPictures:
     """One background with the cue and without it, and the judge's answers."""
 
+    place: int  # of its effect, among those that were asked for
+    answered: int  # how many pairs that effect has
     cutout_id: int
     folder: str
     image: str
     content_hash: str
     with_recipe: str
     without_recipe: str
-    yes_with: bool
-    yes_without: bool
-    p_yes_with: float | None
-    p_yes_without: float | None
+    with_reply: tuple[str, str, str, float | None]  # question, response, answer and P(yes)
+    without_reply: tuple[str, str, str, float | None]
 
 
 @dataclass(frozen=True)
@@ -117,10 +117,17 @@ def in_scope(db: Session, scope: Scope, judges: Sequence[int] = ()) -> Table:
     )
 
 
-def pictures_of(db: Session, effect: Effect) -> list[PairOfPictures]:
-    given = {"judge": effect.judge_id, "class": effect.class_, "stage": effect.stage}
-    sql = statement("sweeps/pair_pictures")
-    return db.fetch(PairOfPictures, sql, dataset=effect.dataset, cue=effect.cue, **given)
+def pictures_of(
+    db: Session, wanted: Sequence[Effect], most: int | None = None
+) -> list[PairOfPictures]:
+    """The first `most` answered pairs of each effect, in the order in which they were made."""
+    names = dict.fromkeys(("dataset", "class", "cue", "stage"), "string")
+    db.offer(
+        "wanted_effects",
+        {"place": "int32", "judge_id": "int32", **names},
+        ((n, e.judge_id, e.dataset, e.class_, e.cue, e.stage) for n, e in enumerate(wanted)),
+    )
+    return db.fetch(PairOfPictures, statement("sweeps/pair_pictures"), most=most)
 
 
 def compared(db: Session, scope: Scope, a: int, b: int) -> Table:
