@@ -11,6 +11,7 @@ from spurlens.store import Store
 
 from .background import OverviewLoader
 from .screens.findings import FindingsScreen
+from .screens.grid import GridScreen
 from .screens.keys import KeysScreen
 from .screens.page import Page
 from .screens.progress import ProgressScreen
@@ -24,6 +25,7 @@ class Browser(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (130, "wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("g", "grid", "Grid of a sweep", show=False),
         Binding("p", "progress", "Progress", show=False),
         Binding("s", "sql", "SQL", show=False),
         Binding("question_mark", "keys", "Keys"),
@@ -40,7 +42,12 @@ class Browser(App[None]):
 
     def on_mount(self) -> None:
         loader = self._loader or OverviewLoader(self.store)
-        self.push_screen(FindingsScreen(self.store, self.images, loader))
+        self._findings = FindingsScreen(self.store, self.images, loader)
+        self.push_screen(self._findings)
+
+    def action_grid(self) -> None:
+        if not isinstance(self.screen, GridScreen):
+            self.push_screen(GridScreen(self.store, self.images, self._findings.loader))
 
     def action_progress(self) -> None:
         self._visit(ProgressScreen)

@@ -31,9 +31,11 @@ class CutoutsScreen(Page):
         Binding("u", "reject(True)", "Put back"),
     ]
 
-    def __init__(self, store: Store, images: Path | None, cue: str) -> None:
+    def __init__(
+        self, store: Store, images: Path | None, cue: str, first_selected: int | None = None
+    ) -> None:
         super().__init__(store, images)
-        self._cue = cue
+        self._cue, self._first_selected = cue, first_selected
         self._cutouts: list[StoredCutout] = []
 
     def compose(self) -> ComposeResult:
@@ -60,7 +62,10 @@ class CutoutsScreen(Page):
 
     def _show(self, read: list[StoredCutout]) -> None:
         table = self.query_one(DataTable)
-        place, self._cutouts = table.cursor_row, read
+        place, ids = table.cursor_row, [each.cutout_id for each in read]
+        if not self._cutouts and self._first_selected in ids:
+            place = ids.index(self._first_selected)
+        self._cutouts = read
         checked = counted(sum(not each.rejected for each in read), "checked cut-out")
         self.write("#title", cell(self._cue, style="bold") + plain(f"  {checked}"))
         fill(table, map(Text, _HEADINGS), map(_row, read))

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Footer, Input, Static
 
-from spurlens.names import class_name
+from spurlens.names import class_name, counted
 from spurlens.results.formats import flagged, points
 from spurlens.results.overview import Overview
 from spurlens.results.sentences import advice, explained_warnings, headline, why_no_finding
@@ -23,6 +23,7 @@ from .cues import CuesScreen
 from .cutouts import CutoutsScreen
 from .evidence import EvidenceScreen
 from .experiment import ExperimentScreen
+from .grid import GridScreen
 from .page import LOADING, Page
 from .progress import ProgressScreen
 from .review import ReviewScreen
@@ -63,7 +64,7 @@ class FindingsScreen(Page):
 
     def __init__(self, store: Store, images: Path | None, loader: OverviewLoader) -> None:
         super().__init__(store, images)
-        self._loader, self._first_load = loader, True
+        self.loader, self._first_load = loader, True
         self._found: Overview | None = None
         self._rows: list[Row] = []
         self._selected_id: int | None = None
@@ -77,10 +78,10 @@ class FindingsScreen(Page):
         yield Footer(compact=True)
 
     def on_screen_resume(self) -> None:
-        if self._loader.outdated:
+        if self.loader.outdated:
             self.action_reload()
         elif self._found is None:
-            self.fetch(self._loader.future.result, self._loaded)
+            self.fetch(self.loader.future.result, self._loaded)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._draw)
@@ -91,14 +92,17 @@ class FindingsScreen(Page):
         self.query_one(DataTable).clear()
         self.write("#title", plain(LOADING))
         self.write("#detail", Text())
-        self._loader = OverviewLoader(self.store)
-        self.fetch(self._loader.future.result, self._loaded)
+        self.loader = OverviewLoader(self.store)
+        self.fetch(self.loader.future.result, self._loaded)
 
     def _loaded(self, found: Overview | None) -> None:
         self._found = found
-        self.write("#title", plain("No audit yet. Press p for the next command."))
+        self.write("#title", plain("No audit yet. Press p for the next command.") + _sweeps(found))
         if self._first_load and not (found and found.findings) and self.is_current:
-            self.app.push_screen(ProgressScreen(self.store, self.images))
+            if found and found.swept.sweeps and not found.audits:
+                self.app.push_screen(GridScreen(self.store, self.images, self.loader))
+            else:
+                self.app.push_screen(ProgressScreen(self.store, self.images))
         self._first_load = False
         self._draw()
 
@@ -111,7 +115,7 @@ class FindingsScreen(Page):
         rows += [Row(each, None) for each in (*self._found.pending, *self._found.skipped)]
         states = [row.state for row in rows]
         counts = ", ".join(f"{states.count(name)} {name}" for name in dict.fromkeys(states))
-        self.write("#title", Text("Findings  ", "bold") + plain(counts))
+        self.write("#title", Text("Findings  ", "bold") + plain(counts) + _sweeps(self._found))
 
         words = class_name(self.query_one(Input).value).split()
         self._rows = [row for row in rows if _matches(row, words)]
@@ -170,6 +174,13 @@ class FindingsScreen(Page):
 
     def _selected(self) -> Row | None:
         return self._rows[self.query_one(DataTable).cursor_row] if self._rows else None
+
+
+def _sweeps(found: Overview | None) -> Text:
+    if not (found and found.swept.sweeps):
+        return Text()
+    confirmed = counted(len(found.swept.confirmed), "pair")
+    return Text(f"  Sweeps have confirmed {confirmed}: press g.")
 
 
 def _matches(row: Row, words: list[str]) -> bool:

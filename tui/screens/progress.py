@@ -18,7 +18,8 @@ from .page import Page
 
 POLL_SECONDS = 1.0
 _STAGES = ("ingest", "score", "judge")
-_LATER_STAGES = ("mine", "check", "cut", "erase", "probe")  # shown once they have run
+# These are shown once they have run.
+_LATER_STAGES = ("mine", "check", "cut", "erase", "probe", "screen", "confirm", "outside")
 
 
 class ProgressScreen(Page):

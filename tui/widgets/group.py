@@ -78,8 +78,7 @@ def _row(member: Member) -> list[Text]:
 def _exchange(exchange: Exchange, room: int) -> Text:
     """A question and its response, cut so that the other questions stay in view."""
     question = exchange.short_question
-    is_bare_answer = exchange.response.strip(" .\n").lower() == exchange.answer
-    notes = "" if is_bare_answer else f" ({exchange.answer})"
+    notes = "" if exchange.is_bare_answer else f" ({exchange.answer})"
     notes += "" if exchange.p_yes is None else f" (P(yes) {exchange.p_yes:.2f})"
     response = cell(exchange.response.strip(), max(12, room - len(question + notes)), "bold")
     return plain(f"{question} ", "dim") + response + plain(notes)
