@@ -1,5 +1,6 @@
 """Reads what a report states, and arranges it by finding, by class and by pair of models."""
 
+import json
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,9 +12,10 @@ from spurlens.results.comparison import compare
 from spurlens.results.overview import Overview, overview_of
 from spurlens.results.redaction import Redaction
 from spurlens.results.sentences import Advice, advice
+from spurlens.results.sweeps import Grid
 from spurlens.scope import Scope
 from spurlens.steps import lines
-from spurlens.store import Store
+from spurlens.store import Session, Store, identities
 from spurlens.store.findings.chosen import Chosen, Coverage, LeftOut, UsedModel
 from spurlens.store.rows import ComparedClass, Finding, Gap, Probe
 
@@ -55,6 +57,15 @@ class Contents:
     redaction: Redaction
 
     @cached_property
+    def grids(self) -> list[Grid]:
+        return self.found.swept.grids
+
+    @property
+    def whole(self) -> bool:
+        """Whether something was audited or swept, and nothing in scope is pending or skipped."""
+        return bool(self.audits or self.grids) and not (self.found.steps or self.found.skipped)
+
+    @cached_property
     def leading(self) -> list[FinishedAudit]:
         """The findings that the report opens with: the strongest, and one of each task."""
         notable = [each for each in self.audits if each.finding.standing != "inconclusive"]
@@ -78,9 +89,20 @@ def gather(store: Store, scope: Scope, model: str | None, detector: str | None) 
     with store.read() as db:
         chosen = Chosen(db, scope, model, detector)
         found = overview_of(chosen, every_cue=True)
-        record = chosen.coverage(), chosen.models_used(), chosen.left_out(), Redaction(store, db)
+        used = [*_swept_models(db, found), *chosen.models_used()]
+        record = chosen.coverage(), used, chosen.left_out(), Redaction(store, db)
     audits, pairs = _audits(found, store), _pairs(store, found, scope, detector)
     return Contents(found, audits, pairs, lines(found.steps, store.path), narrowed_to, *record)
+
+
+def _swept_models(db: Session, found: Overview) -> list[UsedModel]:
+    """Those that have no audit in scope."""
+    ids = {each.judge_id for each in found.swept.sweeps} - {each.judge_id for each in found.audits}
+    known = {each.name: each.identity for each in identities.every(db, "judge") if each.id in ids}
+    return [
+        UsedModel("model", name, own.revision, own.dtype, json.dumps(dict(own.options)))
+        for name, own in sorted(known.items())
+    ]
 
 
 def _audits(found: Overview, store: Store) -> list[FinishedAudit]:

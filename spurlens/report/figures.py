@@ -5,7 +5,7 @@ import io
 from collections import Counter
 from dataclasses import dataclass
 
-from spurlens.results.evidence import OUTCOMES, Exchange, Member
+from spurlens.results.evidence import OUTCOMES, Exchange, Member, PastedPicture
 
 
 @dataclass(frozen=True)
@@ -16,9 +16,9 @@ class Thumbnail:
     webp: str  # in base64
 
     @classmethod
-    def of(cls, member: Member, number: int, longest_side: int) -> "Thumbnail":
+    def of(cls, shown: Member | PastedPicture, number: int, longest_side: int) -> "Thumbnail":
         """Raises UnreadableImage."""
-        picture = member.picture(longest_side)
+        picture = shown.picture(longest_side)
         picture.save(data := io.BytesIO(), "WEBP", quality=60)
         return cls(number, *picture.size, base64.b64encode(data.getvalue()).decode())
 

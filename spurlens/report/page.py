@@ -13,9 +13,11 @@ from spurlens.names import counted, printable
 from spurlens.report import charts
 from spurlens.report.contents import Contents, FinishedAudit
 from spurlens.report.figures import Figure, Thumbnail
-from spurlens.results import sentences
+from spurlens.results import sentences, sweeps
 from spurlens.results.averages import side_by_side
+from spurlens.results.evidence import CELL_LEGEND, cell_mark, cell_state
 from spurlens.results.formats import between, interval, points
+from spurlens.results.trials import SWEEP_CAPTIONS
 
 
 class Page:
@@ -34,6 +36,8 @@ class Page:
             lstrip_blocks=True,
         )
         self._templates.filters.update(
+            cell_mark=cell_mark,
+            cell_state=cell_state,
             counted=counted,
             between=between,
             from_json=json.loads,
@@ -45,7 +49,10 @@ class Page:
             contents=contents,
             found=contents.found,
             charts=charts,
+            CELL_LEGEND=CELL_LEGEND,
             sentences=sentences,
+            sweeps=sweeps,
+            SWEEP_CAPTIONS=SWEEP_CAPTIONS,
             averages=side_by_side(contents.found),
             max_cues=max_cues,
             version=version("spurlens"),
@@ -57,9 +64,11 @@ class Page:
         pairs: Mapping[int, Markup] | None = None,
         thumbnails: Iterable[Thumbnail] = (),
         missing: int = 0,
+        swept: str = "",
     ) -> bytes:
         parts = {"galleries": galleries or {}, "pairs": pairs or {}, "missing": missing}
-        return self._render("report.html", thumbnails=self.embedded(thumbnails), **parts).encode()
+        embedded = self.embedded(thumbnails)
+        return self._render("report.html", thumbnails=embedded, swept=swept, **parts).encode()
 
     def gallery(self, audit: FinishedAudit, **parts: Any) -> Markup:
         return self._render("gallery.html", audit=audit, **parts)
@@ -67,8 +76,15 @@ class Page:
     def pair(self, audit: FinishedAudit, figures: Mapping[str, Figure]) -> Markup:
         return self._render("pair.html", audit=audit, figures=figures) if figures else Markup()
 
-    def embedded(self, thumbnails: Iterable[Thumbnail]) -> Markup:
-        return self._render("thumbnails.html", thumbnails=thumbnails)
+    def sweeps(self, **parts: Any) -> Markup:
+        return self._render("sweeps.html", **parts)
+
+    def swept_trial(self, **parts: Any) -> Markup:
+        return self._render("swept_trial.html", **parts)
+
+    def embedded(self, thumbnails: Iterable[Thumbnail], prefix: str = "p") -> Markup:
+        """The id of each is the prefix and its number."""
+        return self._render("thumbnails.html", thumbnails=thumbnails, prefix=prefix)
 
     def _render(self, name: str, **values: Any) -> Markup:
         return Markup(self._templates.get_template(name).render(values))

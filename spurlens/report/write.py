@@ -8,10 +8,12 @@ from spurlens.errors import SpurlensError
 from spurlens.report.contents import gather
 from spurlens.report.galleries import choose_galleries
 from spurlens.report.page import Page
+from spurlens.report.sweeps import sweep_section
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.store import Store
 
 MAX_BYTES = 14_000_000
+_SWEEP_BYTES = 4_900_000  # for the sweeps, so that a report of nothing else is under 5 MB
 _BANNER = 300  # bytes kept free for the notice that pictures are missing
 # The cues listed for each audit: all, or fewer if the text would take half of the size limit.
 _CUE_LIMITS = (None, 10, 3)
@@ -24,7 +26,9 @@ class Written:
     pictures: int
     missing: int  # pictures that could not be read
     without_gallery: int  # audits whose pictures did not fit
-    whole: bool  # whether everything in scope is audited
+    whole: bool  # whether everything in scope is audited or swept
+    sweeps: int = 0  # one for each model and dataset
+    cells_left_out: int = 0  # of the sweeps' grids, or shown without their pictures
 
 
 def write_report(
@@ -37,9 +41,10 @@ def write_report(
     images: str | Path | None = None,
     max_bytes: int = MAX_BYTES,
 ) -> Written:
-    """Write the audits in scope as one HTML file. `images` stands in for a folder that has moved.
+    """Write the results in scope as one HTML file. `images` stands in for a folder that has moved.
 
-    To fit `max_bytes` it leaves out pictures, then each audit's smallest gaps, but never an audit.
+    To fit `max_bytes` it leaves out pictures, each audit's smallest gaps and a sweep's weakest
+    things and classes, but never an audit or a confirmed pair.
     """
     target = Path(out).expanduser().resolve()
     if target == store.path or target.suffix in (".duckdb", ".example"):
@@ -55,9 +60,13 @@ def write_report(
         if (text_bytes := len(page.render())) < max_bytes / 2:
             break
     folder = None if images is None else Path(images)
-    galleries = choose_galleries(store, contents, folder, max_bytes - text_bytes - _BANNER, page)
+    room = max_bytes - text_bytes - _BANNER
+    share = min(_SWEEP_BYTES, room // 2 if contents.audits else room)
+    swept = sweep_section(store, contents.grids, folder, share, page)
+    galleries = choose_galleries(store, contents, folder, room - len(swept.html.encode()), page)
+    missing = len(galleries.missing) + swept.missing
     html = page.render(
-        galleries.by_audit, galleries.pairs, galleries.thumbnails.values(), len(galleries.missing)
+        galleries.by_audit, galleries.pairs, galleries.thumbnails.values(), missing, swept.html
     )
 
     try:
@@ -69,8 +78,10 @@ def write_report(
     return Written(
         size=len(html),
         audits=len(contents.audits),
-        pictures=len(galleries.thumbnails),
-        missing=len(galleries.missing),
+        pictures=len(galleries.thumbnails) + swept.pictures,
+        missing=missing,
         without_gallery=len(contents.audits) - len(galleries.by_audit),
-        whole=contents.found.whole,
+        whole=contents.whole,
+        sweeps=len(contents.grids),
+        cells_left_out=swept.cells_left_out,
     )

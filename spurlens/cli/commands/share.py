@@ -35,10 +35,11 @@ def report(
 
     model = results_of(store, model)
     written = write_report(store, out, scope, model=model, detector=detector, images=images)
-    say(
-        f"Wrote {out}: {counted(written.audits, 'finished audit')}, "
-        f"{counted(written.pictures, 'picture')}, {written.size / 1e6:.1f} MB."
-    )
+    held = [counted(written.sweeps, "sweep")] if written.sweeps else []
+    if written.audits or not held:
+        held.insert(0, counted(written.audits, "finished audit"))
+    held.append(counted(written.pictures, "picture"))
+    say(f"Wrote {out}: {', '.join(held)}, {written.size / 1e6:.1f} MB.")
     if written.missing:
         note(
             f"{counted(written.missing, 'picture')} could not be read. If their folder has moved, "
@@ -49,8 +50,14 @@ def report(
             f"To keep the file small, the pictures of {counted(written.without_gallery, 'audit')} "
             "are left out. Narrow it with --class, --task or --model to see them."
         )
+    if written.cells_left_out:
+        note(
+            f"To keep the file small, the pictures of {counted(written.cells_left_out, 'cell')} "
+            "are left out. Narrow it with --class or --model, or use `spurlens tui`."
+        )
     if not written.whole:
-        note("Not everything in scope is audited. See `spurlens status`.")
+        done = "finished" if written.sweeps else "audited"
+        note(f"Not everything in scope is {done}. See `spurlens status`.")
 
 
 @click.command()
