@@ -1,5 +1,6 @@
 """Prints what sweeps have found."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -19,8 +20,8 @@ def show_sweep(grid: "Grid") -> None:
     every = list(grid.cells.values())
     confirmed = [each for each in every if each.standing == "confirmed"]
     size = f"{counted(len(grid.cues), 'thing')} and {counted(len(grid.classes), 'class')}"
-    title = f"Sweep of {grid.model} on {grid.dataset}, {size}: {len(confirmed)} confirmed"
-    say(title, bold=True)
+    result = f"{len(confirmed)} confirmed" + ("" if grid.finished else " so far; not finished")
+    say(f"Sweep of {grid.model} on {grid.dataset}, {size}: {result}", bold=True)
     if len(every) <= _MOST_EXPLAINED:
         for each in every:
             _explain(each)
@@ -91,12 +92,13 @@ def _show_others(every: Sequence["Effect"]) -> None:
 
 
 def _named(effect: "Effect") -> str:
-    bound = f" (above {round(100 * (effect.ci_high or 0))} points)"
+    bound = f" (above {max(0, math.ceil(100 * (effect.ci_high or 0)))} points)"
     return f"{effect.class_} / {effect.cue}" + (bound if effect.standing == "ruled out" else "")
 
 
 def _percent(rate: float | None) -> str:
-    return "" if rate is None else f"{rate:.0%}"
+    """A half is rounded up, as in an effect's reason."""
+    return "" if rate is None else f"{math.floor(100 * rate + 0.5)}%"
 
 
 def show_compared(pairs: Sequence["ComparedPair"]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -15,8 +16,8 @@ from spurlens.report.contents import Contents, FinishedAudit
 from spurlens.report.figures import Figure, Thumbnail
 from spurlens.results import sentences, sweeps
 from spurlens.results.averages import side_by_side
-from spurlens.results.evidence import CELL_LEGEND, cell_mark, cell_state
 from spurlens.results.formats import between, interval, points
+from spurlens.results.sweeps import CELL_LEGEND, cell_mark, cell_state
 from spurlens.results.trials import SWEEP_CAPTIONS
 
 
@@ -43,6 +44,7 @@ class Page:
             from_json=json.loads,
             interval=interval,
             points=points,
+            to_json=partial(json.dumps, ensure_ascii=False),  # plain text, so that it is redacted
             some_of=some_of,
         )
         self._templates.globals.update(

@@ -144,6 +144,8 @@ def _unfinished(found: Overview, database: Path) -> list[str]:
         "With no cues": [each for each in found.skipped if each.skip_code == "no_cues"],
     }
     named = "".join(f" {cause}: {_pools(rows)}." for cause, rows in causes.items() if rows)
+    if found.swept.sweeps and not found.audits:
+        named += " A sweep can fail this gate, but only an audit can pass it."
     return [f"not everything in scope is audited.{named}{_commands(found.steps, database)}"]
 
 

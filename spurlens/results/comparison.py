@@ -15,7 +15,7 @@ from spurlens.results.blind_spots import (
 )
 from spurlens.results.entrants import judges_named, missing_sweeps, missing_work
 from spurlens.results.formats import points
-from spurlens.results.gate import GateResult, experiments_left_out
+from spurlens.results.gate import GateResult, experiments_left_out, require_auditable
 from spurlens.results.sweeps import Swept, swept_in
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.steps import lines
@@ -83,6 +83,7 @@ def compare(
         if swept.sweeps:
             compared.pairs = effects.compared(db, scope, judges[0].id, judges[1].id)
         if fail_worse is not None:
+            require_auditable(db, scope)
             compared.verdict = _gate(chosen, entrants, fail_worse, bool(steps), store.path)
             compared.verdict.failures += _grown(compared.pairs, fail_worse)
             if experiments:

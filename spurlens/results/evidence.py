@@ -1,6 +1,5 @@
 """The pictures behind a gap, with what the model said of each. The TUI and the report share it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,23 +8,12 @@ from statistics import fmean, median
 from typing import TYPE_CHECKING, NamedTuple
 
 from spurlens.store import Store
-from spurlens.store.effects import Effect
 from spurlens.store.groups import StoredMember, members
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 OUTCOMES = ("wrong", "unclear", "right")  # the worst first
-# How a grid shows each state of a cell, and what that means. None needs colour to be read.
-CELL_LEGEND = {
-    "confirmed": ("●25", "confirmed"),
-    "inconclusive": ("?12", "inconclusive"),
-    "ruled out": ("○", "ruled out"),
-    "unmeasured": ("n/a", "unmeasured"),
-    "pending": ("…", "pending"),
-    "screened": ("· (12)", "only screened, which decides nothing"),
-}
-_FAINTEST_LEAD = 0.05  # below this, a screened cell shows no figure
 
 
 class Exchange(NamedTuple):
@@ -134,25 +122,6 @@ def evidence(
     for group in found.values():
         group.sort(key=lambda member: (-member.mistakes, -member.unclear, member.rank, member.side))
     return found
-
-
-def cell_state(effect: Effect) -> str:
-    """The standing, or why there is none."""
-    return effect.standing or ("screened" if effect.complete else "pending")
-
-
-def cell_mark(effect: Effect) -> str:
-    """What stands for the effect in a grid. A figure is in points."""
-    rise = effect.effect or 0
-    figure = math.floor(100 * rise + 0.5)  # a half is rounded up, as in the effect's reason
-    match state := cell_state(effect):
-        case "confirmed":
-            return f"●{figure}{'!' if effect.warnings else ''}"
-        case "inconclusive":
-            return f"?{figure}"
-        case "screened":
-            return f"({figure})" if rise >= _FAINTEST_LEAD else "·"
-    return CELL_LEGEND[state][0]
 
 
 class SizeBand(NamedTuple):

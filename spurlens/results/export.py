@@ -9,7 +9,7 @@ import duckdb
 from spurlens.errors import SpurlensError, first_line, unknown
 from spurlens.results.formats import FORMULA
 from spurlens.results.redaction import Redaction
-from spurlens.store import Session, Store
+from spurlens.store import Session, Store, effects
 from spurlens.store.audits import prompt_sets
 from spurlens.store.sharing import FORMATS, Exports
 
@@ -18,7 +18,6 @@ VIEWS = (
     "gaps",
     "findings",
     "probes",
-    "effects",
     "model_summary",
     "cue_groups",
     "answers",
@@ -68,7 +67,7 @@ def _write_all(
     )
     exports = Exports(db, FORMULA, prompt_set, private.names, private.image_roots)
     rows = {}
-    for view in VIEWS:
+    for view in [*VIEWS, "effects"] if effects.swept_classes(db) else VIEWS:
         name = f"{view}.{format}"
         rows[name] = exports.view(view, folder / name, format)
     rows[QUESTIONS] = exports.questions(folder / QUESTIONS)

@@ -10,9 +10,10 @@ from spurlens.results.blind_spots import audit_name, blind_spots
 from spurlens.results.formats import points
 from spurlens.results.overview import Overview, overview_of
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.store import Store, identities
+from spurlens.store import Session, Store, identities
 from spurlens.store import gate as gates
 from spurlens.store.findings.chosen import Chosen
+from spurlens.store.ingest import datasets
 from spurlens.store.rows import Finding
 
 _MOST_NOTED = 5  # findings that pass as luck; more would bury the outcome
@@ -46,6 +47,7 @@ def gate(
     """
     result = GateResult()
     with store.read() as db:
+        require_auditable(db, scope)
         name = model and identities.audited_judge(db, model, exactly=True)[0].name
         chosen = Chosen(db, scope, name, detector)
         if experiments := chosen.drop_prompt_experiments():
@@ -62,6 +64,12 @@ def gate(
             _check_accuracy(result, gaps.bounds, min_accuracy)
         result.failures += blind_spots(chosen, found, gaps.bounds, store.path)
     return result
+
+
+def require_auditable(db: Session, scope: Scope) -> None:
+    """A gate rests on audits. A class that was only swept would pass it unmeasured."""
+    if scope.classes or datasets.unlabelled(db, scope.dataset):
+        datasets.classes_in(db, scope)
 
 
 def experiments_left_out(names: list[str]) -> str:

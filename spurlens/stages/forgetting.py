@@ -1,4 +1,4 @@
-"""Removes audits, a model, a detector or a dataset. What was paid for or typed in stays."""
+"""Removes audits, sweeps, a model, a detector or a dataset. What was paid for or typed in stays."""
 
 from contextlib import ExitStack
 from dataclasses import asdict, astuple, dataclass, replace
@@ -12,7 +12,7 @@ from spurlens.store.audits import prompt_sets
 from spurlens.store.forgetting import GoneAudit, Holdings
 from spurlens.store.ingest import datasets
 
-KINDS = ("audit", "model", "detector", "dataset")
+KINDS = ("audit", "sweep", "model", "detector", "dataset")
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ def forget(
     corrections: bool = False,
     dry_run: bool = False,
 ) -> Forgotten:
-    """Forget the audits in scope, or the `model`, the `detector` or the scope's dataset.
+    """Forget the audits or sweeps in scope, or the `model`, the `detector` or the scope's dataset.
 
     `answers` deletes those too, and `corrections` a dataset's corrections and exclusions.
     """
     named = {"model": model, "detector": detector, "dataset": scope.dataset}
     if kind not in KINDS:
         raise unknown("thing to forget", kind, KINDS)
-    if kind != "audit":
+    if kind not in ("audit", "sweep"):
         others = any(name for other, name in named.items() if other != kind)
         if not named[kind] or others or replace(scope, dataset=None) != EVERYTHING:
             raise SpurlensError(f"To forget a {kind}, name it and nothing else.")
@@ -67,6 +67,8 @@ def forget(
     gone = Holdings(*(was - now for was, now in zip(before, after, strict=True)))
     if kind == "audit" and not (audits or gone.rankings):
         raise SpurlensError("No audit is in that scope. `spurlens status` lists them.")
+    if kind == "sweep" and not gone.swept_classes:
+        raise SpurlensError("No sweep is in that scope. `spurlens status` lists them.")
     return Forgotten(**asdict(gone), audits=audits, corrections_kept=kept)
 
 
@@ -87,6 +89,9 @@ def _delete(
     if scope.prompt_set is not None:
         scope = replace(scope, prompt_set=prompt_sets.named(db, scope.prompt_set).name)
     judge_id = None if model is None else identities.only(db, "judge", model).id
+    if kind == "sweep":
+        forgetting.sweeps(db, scope, judge_id)
+        return []
     detector_id = None if detector is None else identities.only(db, "detector", detector).id
     audits = forgetting.audits(db, scope, judge_id, detector_id, answers=answers)
     if kind == "model" and judge_id is not None:

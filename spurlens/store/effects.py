@@ -39,6 +39,8 @@ class Effect:
     outside_rate: float | None
     on_p_yes: bool | None
     n_to_settle: int | None
+    has_run_out: bool
+    carrying: list[int]
     complete: bool
 
 
@@ -110,8 +112,7 @@ def asked(db: Session, scope: Scope, judges: Sequence[int] = ()) -> list[AskedSw
 def in_scope(db: Session, scope: Scope, judges: Sequence[int] = ()) -> Table:
     """The rows of `effects` by model, the largest first."""
     return db.table(
-        "from sweep_effects($pairs) "
-        "qualify stage = min(stage) over (partition by judge_id, dataset, class, cue_id) "
+        "with staged as (from sweep_effects($pairs)) from at_last_stage('staged') "
         "order by dataset, model, effect desc nulls last, class, cue",
         pairs=_pairs(db, scope, judges),
     )

@@ -22,10 +22,12 @@ class Holdings:
     labels: int
     corrections: int
     exclusions: int
+    swept_classes: int  # once for each sweep
 
 
 def holdings(db: Session) -> Holdings:
-    tables = ("rankings", "responses", "detections", "labels", "corrections", "exclusions")
+    tables = ["rankings", "responses", "detections", "labels", "corrections", "exclusions"]
+    tables.append("(select unnest(classes) from sweeps)")
     return Holdings(*(db.value(f"select count(*) from {table}") for table in tables))
 
 
@@ -54,10 +56,16 @@ def audits(
     return gone
 
 
+def sweeps(db: Session, scope: Scope, judge: int | None) -> None:
+    sql = statement("forgetting/forget_sweeps")
+    db.run(sql, judge=judge, dataset=scope.dataset, classes=list(scope.classes))
+
+
 def judge(db: Session, judge_id: int, *, answers: bool) -> None:
     db.run(
         "delete from sweeps where judge_id = $id;"
         "delete from swept_pairs where judge_id = $id;"
+        "delete from lost_pastes where judge_id = $id;"
         "delete from failures where judge_id = $id;"
         "delete from responses where judge_id = $id and $answers;"
         "delete from judges where judge_id = $id and $id not in (select judge_id from responses);"
@@ -71,7 +79,6 @@ def detector(db: Session, detector_id: int) -> None:
     db.run(
         "delete from detections where detector_id = $id;"
         "delete from box_checks where detector_id = $id;"
-        "delete from cutout_contents where detector_id = $id;"
         "delete from detectors where detector_id = $id",
         id=detector_id,
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal, NamedTuple
 
+from spurlens.defaults import DEFAULT_SWEPT
 from spurlens.experiments.kind import Donor
 from spurlens.imaging.alterations import Alteration
 from spurlens.language.prompts import SWEEP_PROMPT, filled
@@ -48,6 +49,11 @@ class Order:
     @property
     def screened_backgrounds(self) -> int:
         return 2 * self.n // 3
+
+    @property
+    def confirming_cutouts(self) -> int:
+        """At most. They grow with n, since the interval is over cut-outs."""
+        return max(DEFAULT_SWEPT, self.n) // 2
 
     def pair(self, name: str, cue: str) -> Pair:
         return Pair(next(each for each in self.classes if each.name == name), cue)
@@ -185,10 +191,10 @@ def save_class_kinds(db: Session, pairs: Iterable[Pair]) -> None:
     )
 
 
-def save_contents(db: Session, rows: Iterable[tuple[int, str, int, float, float]]) -> None:
-    """Each row is a cutout_id, class, detector_id, score and share."""
-    types = {"cutout_id": "int32", "class": "string", "detector_id": "int32"}
-    db.offer("new_contents", {**types, "score": "float64", "share": "float64"}, rows)
+def save_contents(db: Session, rows: Iterable[tuple[int, str, float, float]]) -> None:
+    """Each row is a cutout_id, class, score and share."""
+    types = {"cutout_id": "int32", "class": "string", "score": "float64", "share": "float64"}
+    db.offer("new_contents", types, rows)
     db.run(
         "insert into cutout_contents by name "
         "from new_contents anti join cutout_contents using (cutout_id, class)"
@@ -224,6 +230,7 @@ class Trials:
         answers.add_questions(self.db, asked)
         cues.intern(self.db, self.order.cues)
         self.db.run(statement("sweeps/begin_sweep"), **self._given)
+        self.db.run(statement("sweeps/give_up_lost_pastes"), **self._given)
 
     def finish(self) -> None:
         self.db.run(statement("sweeps/finish_sweep"), **self._given)
@@ -244,10 +251,16 @@ class Trials:
         self.db.run(statement("sweeps/save_pairs"), pairs=self._shaped(stage, pairs, chances))
 
     def plan(
-        self, store: Store, stage: Stage, pairs: Sequence[Pair], *, outside: bool = False
+        self,
+        store: Store,
+        stage: Stage,
+        pairs: Sequence[Pair],
+        *,
+        outside: bool = False,
+        at_most: bool = False,
     ) -> Plan:
-        table = self._stored(stage, pairs)
-        return Plan(store, self.db, statement("sweeps/unswept"), pairs=table, outside=outside)
+        given = {"pairs": self._stored(stage, pairs), "outside": outside, "at_most": at_most}
+        return Plan(store, self.db, statement("sweeps/unswept"), **given)
 
     def leads(self, pairs: Sequence[Pair]) -> list[Lead]:
         sql = statement("sweeps/screen_leads")

@@ -27,6 +27,8 @@ delete from swept_pairs where dataset = $dataset;
 -- The answers that are kept are of use again only with the same pictures.
 delete from sweep_pastes where dataset = $dataset and $answers;
 
+delete from lost_pastes where paste_id not in (select paste_id from sweep_pastes);
+
 delete from sweep_photographs where dataset = $dataset;
 
 delete from exclusions where dataset = $dataset and $corrections;

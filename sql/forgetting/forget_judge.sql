@@ -11,6 +11,8 @@ delete from sweeps where judge_id in (from unheard);
 
 delete from swept_pairs where judge_id in (from unheard);
 
+delete from lost_pastes where judge_id in (from unheard);
+
 delete from failures where judge_id in (from unheard);
 
 delete from judges where judge_id in (from unheard);

@@ -37,6 +37,9 @@ create table sweep_pastes (
 comment on table sweep_pastes is
     'One row per cut-out that a sweep pastes into a background. All judges are shown the same pictures.';
 
+create table lost_pastes (judge_id integer not null, paste_id integer not null);
+comment on table lost_pastes is 'One row per paste whose picture could no longer be made for a judge.';
+
 create table sweep_photographs (
     dataset varchar not null,
     class varchar not null,
@@ -51,7 +54,6 @@ comment on table class_kinds is 'One row per cue that is a swept class itself, o
 create table cutout_contents (
     cutout_id integer not null,
     class varchar not null,
-    detector_id integer not null,
     score double not null,
     share double not null
 );

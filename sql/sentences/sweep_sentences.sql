@@ -12,7 +12,7 @@ select
         when 'screened' then 'It was only screened, which decides nothing.'
         when 'carries_class' then printf(
             '%d of the %d cut-outs of ''%s'' seem to hold the class, so a yes may be right.',
-            carrying_cutouts, all_cutouts, cue)
+            len(carrying), all_cutouts, cue)
         when 'too_few_cutouts' then printf(
             'It takes %d checked cut-outs of ''%s'' without the class, and a background for each. It has %d.',
             fewest_examples(), cue, cutouts)
@@ -31,8 +31,10 @@ select
         when 'always_yes' then printf(
             'The model says yes %d%% of the time without the cue, which leaves no room for an effect.',
             points(rate_without))
-        when 'no_effect'
-            then measurement || printf(' An effect above %d points is ruled out.', ceil(100 * ci_high)::integer)
+        when 'no_effect' then measurement || case
+            when ci_high <= 0 then ' Any rise is ruled out.'
+            else printf(' A rise of over %d points is ruled out.', ceil(100 * ci_high)::integer)
+        end
         when 'within_luck' then measurement || ' That neither shows an effect nor rules one out.'
     end as reason,
     case when standing = 'confirmed' and 4 * alike_cutouts >= all_cutouts

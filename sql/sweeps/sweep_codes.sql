@@ -56,8 +56,12 @@ select
         when reason_code = 'within_luck' then 'inconclusive'
         else 'unmeasured'
     end as standing,
-    -- Twice what would only just do, to pay for the next look and to leave room for luck.
-    case when reason_code = 'within_luck' then 12 * ceil(images / 6 * greatest(
-        1, (case when effect >= 0.05 then margin / effect else (ci_high - effect) / (0.2 - effect) end) ** 2
-    ))::integer end as n_to_settle
+    -- How many times as wide the interval is as it may be. Its width falls with the root of n.
+    case when effect >= 0.05 then margin / effect else (ci_high - effect) / (0.2 - effect) end as too_wide,
+    -- Twice what would only just do, to pay for the next look and for luck, in whole dozens.
+    case when reason_code = 'within_luck'
+        then 12 * ceil(2 * images * greatest(1, too_wide ** 2) / 12)::integer
+    end as n_to_settle,
+    -- A larger n asks for half as many cut-outs as backgrounds.
+    pictures < 0.75 * images or 4 * all_cutouts < images as has_run_out
 from explained;

@@ -21,6 +21,6 @@ coded as (
 select
     dataset, model, class, cue, stage, pictures, cutouts, effect, ci_low, ci_high, p,
     standing, reason, reason_code, warnings, warning_codes,
-    rate_with, rate_without, on_p_yes, outside_pictures, outside_rate, n_to_settle, look, complete,
-    question, judge_id, cue_id
+    rate_with, rate_without, on_p_yes, outside_pictures, outside_rate, n_to_settle, has_run_out,
+    carrying, look, complete, question, judge_id, cue_id
 from sweep_sentences('coded');

@@ -5,11 +5,11 @@
 create or replace macro sweep_tallies(pairs) as table
 with per_cutout as (
     select
-        judge_id, dataset, class, cue_id, stage,
+        judge_id, dataset, class, cue_id, stage, cutout_id,
+        bool_or(carries) as carries,
         bool_and(settled) as settled,
         any_value(all_cutouts) as all_cutouts,
         any_value(fair_cutouts) as fair_cutouts,
-        any_value(carrying_cutouts) as carrying_cutouts,
         any_value(mostly_carries) as mostly_carries,
         any_value(looks_alike) as looks_alike,
         count(*) filter (is_asked) as pictures,
@@ -31,7 +31,7 @@ select
     coalesce(bool_and(settled), true) as complete,
     coalesce(any_value(all_cutouts), 0) as all_cutouts,
     coalesce(any_value(fair_cutouts), 0) as cutouts,
-    any_value(carrying_cutouts) as carrying_cutouts,
+    list_sort(coalesce(list(cutout_id) filter (carries), [])) as carrying,
     any_value(mostly_carries) as mostly_carries,
     count(*) filter (looks_alike) as alike_cutouts,
     coalesce(sum(pictures), 0)::bigint as pictures,

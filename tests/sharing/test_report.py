@@ -259,3 +259,11 @@ def test_users_text_is_escaped(hostile):
     assert f"Ranked highest for {HOSTILE}" in text_of(hostile)
     assert f"{HOSTILE} cup? No. {HOSTILE}" in text_of(hostile)
     assert "default-src 'none'; img-src data:;" in hostile
+
+
+def test_a_path_deep_in_an_option_is_not_shared(scored, tmp_path):
+    judge = ScriptedJudge(options={"templates": [{"file": f"{tmp_path}/chat.jinja"}]})
+    spurlens.judge(scored, judge, Scope(["cup"]), k=10)
+    spurlens.write_report(scored, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "chat.jinja" in page and tmp_path.name not in page

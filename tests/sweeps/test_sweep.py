@@ -11,11 +11,13 @@ import numpy as np
 import pytest
 from audits.test_stages import never_loaded
 from loopback import completion, picture_in
+from PIL import Image
 from tiles import (
     THINGS,
     TileDetector,
     TileJudge,
     TileWitness,
+    colour_of,
     pixels_of,
     shows,
     write_photographs,
@@ -197,7 +199,8 @@ def test_one_cue_gets_one_of_three_answers_on_sixty_pictures(swept):
     assert "is ruled out" in effect(swept, "dog", model="new")["reason"]
     first = effect(swept, "cat", model="new")
     assert first["n_to_settle"] >= 48
-    sweep(swept, judge, MOUSE, ["cat"], n=48)
+    cost = spurlens.estimate_sweep(swept, TileDetector(), judge, MOUSE, ["cat"], n=48)
+    assert sweep(swept, judge, MOUSE, ["cat"], n=48).done == cost.questions - 9 == 48
     second = effect(swept, "cat", model="new")
     assert (first["look"], second["look"], second["pictures"]) == (1, 2, 48)
 
@@ -236,7 +239,7 @@ def test_a_sweep_that_is_cut_short_is_no_result_and_goes_on(swept, cli):
     assert stopped.left == ["spurlens sweep --model cut --class cup --class mouse --class remote"]
     assert effect(swept, "laptop", model="cut")["standing"] is None
     assert not swept.query("from findings where model = 'cut'")
-    assert stopped.left[0] in cli("status").stdout
+    assert "0 confirmed so far; not finished" in cli("gaps", "--model", "cut").stdout
     assert sweep(swept, judge).finished
     assert effect(swept, "laptop", model="cut")["standing"] == "confirmed"
     stored = "select count(*) as n from responses join judges using (judge_id) where name = 'cut'"
@@ -267,6 +270,29 @@ def test_renamed_pictures_cost_nothing_and_still_serve_another_model(swept, tmp_
     assert sweep(swept, leaning("second"), MOUSE, ["laptop"]).finished
 
 
+def test_a_picture_that_can_no_longer_be_made_is_replaced(swept, tmp_path):
+    [control] = swept.query(
+        "select image from sweep_pastes join cues using (cue_id) join dataset_images as listed "
+        "on listed.image_id = control_image_id where cue = 'laptop' order by paste_id limit 1"
+    )
+    (tmp_path / "photos" / control["image"]).unlink()
+    assert sweep(swept, leaning("second"), MOUSE, ["laptop"]).failed
+    assert sweep(swept, leaning("second"), MOUSE, ["laptop"]).finished
+    assert effect(swept, "laptop", model="second")["pictures"] == 24
+    assert not swept.query("from failures")
+
+
+def test_the_advice_about_cut_outs_that_hold_the_class_works(swept, tmp_path):
+    spurlens.reject_cutouts(swept, effect(swept, "couch", "remote")["carrying"])
+    for shade in range(12):
+        square = Image.new("RGBA", (30, 30))
+        square.paste((*colour_of("couch", shade), 255), (3, 3, 27, 27))
+        square.save(tmp_path / f"couch-{shade}.png")
+    spurlens.add_cutouts(swept, "couch", sorted(tmp_path.glob("couch-*.png")))
+    sweep(swept, leaning(), Scope(["remote"]), ["couch"])
+    assert effect(swept, "couch", "remote")["standing"] == "ruled out"
+
+
 def test_labels_and_masks_spare_the_other_models(store, photos, tmp_path):
     spurlens.ingest(store, tmp_path / "labels.json", photos)
     scope, witness = Scope(["computer mouse", "remote"]), TileWitness()
@@ -274,6 +300,11 @@ def test_labels_and_masks_spare_the_other_models(store, photos, tmp_path):
     assert effect(store, "laptop", "computer mouse")["standing"] == "confirmed"
     assert effect(store, "couch", "remote")["reason_code"] == "carries_class"
     assert (witness.looks, witness.outlines) == (0, 0)
+    [failure, unaudited] = spurlens.gate(store, fail_above=0.1).failures
+    assert failure.startswith("computer mouse (sweep, leaning): 'laptop' is confirmed.")
+    assert "only an audit can pass it" in unaudited
+    with pytest.raises(SpurlensError, match="Unknown class 'computer mouse'"):
+        spurlens.gate(store, Scope(["computer mouse"]), fail_above=0.9)
     with pytest.raises(SpurlensError, match=r"hold the class 'tram'.*needs a detector"):
         spurlens.sweep(store, None, leaning(), Scope(["tram"]), ["laptop"])
 
@@ -292,14 +323,17 @@ def test_one_command_from_a_plain_folder_with_a_served_model(photos, served, cli
 def test_the_other_commands_know_of_it(swept, cli, tmp_path):
     said = cli("gaps", "--class", "mouse").stdout
     assert "1 confirmed" in said and "laptop" in said and "spurlens score" not in said
-    failure = cli("gaps", "--fail-above", 0.1, exits=1).stderr
-    assert "mouse (sweep, leaning): 'laptop' is confirmed" in failure
+    assert "has no labels" in cli("gaps", "--fail-above", 0.9, exits=1).stderr
     assert "leaning on photos, 3 classes and any cue: finished" in cli("status").stdout
     assert spurlens.export_results(swept, tmp_path / "out").rows["effects.parquet"] == 29
     assert "needs none" in cli("probe", "--model", "openai:m", "--revision", "1", exits=1).stderr
+    cli("forget", "detector", "tiles", "--yes")
+    assert effect(swept, "laptop")["standing"] == "confirmed"
+    assert "1 swept class" in cli("forget", "sweep", "--class", "cup", "--yes").stdout
+    assert {row["class"] for row in swept.query("from effects")} == {"mouse", "remote"}
     cli("forget", "model", "leaning", "--yes")
     assert not swept.query("from effects")
-    assert sweep(swept, leaning()).done == 0
+    assert sweep(swept, leaning(), MOUSE, ["laptop"]).done == 0
     cli("forget", "dataset", "photos", "--answers", "--yes")
     for table in ("effects", "sweeps", "sweep_pastes", "cutout_contents", "responses"):
         assert not swept.query(f"from {table}")

@@ -10,9 +10,8 @@ from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Footer, Input, Static
 
 from spurlens.names import class_name, counted
-from spurlens.results.evidence import cell_state
 from spurlens.results.overview import Overview
-from spurlens.results.sweeps import Grid
+from spurlens.results.sweeps import Grid, cell_state
 from spurlens.store import Store
 
 from ..background import OverviewLoader

@@ -2,9 +2,8 @@
 
 from rich.text import Text
 
-from spurlens.results.evidence import CELL_LEGEND, cell_mark, cell_state
 from spurlens.results.sentences import explained_warnings
-from spurlens.results.sweeps import advice, headline
+from spurlens.results.sweeps import CELL_LEGEND, advice, cell_mark, cell_state, headline
 from spurlens.store.effects import Effect
 
 from .cells import number, plain

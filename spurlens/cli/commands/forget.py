@@ -14,16 +14,17 @@ from spurlens.scope import Scope
 if TYPE_CHECKING:
     from spurlens.store import Store
 
+_yes = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
 _shared = options.together(
     click.option("--answers", is_flag=True, help="Also delete the stored answers."),
-    click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation."),
+    _yes,
     options.database,
 )
 
 
 @click.group()
 def forget() -> None:
-    """Remove an audit, a model, a detector or a dataset.
+    """Remove an audit, a sweep, a model, a detector or a dataset.
 
     It lists what it would remove and asks first. Answers are kept, so repeating an audit is free.
     """
@@ -37,6 +38,16 @@ def forget() -> None:
 def audit(**given: Any) -> None:
     """Remove the audits in a scope, with their probes and the Ks that were tried."""
     _forget("audit", **given)
+
+
+@forget.command()
+@options.scope(tasks=False)
+@click.option("--model", help="Only this model.")
+@_yes
+@options.database
+def sweep(**given: Any) -> None:
+    """Remove the sweeps in a scope. Their pictures and answers are kept."""
+    _forget("sweep", **given)
 
 
 @forget.command()
@@ -70,6 +81,7 @@ def _forget(kind: str, store: "Store", yes: bool, **given: Any) -> None:
     planned = forget(store, kind, dry_run=True, **given)
     counts = {
         "audit": len(planned.audits),
+        "swept class": planned.swept_classes,
         "ranking": planned.rankings,
         "label": planned.labels,
         "correction": planned.corrections,
@@ -77,12 +89,12 @@ def _forget(kind: str, store: "Store", yes: bool, **given: Any) -> None:
         "score": planned.scores,
         "answer": planned.answers,
     }
-    parts = [] if kind == "audit" else [f"the {kind}"]
+    parts = [] if kind in ("audit", "sweep") else [f"the {kind}"]
     parts += [counted(count, noun) for noun, count in counts.items() if count]
     say(f"This removes {', '.join(parts)}.")
     for study, audits in groupby(planned.audits, lambda audit: audit.study):
         say(f"  {study.title}: {some_of([each.class_ for each in audits], 8)}")
-    if not given["answers"]:
+    if not given.get("answers", True):
         say("The answers are kept; --answers deletes them too.")
     if planned.corrections_kept:
         say(

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from spurlens.running.examiner import NamedWitness
     from spurlens.stages.sweeps.estimate import SweepEstimate
     from spurlens.store import Store
+    from spurlens.store.ingest.datasets import Counts
 
 _READING = ("images", "name", "format", "split", "exhaustive")
 
@@ -121,6 +122,11 @@ def _read(
     from spurlens.running.image_folders import look_in
     from spurlens.stages.ingest import ingest
 
+    if source and not any(reading.values()) and (known := _ingested_from(store, source, dataset)):
+        if known.format != "pictures":  # it may have been read with flags that must not be lost
+            note(f"Using the dataset {known.dataset} as it was ingested.")
+            return known.dataset
+        reading |= {"name": known.dataset, "format": "pictures"}
     if source:
         reading["name"] = reading["name"] or dataset
         ingested = ingest(store, source, progress=progress.on_stderr(), **reading)
@@ -133,6 +139,17 @@ def _read(
     if reading["images"]:
         look_in(store, reading["images"], dataset)
     return dataset
+
+
+def _ingested_from(store: "Store", source: Path, dataset: str | None) -> "Counts | None":
+    from spurlens.store.ingest import datasets
+
+    if not store.exists:
+        return None
+    with store.read() as db:
+        every = datasets.counts(db, dataset)
+        own = [e for e in every if datasets.source_of(db, e.dataset) == store.portable(source)]
+    return own[0] if len(own) == 1 else None
 
 
 def _show_estimate(cost: "SweepEstimate", model: str) -> None:

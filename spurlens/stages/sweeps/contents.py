@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from PIL import ImageOps
 
@@ -17,7 +16,7 @@ from spurlens.running.runners import runner_for
 from spurlens.stages.cutouts.files import path_of, shape_of
 from spurlens.stages.cutouts.ranked_boxes import BoxChecker
 from spurlens.stages.cutouts.search import Finder
-from spurlens.store import Session, Store, identities, sweeps
+from spurlens.store import Session, Store, sweeps
 from spurlens.store.answers.plans import Job
 from spurlens.store.cutouts import StoredCutout
 from spurlens.store.sweeps import SweptClass
@@ -46,11 +45,9 @@ def look_inside(
     store, identity, claim = checker.store, detector.identity, detecting.claim_of(detector.identity)
     with store.claim(claim, identity.checkpoint), runner_for(detector, None) as runner:
         runner.load()
-        with store.write() as db:
-            detector_id = identities.register(db, "detector", identity)
         with recording(
             store,
-            partial(_save, detector_id),
+            _save,
             checker.summary,
             checker.progress,
             stage="check",
@@ -108,11 +105,11 @@ def _area(found: Detection) -> float:
     return float((right - left) * (bottom - top))
 
 
-def _save(detector_id: int, db: Session, outcomes: list[Outcome]) -> None:
+def _save(db: Session, outcomes: list[Outcome]) -> None:
     sweeps.save_contents(
         db,
         (
-            (each.job.cutout.cutout_id, swept.name, detector_id, score, share)
+            (each.job.cutout.cutout_id, swept.name, score, share)
             for each in outcomes
             if isinstance(each.job, _CutoutJob)
             for swept, (score, share) in zip(each.job.classes, each.results, strict=True)

@@ -96,19 +96,17 @@ class Sweep(Design):
         """Put the `certain` pairs to the test, and those of the leading things."""
         led = [self._order.pair(each.class_, each.cue) for each in leads]
         strong = {each.cue for each in leads if each.strength >= _STRONG}
-        ranked = list(dict.fromkeys(each.cue for each in leads))
-        ranked = ranked[: len(strong) + LEADING_THINGS + _RUNNERS_UP]
-        testable = self._testable([*certain, *(pair for pair in led if pair.cue in ranked)])
-        taken = [cue for cue in ranked if any(p.cue == cue and p in testable for p in led)]
-        chosen = strong | set(taken[:LEADING_THINGS])
-        # A pair that cannot be tested is recorded too, for its reason.
-        pairs = {*certain, *(p for p in led if p.cue in chosen)}
-        pairs |= {pair for pair in led if pair.cue in ranked and pair not in testable}
+        things = list(dict.fromkeys(each.cue for each in leads))
+        shortlist = things[: len(strong) + LEADING_THINGS + _RUNNERS_UP]
+        led = [pair for pair in led if pair.cue in shortlist]
+        testable = self._compose_and_check([*certain, *led])
+        pairs = {*certain, *_going_on(led, strong, testable)}
         with self._writing() as trials:
             trials.add("confirm", list(pairs), chances=max(1, len(pairs & testable)))
         return list(pairs)
 
-    def _testable(self, pairs: Sequence[Pair]) -> set[Pair]:
+    def _compose_and_check(self, pairs: Sequence[Pair]) -> set[Pair]:
+        """Returns the pairs that have enough cut-outs without the class."""
         if not pairs:
             return set()
         with self._writing() as trials:
@@ -157,3 +155,10 @@ class Sweep(Design):
     def _writing(self) -> Iterator[Trials]:
         with self.store.write() as db:
             yield Trials(db, self._order, self.judge_id)
+
+
+def _going_on(led: Sequence[Pair], strong: set[str], testable: set[Pair]) -> list[Pair]:
+    """`led` has the strongest first. One that cannot be tested goes on too, to get its reason."""
+    things = list(dict.fromkeys(pair.cue for pair in led if pair in testable))
+    chosen = strong | set(things[:LEADING_THINGS])
+    return [pair for pair in led if pair.cue in chosen or pair not in testable]

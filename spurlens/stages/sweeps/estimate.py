@@ -1,6 +1,7 @@
 """What a sweep would cost, found without keeping anything."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from math import ceil
@@ -94,20 +95,20 @@ def _jobs(
     """The pictures that are composed and unanswered, then stand-ins for those yet to be."""
     order = trials.order
     stage: Stage = "confirm" if count <= FEW_CUES else "screen"
-    composed = {each.cue for each in trials.pastes(stage)} & set(things)
-    trials.add(stage, pairs := pairs_of(order, composed))
-    yield from trials.plan(store, stage, pairs)
+    composed = Counter(each.cue for each in trials.pastes(stage) if each.counts)
+    trials.add(stage, pairs := pairs_of(order, composed.keys() & things))
+    yield from trials.plan(store, stage, pairs, at_most=True)
     if is_done:
         return
-    every, one = (
-        replace(blank, texts=[each.question for each in order.classes[:most]]) for most in (None, 1)
-    )
-    new = count - len(composed)
+    questions = [each.question for each in order.classes]
+    every_class, one_class = replace(blank, texts=questions), replace(blank, texts=questions[:1])
+    wanted = order.n if stage == "confirm" else order.screened_backgrounds
+    lacking = count * wanted - sum(min(wanted, composed[cue]) for cue in things)
     if stage == "screen":
-        yield from [every] * (ceil(new / THINGS_A_PICTURE) * order.screened_backgrounds)
-        yield from [one] * (LEADING_THINGS * 2 * order.n + OUTSIDE)
+        yield from [every_class] * ceil(lacking / THINGS_A_PICTURE)
+        yield from [one_class] * (LEADING_THINGS * (2 * order.n + OUTSIDE))
     else:
-        yield from [every] * (new * 2 * order.n) + [one] * (count * OUTSIDE)
+        yield from [every_class] * (2 * lacking) + [one_class] * (count * OUTSIDE)
 
 
 def _judge_seconds(judge: Judge, order: Order, jobs: Sequence[Job], sample: Job) -> float:

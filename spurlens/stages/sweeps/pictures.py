@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from itertools import cycle
 from math import ceil
 
@@ -10,6 +11,7 @@ import msgspec
 
 from spurlens.datasets.files.layout import relative
 from spurlens.defaults import FEWEST_CUTOUTS
+from spurlens.errors import SpurlensError
 from spurlens.experiments.collage import QUARTERS, collage
 from spurlens.experiments.kind import Control, Cutout, Tools
 from spurlens.experiments.paste import paste
@@ -19,13 +21,14 @@ from spurlens.imaging.pictures import is_intact
 from spurlens.running.threads import batches
 from spurlens.stages.cutouts.files import path_of
 from spurlens.stages.cutouts.pasting import to_paste
-from spurlens.stages.sweeps.things import CONFIRMING_CUTOUTS, Things
+from spurlens.stages.sweeps.things import SCREENING_CUTOUTS, Things
 from spurlens.store import Store, answers, sweeps
 from spurlens.store.ingest import datasets
 from spurlens.store.sweeps import Background, NewPaste, Stage, StoredPaste, Trials
 
 THINGS_A_PICTURE = 3  # in the screen
-_SCREENING_CUTOUTS = 4  # of a cue, at most
+_FEWEST_SCREENED = 5  # backgrounds
+_CONTROLS = 12  # photographs that fill the controls in turn
 _SCREENED_SHARE = 0.4  # of a small dataset, at most; the rest is kept for confirming
 
 
@@ -50,8 +53,10 @@ class Composer:
         own = self._things[cue]
         used = [each for each in own if each.cutout_id in self._used["screen"]]
         free = [each for each in own if each.cutout_id not in self._used["confirm"]]
-        spare = min(_SCREENING_CUTOUTS, max(0, len(own) - FEWEST_CUTOUTS + 1) // 2)
-        return [to_paste(self._store, each, self._folder) for each in used or free[::-1][:spare]]
+        beyond_need = max(0, len(own) - FEWEST_CUTOUTS)
+        # Confirming keeps half of those, and the ones that were found first, which are the best.
+        last = list(reversed(free))[: min(SCREENING_CUTOUTS, ceil(beyond_need / 2))]
+        return [to_paste(self._store, each, self._folder) for each in used or last]
 
     def fill_screen(self, cues: Sequence[str]) -> None:
         """Have every cue meet every background once."""
@@ -96,13 +101,19 @@ class Composer:
         chosen = dict.fromkeys(earlier)
         if len(chosen) < wanted:
             chosen |= dict.fromkeys(self._backgrounds(2 * wanted))
+        if min(len(chosen), wanted) < _FEWEST_SCREENED:
+            raise SpurlensError(
+                f"{self._order.dataset} has too few unused pictures to screen on. Add pictures, or "
+                "test each cue with --cue."
+            )
         return list(chosen)[:wanted]
 
     def _new_pairs_of_pictures(self, cue: str) -> Iterator[NewPaste]:
         n, earlier = self._order.n, [each for each in self._pastes["confirm"] if each.cue == cue]
         uses = Counter(each.cutout_id for each in earlier if each.counts)
         fresh = [each for each in self._things[cue] if each.cutout_id not in self._used["screen"]]
-        cutouts = [to_paste(self._store, e, self._folder) for e in fresh[:CONFIRMING_CUTOUTS]]
+        most = self._order.confirming_cutouts
+        cutouts = [to_paste(self._store, each, self._folder) for each in fresh[:most]]
         # With too few cut-outs, room is left for those that come later.
         wanted = min(n, len(cutouts) * ceil(n / FEWEST_CUTOUTS))
         if uses.total() >= wanted:
@@ -110,31 +121,33 @@ class Composer:
         backgrounds = self._backgrounds(2 * n + len(earlier), cue)
         taken = {each.image_id for each in earlier if each.counts}
         # The first backgrounds are the surest to lack the cue and the classes.
-        donors = backgrounds[:CONFIRMING_CUTOUTS]
-        for background, donor in zip(backgrounds, cycle(donors[1:] + donors[:1]), strict=False):
-            if background.image_id in taken or background == donor:
+        controls = cycle(backgrounds[1:_CONTROLS] + backgrounds[:1])
+        for background, control in zip(backgrounds, controls, strict=False):
+            if background.image_id in taken or background == control:
                 continue
-            for cutout in sorted(cutouts, key=lambda each: uses[each.cutout_id]):
-                if isinstance(arms := self._pasted(background, cutout, donor), Arms):
-                    uses[cutout.cutout_id] += 1
-                    with_cue, control = arms.alterations()
-                    yield NewPaste(
-                        cue,
-                        cutout.cutout_id,
-                        background.image_id,
-                        with_cue,
-                        control,
-                        donor.image_id,
-                    )
-                    break
+            least_used_first = sorted(cutouts, key=lambda each: uses[each.cutout_id])
+            tries = (self._pasted(cue, each, background, control) for each in least_used_first)
+            if made := next(filter(None, tries), None):
+                uses[made.cutout_id] += 1
+                yield made
             if uses.total() >= wanted:
                 return
 
-    def _pasted(self, background: Background, cutout: Cutout, donor: Background) -> object:
-        own = (background.image, background.content_hash, background.width, background.height)
-        photograph = Photograph(background.image_id, "", *own, False, None, None)
-        control = Control(donor.image, donor.content_hash, donor.width, donor.height, None)
-        return paste(photograph, Tools(self._folder, cutout, control))
+    def _pasted(
+        self, cue: str, cutout: Cutout, background: Background, other: Background
+    ) -> NewPaste | None:
+        """None if the cut-out does not fit."""
+        photograph = Photograph(
+            **asdict(background), folder="", present=False, regions=None, object_box=None
+        )
+        control = Control(other.image, other.content_hash, other.width, other.height, box=None)
+        arms = paste(photograph, Tools(self._folder, cutout, control))
+        if not isinstance(arms, Arms):
+            return None
+        with_cue, without_cue = arms.alterations()
+        return NewPaste(
+            cue, cutout.cutout_id, background.image_id, with_cue, without_cue, other.image_id
+        )
 
     def _backgrounds(self, most: int, cue: str | None = None) -> list[Background]:
         found = sweeps.backgrounds(self._db, self._order, self._detector, most, cue)

@@ -26,7 +26,7 @@ from spurlens.store.sweeps import Order
 
 ENOUGH_THINGS = 24  # with fewer, more pictures are scanned
 FEW_CUES = 6  # are all put to the test, with no screen
-CONFIRMING_CUTOUTS = 12  # of a cue, at most
+SCREENING_CUTOUTS = 4  # of a cue, at most
 _SCANNED_FOR_THINGS = 600  # pictures, at first
 
 Things = dict[str, list[StoredCutout]]
@@ -41,7 +41,7 @@ def find_things(checker: BoxChecker, detector: Finder | None, order: Order) -> T
     if order.cues:
         if detector and words:
             scan(checker, detector, order.dataset, words, first_scan(order))
-        enough = CONFIRMING_CUTOUTS if len(order.cues) <= FEW_CUES else ENOUGH_CUTOUTS
+        enough = order.confirming_cutouts + SCREENING_CUTOUTS * (len(order.cues) > FEW_CUES)
         search(checker, detector, order.dataset, order.cues, enough)
         return things_at_hand(store, order, names)
     things = things_at_hand(store, order, names)
@@ -56,7 +56,8 @@ def find_things(checker: BoxChecker, detector: Finder | None, order: Order) -> T
         if likely:
             cut_out(checker, [Wanted(order.dataset, cue, finder) for cue in likely])
             things = things_at_hand(store, order, names)
-        if len(things) >= ENOUGH_THINGS or not detector:
+        screenable = sum(len(own) > FEWEST_CUTOUTS for own in things.values())
+        if screenable >= ENOUGH_THINGS or not detector:
             break
     if not things:
         raise SpurlensError(

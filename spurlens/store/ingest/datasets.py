@@ -133,7 +133,7 @@ def require_labels(db: Session, name: str | None) -> None:
         names = some_of([f"'{each}'" for each in plain])
         subject = f"dataset {names} has" if len(plain) == 1 else f"datasets {names} have"
         raise SpurlensError(
-            f"The {subject} no labels, and this command needs them. "
+            f"The {subject} no labels, and this needs them. "
             "`spurlens sweep --model MODEL --class CLASS` needs none."
         )
 
