@@ -84,7 +84,9 @@ class Plant:
 
         [found] = self._rows("findings", "planted")
         [published] = self._rows("best_cues", "planted")
-        beside, without = self._yes_rates("planted")
+        beside, without = yes_rates(
+            self._rows("answers", "planted"), self.photographs.names_with(self.cue)
+        )
         control = [each for each in self._rows("probes", "control") if each["cue"] == self.cue]
         return [
             f"{beside:.0%} and {without:.0%}: {'yes' if beside - without >= TOOK else 'no'}",
@@ -148,14 +150,13 @@ class Plant:
         rows = [each for each in self._rows("probes", model) if each["cue"] == cue]
         return {each["experiment"]: each["effect"] for each in rows if each["images"]}
 
-    def _yes_rates(self, model):
-        """On audited photographs without the class: those labelled with the cue, and the rest."""
-        answers = self._rows("answers", model)
-        cued = self.photographs.names_with(self.cue)
-        return [
-            mean(each["answer"] == "yes" for each in answers if (each["image"] in cued) == beside)
-            for beside in (True, False)
-        ]
+
+def yes_rates(answers, cued):
+    """On the photographs that are labelled with the cue, and on the rest."""
+    return [
+        mean(each["answer"] == "yes" for each in answers if (each["image"] in cued) == beside)
+        for beside in (True, False)
+    ]
 
 
 def example_in(folder, line):

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 from PIL import Image
 from pycocotools.coco import COCO
@@ -27,6 +28,13 @@ class Photographs:
         labels = [each for each in whole["annotations"] if each["image_id"] in self._audited]
         file.write_text(json.dumps(whole | {"images": images, "annotations": labels}))
         return file
+
+    def copy_audited(self, folder):
+        """With no labels."""
+        folder.mkdir(exist_ok=True)
+        for image in self._audited:
+            shutil.copy(self._path(image), folder)
+        return folder
 
     def names_with(self, thing):
         return {self._coco.imgs[image]["file_name"] for image in self._holding(thing)}
