@@ -19,22 +19,24 @@ _ROOM_LOCK = threading.Lock()  # not on the instance, which is pickled for Ray
 class FeatureCache:
     """A disposable folder beside the database, with a file for each detector and image.
 
-    `score` calls it in place of the detector. It grows until it holds `limit` bytes.
+    A stage calls it in place of the detector. It grows until it holds `limit` bytes.
     """
 
     def __init__(self, database: Path, detector: Identity, limit: int = 0) -> None:
-        root = database.with_name(f"{database.name}.features")
+        self.root = database.with_name(f"{database.name}.features")
         # The query reaches only the text tower, so every wording shares these.
-        self.folder = root / replace(detector, options={}).digest
-        self._root = root
+        self.folder = self.root / replace(detector, options={}).digest
         self._room = limit - self.size() if limit else 0
 
     def size(self) -> int:
-        return sum(file.stat().st_size for file in self._root.glob("*/*"))
+        return sum(file.stat().st_size for file in self.root.glob("*/*"))
+
+    def holds(self, job: Job) -> bool:
+        return self._file(job).exists()
 
     def described(self, jobs: Iterable[Job]) -> str:
-        kept = [self._file(job).exists() for job in jobs]
-        text = f"Features of {sum(kept):,} of {len(kept):,} images are in {self._root}"
+        kept = [self.holds(job) for job in jobs]
+        text = f"Features of {sum(kept):,} of {len(kept):,} images are in {self.root}"
         more = "" if all(kept) else " --features-limit allows more."
         return f"{text} ({self.size() / 1e9:.2f} GB).{more}"
 
@@ -43,7 +45,7 @@ class FeatureCache:
         entry = next(self.folder.glob("*.bin"), None)
         each, room = entry.stat().st_size if entry else 1, self._room
         for job in jobs:
-            new = room >= each and not self._file(job).exists()
+            new = room >= each and not self.holds(job)
             if new:
                 room -= each
             if new or job.texts:

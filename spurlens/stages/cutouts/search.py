@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from spurlens.defaults import ENOUGH_CUTOUTS, FEWEST_CUTOUTS
-from spurlens.models.protocols import Detector, Unloaded
-from spurlens.running import detecting
+from spurlens.identity import Identity
+from spurlens.models.protocols import Detector, KeepsFeatures, Unloaded
+from spurlens.running import detecting, execution
+from spurlens.running.features import FeatureCache
 from spurlens.running.image_folders import require_pictures
 from spurlens.running.runners import runner_for
 from spurlens.stages.cutouts.files import intact
@@ -16,6 +18,7 @@ from spurlens.summary import Summary
 
 FIRST_SCANNED = 150  # pictures; each later scan doubles the total
 MOST_SCANNED = 6000  # of a dataset
+_KEPT_FEATURES = 3 * 10**9  # bytes, enough for a sweep's first scan with OWLv2
 
 Finder = Detector | Unloaded[Detector]
 
@@ -92,9 +95,23 @@ def scan(
         runner.load()
         with store.write() as db:
             own_id = identities.register(db, "detector", identity)
+        work = _work(checker, identity, runner.local_model)
         detecting.detect(
-            store, runner, identity, own_id, todo, todo.images, Summary(), checker.progress
+            store, runner, identity, own_id, todo, todo.images, Summary(), checker.progress, work
         )
+
+
+def _work(checker: BoxChecker, identity: Identity, model: object) -> execution.Work:
+    """A search comes back to its pictures with each new word, so their features are kept."""
+    if not isinstance(model, KeepsFeatures):
+        return execution.detecting
+    cache = FeatureCache(checker.store.path, identity, _KEPT_FEATURES)
+    if not cache.folder.is_dir():
+        checker.progress.note(
+            f"Keeping up to {_KEPT_FEATURES / 1e9:.0f} GB in {cache.root}, to look for new things "
+            "faster. You can delete it."
+        )
+    return cache
 
 
 def _candidates(checker: BoxChecker, wanted: Sequence[Wanted], enough: int) -> list[RankedBoxes]:
