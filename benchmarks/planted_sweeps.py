@@ -47,7 +47,9 @@ def trained(photographs, work, name, cue, seed):
 def unlabelled(photographs, work):
     """A database with the things of a plain folder. No model has been asked yet."""
     store, folder = Store(work / "swept.duckdb"), photographs.copy_audited(work / "photographs")
-    command(store, "sweep", folder, "--model", BASE, *CLASSES, *DETECTOR, "--limit=0", may_fail=True)
+    command(
+        store, "sweep", folder, "--model", BASE, *CLASSES, *DETECTOR, "--limit=0", may_fail=True
+    )
     return store
 
 
@@ -72,7 +74,9 @@ def by_sweep(store, adapter, name):
 
 
 def by_audit(store, adapter, name):
-    command(store, "judge", "--model", adapter, "--as", adapter.name, "--class", name, *HALLUCINATION)
+    command(
+        store, "judge", "--model", adapter, "--as", adapter.name, "--class", name, *HALLUCINATION
+    )
     command(store, *PROBE, "--model", adapter.name, "--class", name)
     [found] = store.query("from findings where model = $model", model=adapter.name)
     return f"{found['cue']}, {found['standing']}"

@@ -215,6 +215,23 @@ def test_the_search_for_one_cue_stops_when_it_has_enough(store, tmp_path, stand_
     assert effect(store, "laptop")["standing"] == "confirmed"
 
 
+def test_a_thing_that_is_rare_in_a_large_folder_is_screened_and_then_searched_for(
+    store, tmp_path, stand_ins, monkeypatch
+):
+    monkeypatch.setattr("spurlens.stages.sweeps.things._SCANNED_FOR_THINGS", 60)
+    monkeypatch.setattr("spurlens.stages.sweeps.things.ENOUGH_THINGS", 7)
+    write_photographs(tmp_path / "photos", SOME, each=16, empty=130)
+    spurlens.ingest(store, tmp_path / "photos")
+    cut = "select cue, count(*) as n from cutouts where checked_by is not null group by cue"
+    sweep(store, leaning(), MOUSE, limit=0)
+    assert {"cue": "laptop", "n": 3} in store.query(cut)
+    assert store.query("select count(distinct image_id) as n from detections") == [{"n": 60}]
+    assert sweep(store, leaning(), MOUSE).finished
+    assert effect(store, "laptop")["standing"] == "confirmed"
+    assert min(row["n"] for row in store.query(cut)) == 3
+    assert not spurlens.sweep(store, never_loaded(TileDetector()), leaning(), MOUSE).done
+
+
 def test_a_cue_that_the_pictures_lack_says_what_to_supply(swept, served, cli):
     said = cli("sweep", "--model", "openai:m", "--class", "mouse", "--cue", "ice bucket").stdout
     assert "UNMEASURED" in said and "It has 0." in said

@@ -14,7 +14,7 @@ from spurlens.stages.cutouts.search import Finder, id_of, scan
 from spurlens.stages.sweeps.contents import look_inside
 from spurlens.stages.sweeps.order import is_class, pairs_of
 from spurlens.stages.sweeps.pictures import THINGS_A_PICTURE, Composer
-from spurlens.stages.sweeps.things import FEW_CUES, Things
+from spurlens.stages.sweeps.things import FEW_CUES, Things, topped_up
 from spurlens.steps import Step
 from spurlens.store import Session, sweeps
 from spurlens.store.answers.plans import Plan
@@ -99,6 +99,10 @@ class Sweep(Design):
         things = list(dict.fromkeys(each.cue for each in leads))
         shortlist = things[: len(strong) + LEADING_THINGS + _RUNNERS_UP]
         led = [pair for pair in led if pair.cue in shortlist]
+        if not self._order.cues:  # named ones have been searched for
+            cues = {pair.cue for pair in (*certain, *led)}
+            needed = strong | {pair.cue for pair in certain}
+            self._things |= topped_up(self._checker, self._detector, self._order, cues, needed)
         testable = self._compose_and_check([*certain, *led])
         pairs = {*certain, *_going_on(led, strong, testable)}
         with self._writing() as trials:

@@ -7,13 +7,14 @@ from dataclasses import asdict, dataclass, replace
 from math import ceil
 from pathlib import Path
 
-from spurlens.defaults import DEFAULT_SWEPT
+from spurlens.defaults import DEFAULT_SWEPT, FEWEST_CUTOUTS
 from spurlens.imaging.pictures import load_picture
 from spurlens.models.protocols import Judge, Request, Unloaded
 from spurlens.models.served.serving import Serving
 from spurlens.running.asking import capped
 from spurlens.running.estimate import Estimate, estimate_jobs
 from spurlens.running.execution import loaded
+from spurlens.running.features import FeatureCache
 from spurlens.running.image_folders import require_pictures
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.cutouts.search import Finder, id_of
@@ -23,9 +24,10 @@ from spurlens.stages.sweeps.pictures import THINGS_A_PICTURE
 from spurlens.stages.sweeps.things import (
     ENOUGH_THINGS,
     FEW_CUES,
+    SAMPLED_CUTOUTS,
     candidates,
+    cutouts_of,
     first_scan,
-    things_at_hand,
     words_to_scan,
 )
 from spurlens.store import Store, cutouts, identities, sweeps
@@ -57,11 +59,14 @@ def estimate_sweep(
     order, detector_id = order_for(store, scope, cues, n), id_of(store, detector)
     with store.read() as db:
         names = candidates(db, order)
-    things = list(things_at_hand(store, order, names))
+    at_hand = cutouts_of(store, order, names)
     with store.write() as db:
         require_pictures(store, db, [order.dataset])
         folder = store.located(datasets.folders(db)[order.dataset])
         files = sweeps.files(db, order.dataset)
+        is_sample = detector and len(files) > first_scan(order)
+        fewest = 0 if order.cues else SAMPLED_CUTOUTS if is_sample else FEWEST_CUTOUTS
+        things = [cue for cue, own in at_hand.items() if len(own) >= fewest]
         usual = next(each for each in files if (folder / each.image).exists())
         blank = Job(**asdict(usual), folder=folder, alteration="", recipe=None, texts=[])
         words = words_to_scan(db, order) if detector else []
@@ -77,14 +82,17 @@ def estimate_sweep(
     if jobs and model.identity.dtype:
         seconds = _judge_seconds(loaded(model), order, list(capped(jobs, cost.questions)), blank)
         cost = replace(cost, seconds=seconds, timed=True)
-    scan_seconds = None
-    if scan.images and detector and detector.identity.dtype:
-        scan_seconds = scan.images * _seconds(loaded(detector).detect, blank, words[:1])
+    unread, scan_seconds = 0, None
+    if detector:
+        cache = FeatureCache(store.path, detector.identity)
+        unread = sum(not cache.holds(job) for job in scan)
+        if unread and detector.identity.dtype:
+            scan_seconds = unread * _seconds(loaded(detector).detect, blank, words[:1])
     return SweepEstimate(
         **asdict(cost),
         things=count,
         things_assumed=is_assumed,
-        scanned=scan.images,
+        scanned=unread,
         scan_seconds=scan_seconds,
     )
 

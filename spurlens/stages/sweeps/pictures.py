@@ -21,7 +21,7 @@ from spurlens.imaging.pictures import is_intact
 from spurlens.running.threads import batches
 from spurlens.stages.cutouts.files import path_of
 from spurlens.stages.cutouts.pasting import to_paste
-from spurlens.stages.sweeps.things import SCREENING_CUTOUTS, Things
+from spurlens.stages.sweeps.things import SAMPLED_CUTOUTS, SCREENING_CUTOUTS, Things
 from spurlens.store import Store, answers, sweeps
 from spurlens.store.ingest import datasets
 from spurlens.store.sweeps import Background, NewPaste, Stage, StoredPaste, Trials
@@ -53,9 +53,11 @@ class Composer:
         own = self._things[cue]
         used = [each for each in own if each.cutout_id in self._used["screen"]]
         free = [each for each in own if each.cutout_id not in self._used["confirm"]]
-        beyond_need = max(0, len(own) - FEWEST_CUTOUTS)
-        # Confirming keeps half of those, and the ones that were found first, which are the best.
-        last = list(reversed(free))[: min(SCREENING_CUTOUTS, ceil(beyond_need / 2))]
+        # Confirming keeps half of what is beyond its need, and the first found, which are the best.
+        spare = min(SCREENING_CUTOUTS, ceil(max(0, len(own) - FEWEST_CUTOUTS) / 2))
+        if len(own) < FEWEST_CUTOUTS and not self._order.cues:
+            spare = SAMPLED_CUTOUTS  # more are looked for if the thing leads
+        last = list(reversed(free))[:spare]
         return [to_paste(self._store, each, self._folder) for each in used or last]
 
     def fill_screen(self, cues: Sequence[str]) -> None:

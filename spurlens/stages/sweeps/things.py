@@ -1,6 +1,8 @@
 """Finds the things that a sweep pastes, and their cut-outs."""
 
 from collections import defaultdict
+from collections.abc import Collection
+from math import ceil
 
 from spurlens.defaults import ENOUGH_CUTOUTS, FEWEST_CUTOUTS
 from spurlens.errors import SpurlensError
@@ -27,6 +29,7 @@ from spurlens.store.sweeps import Order
 ENOUGH_THINGS = 24  # with fewer, more pictures are scanned
 FEW_CUES = 6  # are all put to the test, with no screen
 SCREENING_CUTOUTS = 4  # of a cue, at most
+SAMPLED_CUTOUTS = 3  # are all that a thing gets at first, while there are pictures left to scan
 _SCANNED_FOR_THINGS = 600  # pictures, at first
 
 Things = dict[str, list[StoredCutout]]
@@ -43,21 +46,13 @@ def find_things(checker: BoxChecker, detector: Finder | None, order: Order) -> T
             scan(checker, detector, order.dataset, words, first_scan(order))
         enough = order.confirming_cutouts + SCREENING_CUTOUTS * (len(order.cues) > FEW_CUES)
         search(checker, detector, order.dataset, order.cues, enough)
-        return things_at_hand(store, order, names)
-    things = things_at_hand(store, order, names)
-    for depth in scan_depths(size, first_scan(order)):
+        return cutouts_of(store, order, names)
+    depths = list(scan_depths(size, first_scan(order))) if detector else [size]
+    for depth in depths:
         if detector:
             scan(checker, detector, order.dataset, words, depth)
-        finder = id_of(store, detector)
-        with store.read() as db:
-            likely = sweeps.promising(db, order.dataset, finder, names, FEWEST_CUTOUTS)
-        if not checker.examiners.required_digest:  # a named witness checks them all again
-            likely = [cue for cue in likely if len(things.get(cue, ())) < ENOUGH_CUTOUTS]
-        if likely:
-            cut_out(checker, [Wanted(order.dataset, cue, finder) for cue in likely])
-            things = things_at_hand(store, order, names)
-        screenable = sum(len(own) > FEWEST_CUTOUTS for own in things.values())
-        if screenable >= ENOUGH_THINGS or not detector:
+        things = _offered(checker, id_of(store, detector), order, names, depth / depths[-1])
+        if len(things) >= ENOUGH_THINGS:
             break
     if not things:
         raise SpurlensError(
@@ -65,6 +60,43 @@ def find_things(checker: BoxChecker, detector: Finder | None, order: Order) -> T
             "Use more pictures, or supply your own cut-outs with --cutouts DIR."
         )
     return things
+
+
+def _offered(
+    checker: BoxChecker, detector: int | None, order: Order, names: list[str], scanned: float
+) -> Things:
+    """The things of which the `scanned` share of the pictures offers its share of cut-outs.
+
+    So a rare thing is screened too, and the rest of the pictures are scanned only if it leads.
+    """
+    store, is_sample = checker.store, scanned < 1
+    fewest, enough = (SAMPLED_CUTOUTS,) * 2 if is_sample else (FEWEST_CUTOUTS, ENOUGH_CUTOUTS)
+    sightings = max(fewest, ceil(scanned * FEWEST_CUTOUTS))
+    with store.read() as db:
+        likely = sweeps.promising(db, order.dataset, detector, names, sightings)
+    if not checker.examiners.required_digest:  # a named witness checks them all again
+        known = cutouts_of(store, order, likely)
+        likely = [cue for cue in likely if len(known[cue]) < enough]
+    if likely:
+        cut_out(checker, [Wanted(order.dataset, cue, detector) for cue in likely], enough)
+    return {cue: own for cue, own in cutouts_of(store, order, names).items() if len(own) >= fewest}
+
+
+def topped_up(
+    checker: BoxChecker,
+    detector: Finder | None,
+    order: Order,
+    cues: Collection[str],
+    worth_a_scan: Collection[str],
+) -> Things:
+    """The cues, with the cut-outs that confirming takes, as far as there are any."""
+    if worth_a_scan:
+        fewest = SAMPLED_CUTOUTS + FEWEST_CUTOUTS
+        search(checker, detector, order.dataset, sorted(worth_a_scan), fewest)
+    finder = id_of(checker.store, detector)
+    wanted = [Wanted(order.dataset, cue, finder) for cue in sorted(cues)]
+    cut_out(checker, wanted, SCREENING_CUTOUTS + order.confirming_cutouts)
+    return cutouts_of(checker.store, order, cues)
 
 
 def first_scan(order: Order) -> int:
@@ -100,11 +132,11 @@ def words_to_scan(db: Session, order: Order) -> list[str]:
     return sorted(unplaced | (set(things) - labelled))
 
 
-def things_at_hand(store: Store, order: Order, names: list[str]) -> Things:
+def cutouts_of(store: Store, order: Order, names: Collection[str]) -> Things:
     with store.read() as db:
         distinct, wanted = sweeps.distinct_cutouts(db, order.dataset), set(names)
         listed = [each for each in cutouts.listed(db) if each.cutout_id in distinct]
     found = defaultdict(list)
     for each in intact(store, [e for e in listed if e.cue in wanted and not e.went_out]):
         found[each.cue].append(each)
-    return {cue: found[cue] for cue in names if order.cues or len(found[cue]) >= FEWEST_CUTOUTS}
+    return {cue: found[cue] for cue in names}
