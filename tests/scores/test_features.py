@@ -80,3 +80,13 @@ def test_the_cache_stays_within_its_limit(score, tmp_path):
         assert score("--keep-features", "--features-limit", 15_000 / 1e9) == expected
     assert sum(file.stat().st_size for file in entries(tmp_path)) <= 15_000
     assert "Features of 10 of 40 images" in score.said
+
+
+def test_a_search_for_cut_outs_keeps_features_for_the_next_word(score, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("spurlens.stages.cutouts.search.cut_out", lambda _, wanted, __: wanted)
+    said = cli("cutouts", "make", "--cue", "sink", "--detector", tmp_path / "owl").stderr
+    assert "You can delete it." in said and len(entries(tmp_path)) == 40
+    monkeypatch.setattr(OwlDetector, "_through_tower", None)
+    assert "You can delete it." not in cli("cutouts", "make", "--cue", "towel").stderr
+    scored = cli.rows("sql", "select cue from detections join cues using (cue_id)")
+    assert scored.count({"cue": "towel"}) == 40
