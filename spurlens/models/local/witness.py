@@ -16,7 +16,7 @@ from transformers import AutoModel, AutoProcessor
 from spurlens.errors import SpurlensError
 from spurlens.identity import Identity
 from spurlens.language.naming import every_word
-from spurlens.models.local import checkpoints, hardware, memory
+from spurlens.models.local import checkpoints, cpu_kernels, hardware, memory
 from spurlens.models.local.whole_models import load_complete
 from spurlens.models.protocols import Request
 
@@ -39,6 +39,10 @@ class EncoderWitness:
                 )
             self._processor: Any = AutoProcessor.from_pretrained(**where)
         self._model: Any = model.to(self._device).eval()
+        if model.config.model_type == "siglip" and cpu_kernels.applies(
+            self._device, identity.dtype
+        ):
+            cpu_kernels.speed_up(model.vision_model)
         self._scheduler = hardware.Scheduler(self._device, identity.dtype)
         self._batch = memory.BatchSize()
         self.pace = self._scheduler.pace
