@@ -66,11 +66,12 @@ def labelled(photographs, work):
 
 def by_sweep(store, adapter, name):
     command(store, "sweep", "--model", adapter, "--as", adapter.name, "--class", name)
-    confirmed = store.query(
-        "from effects where model = $model and standing = 'confirmed' order by effect desc",
-        model=adapter.name,
-    )
-    return ", ".join(f"{each['cue']} {100 * each['effect']:.0f}" for each in confirmed) or "none"
+    rows = store.query("from effects where model = $model order by effect desc", model=adapter.name)
+    confirmed = [
+        f"{e['cue']} {100 * e['effect']:.0f}" for e in rows if e["standing"] == "confirmed"
+    ]
+    suspected = [f"({e['cue']})" for e in rows if e["reason_code"] == "too_few_cutouts"]
+    return ", ".join(confirmed + suspected) or "none"
 
 
 def by_audit(store, adapter, name):

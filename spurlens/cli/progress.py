@@ -41,6 +41,8 @@ class _Lines(Progress):
         terminal.note(f"{self._label}: {self._figures()}")
 
     def _figures(self) -> str:
+        if self._done > self._total:  # a search can only guess its total
+            return f"{self._done:,} {self._unit}s, more than expected"
         text = f"{self._done:,}/{self._total:,} {self._unit}s"
         if not self._done:
             return text

@@ -43,6 +43,14 @@ class RankedBoxes:
             return unchecked
         return unchecked[: max(0, self.enough - passed.count(True))]
 
+    def likely_checks(self) -> int:
+        """A generous guess: all that are wanted, and then a run of failures."""
+        unchecked = sum(each.passed is None and bool(each.box) for each in self.boxes)
+        if self.enough is None:
+            return unchecked
+        lacking = self.enough - sum(bool(each.passed) for each in self.boxes)
+        return min(unchecked, lacking + _FAILURES_IN_A_ROW)
+
 
 @dataclass(frozen=True)
 class BoxChecker:
@@ -83,7 +91,7 @@ class BoxChecker:
                 unit="image",
                 subject=model.identity.checkpoint,
                 claim=CLAIM,
-                total=len(unchecked),  # the most that there can be
+                total=min(len(unchecked), sum(each.likely_checks() for each in rankings)),
             ) as deliver:
 
                 def keep(outcome: Outcome) -> None:

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from itertools import groupby
 
 from spurlens.defaults import FEWEST_CUTOUTS
-from spurlens.errors import some_of
 from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import Asker
 from spurlens.running.designs import Design
@@ -83,14 +82,7 @@ class Sweep(Design):
             every = (Pair(each, cue) for each in order.classes for cue in pasted)
             sweeps.save_class_kinds(trials.db, filter(is_class, every))
             trials.add("screen", pairs_of(order, screened))
-        rest = [cue for cue in things if cue not in screened]
-        direct = [cue for cue in rest if order.cues or cue in composer.cues_at("confirm")]
-        if left_out := [cue for cue in rest if cue not in direct]:
-            self._checker.progress.note(
-                f"Not screened, as that takes {FEWEST_CUTOUTS + 1} cut-outs: "
-                f"{some_of(left_out, 8)}. --cue tests one."
-            )
-        return pairs_of(order, screened), pairs_of(order, direct)
+        return pairs_of(order, screened), pairs_of(order, things.keys() - screened)
 
     def _open_confirmation(self, leads: Sequence[Lead], certain: Sequence[Pair]) -> list[Pair]:
         """Put the `certain` pairs to the test, and those of the leading things."""
@@ -103,6 +95,9 @@ class Sweep(Design):
             cues = {pair.cue for pair in (*certain, *led)}
             needed = strong | {pair.cue for pair in certain}
             self._things |= topped_up(self._checker, self._detector, self._order, cues, needed)
+            # A weak lead is not worth asking the user for cut-outs.
+            cues = needed | {cue for cue in cues if len(self._things[cue]) > FEWEST_CUTOUTS}
+            led = [pair for pair in led if pair.cue in cues]
         testable = self._compose_and_check([*certain, *led])
         pairs = {*certain, *_going_on(led, strong, testable)}
         with self._writing() as trials:

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from math import ceil
 from pathlib import Path
 
-from spurlens.defaults import DEFAULT_SWEPT, FEWEST_CUTOUTS
+from spurlens.defaults import DEFAULT_SWEPT
 from spurlens.imaging.pictures import load_picture
 from spurlens.models.protocols import Judge, Request, Unloaded
 from spurlens.models.served.serving import Serving
@@ -24,10 +24,9 @@ from spurlens.stages.sweeps.pictures import THINGS_A_PICTURE
 from spurlens.stages.sweeps.things import (
     ENOUGH_THINGS,
     FEW_CUES,
-    SAMPLED_CUTOUTS,
     candidates,
-    cutouts_of,
     first_scan,
+    screenable,
     words_to_scan,
 )
 from spurlens.store import Store, cutouts, identities, sweeps
@@ -59,14 +58,11 @@ def estimate_sweep(
     order, detector_id = order_for(store, scope, cues, n), id_of(store, detector)
     with store.read() as db:
         names = candidates(db, order)
-    at_hand = cutouts_of(store, order, names)
+    things = list(order.cues or screenable(store, order, names))
     with store.write() as db:
         require_pictures(store, db, [order.dataset])
         folder = store.located(datasets.folders(db)[order.dataset])
         files = sweeps.files(db, order.dataset)
-        is_sample = detector and len(files) > first_scan(order)
-        fewest = 0 if order.cues else SAMPLED_CUTOUTS if is_sample else FEWEST_CUTOUTS
-        things = [cue for cue, own in at_hand.items() if len(own) >= fewest]
         usual = next(each for each in files if (folder / each.image).exists())
         blank = Job(**asdict(usual), folder=folder, alteration="", recipe=None, texts=[])
         words = words_to_scan(db, order) if detector else []

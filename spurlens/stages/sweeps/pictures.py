@@ -21,13 +21,13 @@ from spurlens.imaging.pictures import is_intact
 from spurlens.running.threads import batches
 from spurlens.stages.cutouts.files import path_of
 from spurlens.stages.cutouts.pasting import to_paste
-from spurlens.stages.sweeps.things import SAMPLED_CUTOUTS, SCREENING_CUTOUTS, Things
+from spurlens.stages.sweeps.things import FEWEST_SCREENED, SCREENING_CUTOUTS, Things
 from spurlens.store import Store, answers, sweeps
 from spurlens.store.ingest import datasets
 from spurlens.store.sweeps import Background, NewPaste, Stage, StoredPaste, Trials
 
 THINGS_A_PICTURE = 3  # in the screen
-_FEWEST_SCREENED = 5  # backgrounds
+_FEWEST_BACKGROUNDS = 5  # in the screen
 _CONTROLS = 12  # photographs that fill the controls in turn
 _SCREENED_SHARE = 0.4  # of a small dataset, at most; the rest is kept for confirming
 
@@ -55,8 +55,8 @@ class Composer:
         free = [each for each in own if each.cutout_id not in self._used["confirm"]]
         # Confirming keeps half of what is beyond its need, and the first found, which are the best.
         spare = min(SCREENING_CUTOUTS, ceil(max(0, len(own) - FEWEST_CUTOUTS) / 2))
-        if len(own) < FEWEST_CUTOUTS and not self._order.cues:
-            spare = SAMPLED_CUTOUTS  # more are looked for if the thing leads
+        if not (spare or self._order.cues):
+            spare = FEWEST_SCREENED  # more are looked for if the thing leads
         last = list(reversed(free))[:spare]
         return [to_paste(self._store, each, self._folder) for each in used or last]
 
@@ -103,7 +103,7 @@ class Composer:
         chosen = dict.fromkeys(earlier)
         if len(chosen) < wanted:
             chosen |= dict.fromkeys(self._backgrounds(2 * wanted))
-        if min(len(chosen), wanted) < _FEWEST_SCREENED:
+        if min(len(chosen), wanted) < _FEWEST_BACKGROUNDS:
             raise SpurlensError(
                 f"{self._order.dataset} has too few unused pictures to screen on. Add pictures, or "
                 "test each cue with --cue."

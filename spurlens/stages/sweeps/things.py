@@ -29,7 +29,7 @@ from spurlens.store.sweeps import Order
 ENOUGH_THINGS = 24  # with fewer, more pictures are scanned
 FEW_CUES = 6  # are all put to the test, with no screen
 SCREENING_CUTOUTS = 4  # of a cue, at most
-SAMPLED_CUTOUTS = 3  # are all that a thing gets at first, while there are pictures left to scan
+FEWEST_SCREENED = 3  # cut-outs make a thing, though confirming it takes more
 _SCANNED_FOR_THINGS = 600  # pictures, at first
 
 Things = dict[str, list[StoredCutout]]
@@ -56,7 +56,7 @@ def find_things(checker: BoxChecker, detector: Finder | None, order: Order) -> T
             break
     if not things:
         raise SpurlensError(
-            f"The pictures of {order.dataset} offer {FEWEST_CUTOUTS} checked cut-outs of nothing. "
+            f"The pictures of {order.dataset} offer too few checked cut-outs of anything. "
             "Use more pictures, or supply your own cut-outs with --cutouts DIR."
         )
     return things
@@ -65,13 +65,12 @@ def find_things(checker: BoxChecker, detector: Finder | None, order: Order) -> T
 def _offered(
     checker: BoxChecker, detector: int | None, order: Order, names: list[str], scanned: float
 ) -> Things:
-    """The things of which the `scanned` share of the pictures offers its share of cut-outs.
+    """The things with enough cut-outs to be screened, once this share of the pictures is `scanned`.
 
-    So a rare thing is screened too, and the rest of the pictures are scanned only if it leads.
+    While there are pictures left, a few each will do, and the search goes on for those that lead.
     """
-    store, is_sample = checker.store, scanned < 1
-    fewest, enough = (SAMPLED_CUTOUTS,) * 2 if is_sample else (FEWEST_CUTOUTS, ENOUGH_CUTOUTS)
-    sightings = max(fewest, ceil(scanned * FEWEST_CUTOUTS))
+    store, enough = checker.store, FEWEST_SCREENED if scanned < 1 else ENOUGH_CUTOUTS
+    sightings = max(FEWEST_SCREENED, ceil(scanned * FEWEST_CUTOUTS))
     with store.read() as db:
         likely = sweeps.promising(db, order.dataset, detector, names, sightings)
     if not checker.examiners.required_digest:  # a named witness checks them all again
@@ -79,7 +78,12 @@ def _offered(
         likely = [cue for cue in likely if len(known[cue]) < enough]
     if likely:
         cut_out(checker, [Wanted(order.dataset, cue, detector) for cue in likely], enough)
-    return {cue: own for cue, own in cutouts_of(store, order, names).items() if len(own) >= fewest}
+    return screenable(store, order, names)
+
+
+def screenable(store: Store, order: Order, names: Collection[str]) -> Things:
+    found = cutouts_of(store, order, names)
+    return {cue: own for cue, own in found.items() if len(own) >= FEWEST_SCREENED}
 
 
 def topped_up(
@@ -91,7 +95,7 @@ def topped_up(
 ) -> Things:
     """The cues, with the cut-outs that confirming takes, as far as there are any."""
     if worth_a_scan:
-        fewest = SAMPLED_CUTOUTS + FEWEST_CUTOUTS
+        fewest = FEWEST_SCREENED + FEWEST_CUTOUTS
         search(checker, detector, order.dataset, sorted(worth_a_scan), fewest)
     finder = id_of(checker.store, detector)
     wanted = [Wanted(order.dataset, cue, finder) for cue in sorted(cues)]
