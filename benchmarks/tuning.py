@@ -12,9 +12,10 @@ from torch.nn.functional import cross_entropy, pad
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from spurlens.imaging.pictures import load_picture
+from spurlens.models.local.hardware import best_dtype
 
 BASE = "HuggingFaceTB/SmolVLM-256M-Instruct"
-DTYPE = "float32"  # on any CPU, so that the table does not depend on which
+DTYPE = best_dtype(torch.device("cpu"))  # the adapters are in float32
 RANK, RATE, BATCH = 8, 1e-3, 8
 FROZEN_LAYERS = 20  # of 30
 
@@ -95,4 +96,4 @@ def _tower():
 @torch.no_grad()
 def _features(path):
     pixels = _processor().image_processor([[load_picture(path)]], return_tensors="pt").pixel_values
-    return _tower().get_image_features(pixels).pooler_output[0]
+    return _tower().get_image_features(pixels.to(_tower().dtype)).pooler_output[0]
