@@ -93,16 +93,13 @@ def main():
     remember_the_lower_layers(work / "layers", FROZEN_LAYERS)
     photographs = Photographs(arguments.coco.resolve())
     swept, audited = unlabelled(photographs, work), labelled(photographs, work)
-    results = ["sweep", "audit", "sweep of the control", "audit of the control"]
+    results = ["sweep", "audit", "sweep of the control"]
     heading("class", "planted cue", "yes with it and without: took", *results)
     for name, cue, seed in PLANTS:
-        adapters = trained(photographs, work, name, cue, seed)
-        cells = [
-            cell
-            for adapter in adapters
-            for cell in (by_sweep(swept, adapter, name), by_audit(audited, adapter, name))
-        ]
-        answers = audited.query("from answers where model = $model", model=adapters[0].name)
+        planted, control = trained(photographs, work, name, cue, seed)
+        cells = [by_sweep(swept, planted, name), by_audit(audited, planted, name)]
+        cells.append(by_sweep(swept, control, name))
+        answers = audited.query("from answers where model = $model", model=planted.name)
         beside, without = yes_rates(answers, photographs.names_with(cue))
         took = "yes" if beside - without >= TOOK else "no"
         row(name, cue, f"{beside:.0%} and {without:.0%}: {took}", *cells)
