@@ -65,8 +65,9 @@ def labelled(photographs, work):
 
 
 def by_sweep(store, adapter, name):
-    command(store, "sweep", "--model", adapter, "--as", adapter.name, "--class", name)
-    rows = store.query("from effects where model = $model order by effect desc", model=adapter.name)
+    command(store, "sweep", "--model", adapter, "--class", name)
+    own = "from effects where contains(model, $name) order by effect desc"
+    rows = store.query(own, name=adapter.name)
     confirmed = [
         f"{e['cue']} {100 * e['effect']:.0f}" for e in rows if e["standing"] == "confirmed"
     ]

@@ -158,7 +158,8 @@ def _standing_of(row: gates.Excess, finding: Finding | None) -> str:
     if finding is None or row.effect is not None:
         return ""
     unexplained = ", so the gap is unexplained" if finding.standing == "confounded" else ""
-    return f" Its finding is {finding.standing}{unexplained}. {finding.reason}"
+    about = "" if finding.cue == row.cue else f", about '{finding.cue}',"
+    return f" Its finding{about} is {finding.standing}{unexplained}. {finding.reason}"
 
 
 def _smallest_gap_caught(excesses: list[gates.Excess]) -> str:

@@ -81,12 +81,14 @@ def test_a_gap_that_lies_in_the_other_pictures_is_unseen(audit):
     assert "only 10 of the 20 pictures that were checked, and their gap is 0" in found["reason"]
 
 
-def test_a_cue_that_is_there_takes_over_from_one_that_is_not(audit):
+def test_a_cue_that_is_there_takes_over_from_one_that_is_not(audit, cli):
     def score(number, cue):
         return score_of(number, "spoon") + 0.3 * score_of(number, cue) * (cue == "plate")
 
     found = audit(top("spoon", 50), Knowing(plate=top("plate", 50, score)), score=score)
     assert (found["best_cue"], found["cue"], found["standing"]) == ("spoon", "plate", "associated")
+    said = cli("gaps", "--fail-above", 0.1, exits=1).output
+    assert "the gap on 'spoon'" in said and "Its finding, about 'plate', is associated" in said
 
 
 def cats_come_with_books(number, cue):
