@@ -7,6 +7,7 @@ from tiny_owl import save_tiny_owlv2
 
 from spurlens import Store
 from spurlens.models.local.owl import OwlDetector
+from spurlens.stages.cutouts.ranked_boxes import BoxChecker
 
 pytestmark = pytest.mark.slow
 
@@ -83,7 +84,7 @@ def test_the_cache_stays_within_its_limit(score, tmp_path):
 
 
 def test_a_search_for_cut_outs_keeps_features_for_the_next_word(score, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("spurlens.stages.cutouts.search.cut_out", lambda _, wanted, __: wanted)
+    monkeypatch.setattr(BoxChecker, "check", lambda *_: False)
     said = cli("cutouts", "make", "--cue", "sink", "--detector", tmp_path / "owl").stderr
     assert "You can delete it." in said and len(entries(tmp_path)) == 40
     monkeypatch.setattr(OwlDetector, "_through_tower", None)
