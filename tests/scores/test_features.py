@@ -86,8 +86,8 @@ def test_the_cache_stays_within_its_limit(score, tmp_path):
 def test_a_search_for_cut_outs_keeps_features_for_the_next_word(score, cli, tmp_path, monkeypatch):
     monkeypatch.setattr(BoxChecker, "check", lambda *_: False)
     said = cli("cutouts", "make", "--cue", "sink", "--detector", tmp_path / "owl").stderr
-    assert "You can delete it." in said and len(entries(tmp_path)) == 40
+    assert "You can delete it." in said and len(entries(tmp_path)) == 60
     monkeypatch.setattr(OwlDetector, "_through_tower", None)
     assert "You can delete it." not in cli("cutouts", "make", "--cue", "towel").stderr
     scored = cli.rows("sql", "select cue from detections join cues using (cue_id)")
-    assert scored.count({"cue": "towel"}) == 40
+    assert scored.count({"cue": "towel"}) == 60
