@@ -11,13 +11,19 @@ with per_pair as (
         var_samp(rise_in_odds) as variance
     from sweep_answers($pairs)
     group by class, cue_id
+),
+
+weighed as (
+    select
+        class, cue,
+        round(rise / sqrt(greatest(variance, avg(variance) over (partition by class), 1e-9) / backgrounds), 6)
+            as strength
+    from per_pair
+    join cues using (cue_id)
+    qualify effect >= 0.05
 )
 
-select
-    class, cue,
-    round(rise / sqrt(greatest(variance, avg(variance) over (partition by class), 1e-9) / backgrounds), 6)
-        as strength
-from per_pair
-join cues using (cue_id)
-qualify strength >= 2.5 and effect >= 0.05
+-- A thing's best pair needs less, since each further pair widens the intervals of all.
+from weighed
+qualify strength >= case when strength = max(strength) over (partition by cue) then 1.5 else 2.5 end
 order by strength desc, class, cue;
