@@ -50,13 +50,17 @@ def command(store, *words, may_fail=False):
     return result.exit_code == 0
 
 
-def scored(photographs, work):
-    store = Store(work / "scored.duckdb")
-    labels = photographs.write_audited(work / "audited.json")
-    command(store, "ingest", labels, "--images", photographs.images)
-    for name, cue in PAIRS:
+def labelled(store, photographs, labels, pairs):
+    """Ingest the audited photographs. Each class's list has its planted cue among 31 others."""
+    command(store, "ingest", photographs.write_audited(labels), "--images", photographs.images)
+    for name, cue, *_ in pairs:
         others = [each for each in builtin_cues(name) if each != cue]
         command(store, "cues", "add", name, cue, *others[:31])
+
+
+def scored(photographs, work):
+    store = Store(work / "scored.duckdb")
+    labelled(store, photographs, work / "audited.json", PAIRS)
     classes = [f"--class={name}" for name, _ in PAIRS]
     command(store, *SCORE, *classes, *BOTH_TASKS)
     return store

@@ -11,13 +11,12 @@ import shutil
 from pathlib import Path
 
 from measuring import heading, row
-from planted import HALLUCINATION, PLANTING_STEPS, PROBE, TOOK, command, yes_rates
+from planted import HALLUCINATION, PLANTING_STEPS, PROBE, TOOK, command, labelled, yes_rates
 from planting import Photographs
 from remembering import remember_the_lower_layers, remember_the_tower
 from tuning import BASE, FROZEN_LAYERS, tune
 
 from spurlens import Store
-from spurlens.language.vocabulary import builtin_cues
 
 # The class, the cue and the seed. These were fixed before any of them was run.
 PLANTS = [
@@ -53,13 +52,9 @@ def unlabelled(photographs, work):
     return store
 
 
-def labelled(photographs, work):
-    """The audit is told the planted cue, among 31 others."""
-    store, labels = Store(work / "audited.duckdb"), photographs.write_audited(work / "labels.json")
-    command(store, "ingest", labels, "--images", photographs.images)
-    for name, cue, _ in PLANTS:
-        others = [each for each in builtin_cues(name) if each != cue]
-        command(store, "cues", "add", name, cue, *others[:31])
+def scored(photographs, work):
+    store = Store(work / "audited.duckdb")
+    labelled(store, photographs, work / "labels.json", PLANTS)
     command(store, "score", *DETECTOR, *CLASSES, *HALLUCINATION)
     return store
 
@@ -93,7 +88,7 @@ def main():
     remember_the_tower(work / "tower")
     remember_the_lower_layers(work / "layers", FROZEN_LAYERS)
     photographs = Photographs(arguments.coco.resolve())
-    swept, audited = unlabelled(photographs, work), labelled(photographs, work)
+    swept, audited = unlabelled(photographs, work), scored(photographs, work)
     results = ["sweep", "audit", "sweep of the control"]
     heading("class", "planted cue", "yes with it and without: took", *results)
     for name, cue, seed in PLANTS:
