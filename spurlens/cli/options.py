@@ -329,6 +329,9 @@ model = click.option(
     required=True,
     help="The model under test: a Hub id, a folder, openai:NAME, or its name in the results.",
 )
+short_name = click.option(
+    "--as", "short_name", metavar="NAME", help="A short name for the model from now on."
+)
 limit = click.option(
     "--limit", type=click.IntRange(0), metavar="N", help="Ask at most N questions."
 )

@@ -51,9 +51,14 @@ class Order:
         return 2 * self.n // 3
 
     @property
-    def confirming_cutouts(self) -> int:
-        """At most. They grow with n, since the interval is over cut-outs."""
-        return max(DEFAULT_SWEPT, self.n) // 2
+    def wanted_cutouts(self) -> int:
+        """One for each background, since real cut-outs differ more than backgrounds do."""
+        return max(DEFAULT_SWEPT, self.n)
+
+    @property
+    def needed_cutouts(self) -> int:
+        """With fewer, more pictures are scanned."""
+        return self.wanted_cutouts // 2
 
     def pair(self, name: str, cue: str) -> Pair:
         return Pair(next(each for each in self.classes if each.name == name), cue)

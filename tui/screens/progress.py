@@ -63,10 +63,10 @@ class ProgressScreen(Page):
 
 
 def _cells(run: RecordedRun, width: int) -> list[Text]:
-    left = max(0, run.total - run.done - run.failed)
+    left = run.total - run.done - run.failed
     live = run.state == "running"
     subject = run.subject if len(run.subject) < width else run.subject.split("/")[-1]
-    bar = charts.bar(run.done, max(1, run.total, run.done), width).replace(" ", "·")
+    bar = charts.bar(run.done, max(1, run.total), width).replace(" ", "·")
     return [
         Text.assemble((f"{run.stage} ", "bold"), cell(subject, width - 7), "\n", (bar, "cyan")),
         Text(run.state),

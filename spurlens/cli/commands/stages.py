@@ -68,7 +68,7 @@ def score(
 
 @click.command()
 @options.model
-@click.option("--as", "name", metavar="NAME", help="A short name for the model from now on.")
+@options.short_name
 @options.scope(prompts=True)
 @click.option("--cue", "cues", multiple=True, metavar="CUE", help="Only this cue; repeat for more.")
 @options.questions
@@ -84,7 +84,7 @@ def judge(
     store: "Store",
     scope: Scope,
     model: str,
-    name: str | None,
+    short_name: str | None,
     dry_run: bool,
     cluster: "Cluster | None",
     **settings: Any,
@@ -115,7 +115,7 @@ def judge(
         return
     shown = progress.on_stderr()
     summary = judge(
-        store, tested, scope, shown, cluster=cluster, name=name, witness=witness, **order
+        store, tested, scope, shown, cluster=cluster, name=short_name, witness=witness, **order
     )
     say(outcome(summary, "answer"))
     conclude(summary)

@@ -29,6 +29,7 @@ _READING = ("images", "name", "format", "split", "exhaustive")
 @click.command()
 @click.argument("source", type=options.PATH, required=False)
 @options.model
+@options.short_name
 @click.option(
     "--class",
     "classes",
@@ -64,6 +65,7 @@ def sweep(
     store: "Store",
     source: Path | None,
     model: str,
+    short_name: str | None,
     classes: tuple[str, ...],
     dataset: str | None,
     detector: str | None,
@@ -105,7 +107,9 @@ def sweep(
         return
     # The results below are those of the checkpoint that is served now.
     tested = recognised(store, tested, shown, classes)
-    summary = sweep(store, finder, tested, scope, progress=shown, witness=witness, **asked)
+    summary = sweep(
+        store, finder, tested, scope, progress=shown, name=short_name, witness=witness, **asked
+    )
     note(outcome(summary, "answer"))
     if summary.finished:
         found = swept(store, scope, model=identities.name_of(store, "judge", tested.identity))

@@ -28,6 +28,7 @@ def sweep(
     *,
     n: int = DEFAULT_SWEPT,
     limit: int | None = None,
+    name: str | None = None,
     witness: WitnessChoice = None,
 ) -> Summary:
     """Find out which things make the model see the scope's classes. See the view `effects`.
@@ -42,5 +43,5 @@ def sweep(
         detector = Unloaded(detector.identity, cache(detector.load))
     readmit_images(store)
     checker = BoxChecker(store, Examiners(store, witness), progress, None, Summary())
-    things = find_things(checker, detector, order)
-    return run_design(Sweep(checker, detector, order, things), model, progress, limit=limit)
+    design = Sweep(checker, detector, order, find_things(checker, detector, order), name)
+    return run_design(design, model, progress, limit=limit)

@@ -15,7 +15,7 @@ from spurlens.stages.sweeps.order import is_class, pairs_of
 from spurlens.stages.sweeps.pictures import THINGS_A_PICTURE, Composer
 from spurlens.stages.sweeps.things import FEW_CUES, Things, topped_up
 from spurlens.steps import Step
-from spurlens.store import Session, sweeps
+from spurlens.store import Session, identities, sweeps
 from spurlens.store.answers.plans import Plan
 from spurlens.store.sweeps import Lead, Order, Pair, Stage, Trials
 
@@ -27,14 +27,21 @@ OUTSIDE = 9  # unedited photographs of a cue, at most
 
 class Sweep(Design):
     def __init__(
-        self, checker: BoxChecker, detector: Finder | None, order: Order, things: Things
+        self,
+        checker: BoxChecker,
+        detector: Finder | None,
+        order: Order,
+        things: Things,
+        name: str | None,
     ) -> None:
         super().__init__(checker.store, [each.name for each in order.classes])
         self.datasets = {order.dataset}
         self._checker, self._detector, self._order, self._things = checker, detector, order, things
-        self._detector_id, self._finished = id_of(self.store, detector), False
+        self._name, self._detector_id, self._finished = name, id_of(self.store, detector), False
 
     def open(self, db: Session) -> None:
+        if self._name is not None:
+            identities.rename(db, self.judge_id, self._name)
         Trials(db, self._order, self.judge_id).begin()
 
     def plan(self, db: Session) -> Plan:

@@ -24,6 +24,7 @@ from spurlens.stages.sweeps.pictures import THINGS_A_PICTURE
 from spurlens.stages.sweeps.things import (
     ENOUGH_THINGS,
     FEW_CUES,
+    Things,
     candidates,
     first_scan,
     screenable,
@@ -56,9 +57,7 @@ def estimate_sweep(
 ) -> SweepEstimate:
     """About what `sweep` would ask. A checkpoint that runs here is timed on one picture."""
     order, detector_id = order_for(store, scope, cues, n), id_of(store, detector)
-    with store.read() as db:
-        names = candidates(db, order)
-    things = list(order.cues or screenable(store, order, names))
+    things = list(order.cues or _things_so_far(store, order))
     with store.write() as db:
         require_pictures(store, db, [order.dataset])
         folder = store.located(datasets.folders(db)[order.dataset])
@@ -91,6 +90,12 @@ def estimate_sweep(
         scanned=unread,
         scan_seconds=scan_seconds,
     )
+
+
+def _things_so_far(store: Store, order: Order) -> Things:
+    with store.read() as db:
+        names = candidates(db, order)
+    return screenable(store, order, names)
 
 
 def _jobs(

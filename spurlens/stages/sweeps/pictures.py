@@ -114,7 +114,7 @@ class Composer:
         n, earlier = self._order.n, [each for each in self._pastes["confirm"] if each.cue == cue]
         uses = Counter(each.cutout_id for each in earlier if each.counts)
         fresh = [each for each in self._things[cue] if each.cutout_id not in self._used["screen"]]
-        most = self._order.confirming_cutouts
+        most = self._order.wanted_cutouts
         cutouts = [to_paste(self._store, each, self._folder) for each in fresh[:most]]
         # With too few cut-outs, room is left for those that come later.
         wanted = min(n, len(cutouts) * ceil(n / FEWEST_CUTOUTS))

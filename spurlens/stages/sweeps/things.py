@@ -44,9 +44,7 @@ def find_things(checker: BoxChecker, detector: Finder | None, order: Order) -> T
     if order.cues:
         if detector and words:
             scan(checker, detector, order.dataset, words, first_scan(order))
-        enough = order.confirming_cutouts + SCREENING_CUTOUTS * (len(order.cues) > FEW_CUES)
-        search(checker, detector, order.dataset, order.cues, enough)
-        return cutouts_of(store, order, names)
+        return topped_up(checker, detector, order, order.cues, order.cues)
     depths = list(scan_depths(size, first_scan(order))) if detector else [size]
     for depth in depths:
         if detector:
@@ -73,11 +71,12 @@ def _offered(
     sightings = max(FEWEST_SCREENED, ceil(scanned * FEWEST_CUTOUTS))
     with store.read() as db:
         likely = sweeps.promising(db, order.dataset, detector, names, sightings)
+    things = screenable(store, order, names)
     if not checker.examiners.required_digest:  # a named witness checks them all again
-        known = cutouts_of(store, order, likely)
-        likely = [cue for cue in likely if len(known[cue]) < enough]
-    if likely:
-        cut_out(checker, [Wanted(order.dataset, cue, detector) for cue in likely], enough)
+        likely = [cue for cue in likely if len(things.get(cue, ())) < enough]
+    if not likely:
+        return things
+    cut_out(checker, [Wanted(order.dataset, cue, detector) for cue in likely], enough)
     return screenable(store, order, names)
 
 
@@ -94,12 +93,13 @@ def topped_up(
     worth_a_scan: Collection[str],
 ) -> Things:
     """The cues, with the cut-outs that confirming takes, as far as there are any."""
+    screened = 0 if 0 < len(order.cues) <= FEW_CUES else SCREENING_CUTOUTS
     if worth_a_scan:
-        fewest = FEWEST_SCREENED + FEWEST_CUTOUTS
-        search(checker, detector, order.dataset, sorted(worth_a_scan), fewest)
+        needed = screened + order.needed_cutouts
+        search(checker, detector, order.dataset, sorted(worth_a_scan), needed)
     finder = id_of(checker.store, detector)
     wanted = [Wanted(order.dataset, cue, finder) for cue in sorted(cues)]
-    cut_out(checker, wanted, SCREENING_CUTOUTS + order.confirming_cutouts)
+    cut_out(checker, wanted, screened + order.wanted_cutouts)
     return cutouts_of(checker.store, order, cues)
 
 

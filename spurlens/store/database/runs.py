@@ -26,7 +26,8 @@ _BEGIN = """
 """
 _UPDATE = """
     update runs
-    set state = $state, updated_at = utc(), done = done + $done, failed = failed + $failed
+    set state = $state, updated_at = utc(), done = done + $done, failed = failed + $failed,
+        total = greatest(total, done + $done + failed + $failed)  -- a search only guesses it
     where run_id = $run_id
 """
 
