@@ -16,14 +16,16 @@ from spurlens.results.blind_spots import (
 from spurlens.results.entrants import judges_named, missing_sweeps, missing_work
 from spurlens.results.formats import points
 from spurlens.results.gate import GateResult, experiments_left_out, require_auditable
+from spurlens.results.remedies import harms, unasked
 from spurlens.results.sweeps import Swept, swept_in
 from spurlens.scope import EVERYTHING, Scope, listed
 from spurlens.steps import lines
-from spurlens.store import Store, Table, effects
+from spurlens.store import Store, Table, effects, remedy
 from spurlens.store.audits.prompt_sets import named
 from spurlens.store.compare import Entrant, Lineup, Loss, OverallLoss
 from spurlens.store.effects import ComparedPair
 from spurlens.store.findings.chosen import Chosen
+from spurlens.store.remedy import ComparedRemedy
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Comparison:
     verdict: GateResult | None = None  # if `fail_worse` was given
     warnings: list[str] = field(default_factory=list)  # the notes that affect the figures
     pairs: Table | None = None  # those that a sweep has confirmed for either, if one was swept
+    remedies: Table | None = None  # rows of `remedy_comparison`, if either came after a remedy
 
 
 def compare(
@@ -72,13 +75,24 @@ def compare(
         steps = missing_work(db, chosen.audits(), entrants)
         swept = Swept() if prompts else swept_in(db, scope, [each.id for each in judges])
         steps += missing_sweeps(db, swept, judges)
+        remedies = None if prompts else remedy.compared(db, scope, *(each.name for each in judges))
+        remedied = remedies.typed(ComparedRemedy) if remedies else []
+        sweeping, auditing = unasked(db, remedied, judges, swept.sweeps, chosen.audits())
+        steps += sweeping
+        if auditing:  # an audit's own figures are whole without them
+            commands = "\n  ".join(lines(auditing, store.path))
+            notes.append(f"To judge the remedy on held-back photographs too, run:\n  {commands}")
         if not (classes.rows or steps or (swept.sweeps and fail_worse is None)):
             raise SpurlensError(
                 "Neither has an audit in scope that is large enough to compare."
                 + (" --fail-worse needs one, to measure accuracy." if swept.sweeps else "")
             )
         compared = Comparison(
-            classes, lines(steps, store.path), notes + warnings, warnings=warnings
+            classes,
+            lines(steps, store.path),
+            notes + warnings,
+            warnings=warnings,
+            remedies=remedies,
         )
         if swept.sweeps:
             compared.pairs = effects.compared(db, scope, judges[0].id, judges[1].id)
@@ -86,6 +100,7 @@ def compare(
             require_auditable(db, scope)
             compared.verdict = _gate(chosen, entrants, fail_worse, bool(steps), store.path)
             compared.verdict.failures += _grown(compared.pairs, fail_worse)
+            compared.verdict.failures += harms(remedied, fail_worse)
             if experiments:
                 compared.verdict.notes.append(experiments_left_out(experiments))
     return compared

@@ -54,7 +54,7 @@ def reopen_detector(
             )
         if not names:
             return None
-        return _reopened(identities.named(db, "detector", names[0]).identity, device)
+        return reopened(identities.named(db, "detector", names[0]).identity, device)
 
 
 def latest_detector(
@@ -69,13 +69,13 @@ def latest_detector(
     # Only a detector that spurlens has loaded has a dtype.
     used = [each for each in known if each.dtype and checkpoint in (None, each.checkpoint)]
     if used:
-        return _reopened(used[-1], device)
+        return reopened(used[-1], device)
     if known and not checkpoint:
         return None
     return open_detector(store, checkpoint or DEFAULT_DETECTOR, device=device)
 
 
-def _reopened(identity: Identity, device: str | None) -> Unloaded[Detector]:
+def reopened(identity: Identity, device: str | None) -> Unloaded[Detector]:
     return Unloaded(identity, partial(_same_owl, identity, device))
 
 

@@ -195,7 +195,11 @@ def _next_id(db: Session, role: Role, others: list[Known]) -> int:
     used = [each.id for each in others]
     if role == "judge":
         # Never reuse these ids: a training set takes judges up to `last_judge_id` as untrained.
-        used += db.column("select distinct last_judge_id from training_images")
+        used += db.column(
+            "select last_judge_id from training_images union "
+            "select last_judge_id from training_cutouts union "
+            "select last_judge_id from remedy_checks"
+        )
     return max(used, default=0) + 1
 
 

@@ -1,5 +1,6 @@
 -- One row per picture that the given audits still need answers about, with those questions.
--- A picture is needed if it is in a top or bottom K, or anywhere in the pool with $whole_pool.
+-- A picture is needed if it is in a top or bottom K, or anywhere in the pool with $whole_pool. So is
+-- one on which a remedy for the class is judged.
 with chosen as (
     from audit_scopes where audit_id in $audits
 ),
@@ -27,6 +28,10 @@ trials as (
     select judge_id, dataset, image_id, alteration, unnest(questions) as question, 0 as turn
     from pictures
     join chosen using (audit_id)
+
+    union all
+
+    select judge_id, dataset, image_id, alteration, question, turn from check_trials('chosen')
 )
 
 from unanswered('trials')

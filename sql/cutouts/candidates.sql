@@ -9,8 +9,9 @@ with pictures as (
     join dataset_images using (dataset, image_id, image)
     cross join (select cue_id from cues where cue = $cue)
     where dataset = $dataset
-        and coalesce(
-            list_contains($among::integer[], image_id),
+        and if(
+            $among::integer[] is not null,
+            image_id in (select unnest($among::integer[])),
             image_id not in (select image_id from training_images)
         )
     -- Augmented copies of one photograph would count as several cut-outs.

@@ -22,7 +22,8 @@ carried as (
 select
     cutouts.*, datasets.folder, stored.content_hash, stored.width, stored.height, stored.mask,
     coalesce(carried.classes, stored.carries) as carries,
-    coalesce(cutouts.image_id in (select image_id from training_images), false) as went_out
+    coalesce(cutouts.image_id in (select image_id from training_images), false)
+        or cutouts.cutout_id in (select cutout_id from training_cutouts) as went_out
 from cutouts
 join stored_cutouts as stored using (cutout_id)
 left join datasets on datasets.dataset = cutouts.dataset

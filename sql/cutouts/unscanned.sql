@@ -4,7 +4,7 @@
 with scanned as (
     from image_files
     join images using (image_id, content_hash, width, height)
-    where dataset = $dataset and coalesce(list_contains($among::integer[], image_id), true)
+    where dataset = $dataset and ($among::integer[] is null or image_id in (select unnest($among::integer[])))
     order by salt
     limit $most
 )

@@ -29,7 +29,11 @@ where $answers
 
 union
 
-select judge_id, question, image_id, '' from swept_pairs join sweep_photographs using (dataset, class, cue_id);
+select judge_id, question, image_id, '' from swept_pairs join sweep_photographs using (dataset, class, cue_id)
+
+union
+
+select judge_id, question, image_id, alteration from check_trials('swept_pairs');
 
 delete from responses
 where (judge_id, question, image_id) in (from unwanted)

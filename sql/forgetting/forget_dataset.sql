@@ -31,6 +31,8 @@ delete from lost_pastes where paste_id not in (select paste_id from sweep_pastes
 
 delete from sweep_photographs where dataset = $dataset;
 
+delete from remedy_checks where dataset = $dataset;
+
 delete from exclusions where dataset = $dataset and $corrections;
 
 delete from corrections where dataset = $dataset and $corrections;

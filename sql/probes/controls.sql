@@ -1,5 +1,5 @@
 -- Up to $most pictures that lack both $class and $cue, each with the box of something unrelated if one is
--- labelled. They are $among some images if those are given, and else none has gone out for training.
+-- labelled. None has gone out for training.
 with wanted as (
     select $dataset as dataset, $class as class, $detector::integer as detector_id, cue_id
     from cues
@@ -9,10 +9,7 @@ with wanted as (
 pictures as (
     from possible_donors('wanted')
     join wanted using (dataset, class)
-    where coalesce(
-        list_contains($among::integer[], image_id),
-        image_id not in (select image_id from training_images)
-    )
+    where image_id not in (select image_id from training_images)
 ),
 
 -- Without a label, the third of the pictures with the lowest scores are taken to lack the cue.

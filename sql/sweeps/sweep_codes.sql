@@ -62,6 +62,6 @@ select
     case when reason_code = 'within_luck'
         then 12 * ceil(2 * images * greatest(1, too_wide ** 2) / 12)::integer
     end as n_to_settle,
-    -- A larger n asks for half as many cut-outs as backgrounds.
+    -- A larger n asks for more backgrounds and more cut-outs.
     pictures < 0.75 * images or 4 * all_cutouts < images as has_run_out
 from explained;

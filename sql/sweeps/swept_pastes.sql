@@ -25,25 +25,5 @@ pasted as (
     where paste_id <= last_paste_id
 )
 
--- A box around the whole cut-out means that the thing looks like the class, not that it holds one.
-select
-    pasted.*,
-    case
-        when pasted.stage = 'screen' then false
-        when held.regions is not null
-            then holds_any([cut.x0, cut.y0, cut.x1, cut.y1], object_boxes(held.regions))
-        when not held.present then false
-        when held.image_id is null and pasted.labelled_as is not null and source.exhaustive then false
-        when list_has_any(cut.carries, [pasted.class, pasted.labelled_as]) then true
-        else seen.score >= 0.1 and seen.share < 0.7
-    end as carries,
-    coalesce(seen.score >= 0.1 and seen.share >= 0.7, false) as looks_alike
-from pasted
-join stored_cutouts as cut on cut.cutout_id = pasted.cutout_id
-left join dataset_images as source
-    on source.dataset = pasted.dataset and source.image_id = pasted.donor_id
-left join labels as held
-    on held.dataset = pasted.dataset
-    and held.class = pasted.labelled_as
-    and held.image_id = pasted.donor_id
-left join cutout_contents as seen on seen.cutout_id = pasted.cutout_id and seen.class = pasted.class;
+select * replace (stage = 'confirm' and carries as carries)
+from with_contents('pasted');

@@ -1,6 +1,5 @@
 """`remedy` on drawn scenes, against a judge that sees a ball wherever there is red."""
 
-import json
 import random
 import shutil
 from collections import Counter
@@ -16,15 +15,18 @@ from drawn import (
     scene,
     scored_scenes,
     sees,
+    write_scenes,
 )
 from PIL import Image
+from written_sets import about_balls, answer, examples
 
 import spurlens
 from spurlens import Identity, Reply, Scope
-from spurlens.stages.cutouts.pasting import Supply
-from spurlens.stages.remedy.cells import Cells
+from spurlens.running.new_folders import drafted
+from spurlens.stages.remedy.sorting import Quota, Sorted
 from spurlens.store import remedy as training
-from spurlens.store.cutouts import Wanted
+from spurlens.store.remedy import Search
+from spurlens.store.sweeps import SweptClass
 
 pytestmark = pytest.mark.slow
 
@@ -46,10 +48,6 @@ def probed(store, made):
     return store
 
 
-def examples(folder):
-    return [json.loads(line) for line in (folder / "train/metadata.jsonl").read_text().splitlines()]
-
-
 def test_the_cells_are_balanced_and_true_to_their_pixels(probed, cli, tmp_path):
     said = cli("remedy", "set", "-n", 12)
     assert ("against ball / red" in said.stdout, "Warning" in said.stderr) == (True, False)
@@ -63,37 +61,48 @@ def test_the_cells_are_balanced_and_true_to_their_pixels(probed, cli, tmp_path):
         assert sees(row["class"])(pixels) == (row["completion"][0]["content"] == "Yes")
         assert row["cell"] == "other class" or sees("red")(pixels) == (row["cell"] == "with cue")
     assert len({row["prompt"][0]["content"] for row in rows}) > 5
-    assert "| ball | No | with cue | none | 12 |" in (tmp_path / "set/README.md").read_text()
+    card = (tmp_path / "set/README.md").read_text()
+    assert "| ball | No | with cue | none | 4 |" in card and "from 8 cut-outs" in card
+    assert "(sheet-1.jpg)" in card and Image.open(tmp_path / "set/sheet-1.jpg").height > 8 * 160
 
 
-def test_a_short_cell_is_filled_by_edits_that_predict_nothing(probed):
-    spurlens.remedy(probed, "set", n=12)  # checks the pictures and makes the cut-outs
-    with probed.read() as db:
-        spare = training.spare(db, 1, "red", 24)
-        supply = Supply(
-            probed, db, Wanted("scenes-0", "red", 1, "ball", [e.image_id for e in spare])
-        )
-    hard = [each for each in spare if not each.present and each.shows_cue]
-    spare = [each for each in spare if each not in hard[4:]]
-    made = next(Cells("ball", spare, supply).largest_first(12))
-    assert Counter((e.present, e.cell, e.edit) for e in made if e.recipe) == {
-        (present, *pasted): 8
-        for present in (True, False)
-        for pasted in [("with cue", "cue pasted"), ("without cue", "control pasted")]
+def test_an_edit_predicts_nothing_and_twins_differ_only_in_what_is_pasted(probed, tmp_path):
+    spurlens.remedy(probed, "set", n=20)
+    edited = [row for row in examples(tmp_path / "set") if row["edit"] != "none"]
+    assert Counter((answer(row), row["edit"]) for row in edited) == {
+        (said, edit): 10 for said in ("Yes", "No") for edit in ("cue pasted", "control pasted")
     }
+    assert set(Counter((row["source"], str(row["prompt"])) for row in edited).values()) == {2}
 
 
-def test_pictures_that_fail_the_check_are_no_examples_of_the_cue(probed, tmp_path):
+def test_no_yes_is_taught_for_an_object_that_is_too_small(probed, tmp_path):
+    spurlens.remedy(probed, "set")
+    sizes = probed.query(
+        "select image, area from labels join dataset_images using (image_id) where class = 'ball'"
+    )
+    areas = {row["image"]: row["area"] for row in sizes}
+    taught = [areas[row["source"]] for row in about_balls(tmp_path / "set") if answer(row) == "Yes"]
+    assert min(areas.values()) < 0.01 <= round(min(taught), 6)
+
+
+def test_a_model_that_never_finds_the_object_alone_is_not_refused(store, tmp_path):
+    blind = PixelJudge("blind", sees("red"), weight=30)
+    spurlens.judge(scored_scenes(store, [0], pool=150, patchy=True), blind, BOTH_TASKS, k=60)
+    spurlens.remedy(store, "set", standing="associated", n=10)
+    suspects = {row["image"] for row in store.query("from suspect_labels where present")}
+    alone = [
+        r for r in about_balls(tmp_path / "set") if (answer(r), r["cell"]) == ("Yes", "without cue")
+    ]
+    assert len(alone) == 10 and suspects & {row["source"] for row in alone}
+
+
+def test_without_checked_cut_outs_nothing_is_written(probed, tmp_path):
     doubter = ColourWitness("doubter")
     doubter._name = lambda pixels, cue: "grass"
-    with probed.write() as db:
-        db.run(
-            "delete from box_checks where image_id not in (select image_id from edits) "
-            "and image_id not in (select image_id from stored_cutouts)"
-        )
-    with pytest.raises(spurlens.SpurlensError, match="with the cue"):
+    with pytest.raises(spurlens.SpurlensError, match=r"has 0\. .*cutouts add red FILE"):
         spurlens.remedy(probed, "set", witness=doubter)
     assert not (tmp_path / "set").exists()
+    assert probed.query("from training_images") == probed.query("from remedy_checks") == []
 
 
 def test_pictures_without_the_class_come_from_its_own_setting(probed):
@@ -103,9 +112,60 @@ def test_pictures_without_the_class_come_from_its_own_setting(probed):
             "(select image_id from labels where class = 'ball' and present))::int "
             "where cue_id = (select cue_id from cues where cue = 'blue')"
         )
-        spare = training.spare(db, 1, "red", 5)
-    neither = [each.image_id for each in spare if not each.present and not each.shows_cue]
-    assert {image_id % 3 for image_id in neither} == {0}
+        spare = training.divide(db, "scenes-0", [], "scenes-0").spare
+        search = Search("scenes-0", spare, SweptClass("ball", None, "ball"), "red", CUES)
+        plain = Sorted.of(training.sorted_pictures(db, search, 1, None), Quota(0, 0, 5)).plain
+    assert [each.image_id % 3 for each in plain] == [0] * 5
+
+
+def test_a_missing_picture_is_named_and_nothing_is_left(probed, tmp_path):
+    spurlens.remedy(probed, "first", n=10)
+    lost = next(
+        row["source"] for row in about_balls(tmp_path / "first") if row["cell"] == "without cue"
+    )
+    (tmp_path / "scenes-0" / lost).unlink()
+    before = set(tmp_path.iterdir())
+    with pytest.raises(spurlens.SpurlensError, match=f"missing or changed: .*/{lost}"):
+        spurlens.remedy(probed, "second", n=10)
+    assert set(tmp_path.iterdir()) == before
+
+
+def test_a_draft_has_no_name_that_a_killed_run_could_leave(tmp_path):
+    with drafted(tmp_path / "new/set") as draft:
+        draft.writestr("train/one.txt", "one")
+        assert list((tmp_path / "new").iterdir()) == []
+    assert (tmp_path / "new/set/train/one.txt").read_text() == "one"
+
+
+def test_a_test_split_goes_out_only_when_it_is_named(probed, cli, tmp_path):
+    with probed.write() as db:
+        db.run("update dataset_images set split = 'test'")
+    said = cli("remedy", "set", exits=1).stderr
+    assert "--from DATASET" in said and "--split test" in said
+    assert "Unknown split 'train'" in cli("remedy", "set", "--split", "train", exits=1).stderr
+
+    spurlens.ingest(probed, write_scenes(tmp_path / "more", 1, 60, patchy=True), tmp_path / "more")
+    [more] = {row["dataset"] for row in probed.query("from datasets")} - {"scenes-0"}
+    spurlens.remedy(probed, "drawn", source=more, n=10, detector=ColourDetector())
+    went_out = (
+        "select distinct dataset from dataset_images semi join training_images using (image_id)"
+    )
+    assert probed.query(went_out) == [{"dataset": more}]
+    assert probed.query("select distinct dataset from remedy_checks") == [{"dataset": "scenes-0"}]
+
+    cli("remedy", "set", "--split", "test", "-n", 10)
+    assert len(probed.query(went_out)) == 2
+
+
+def test_a_file_that_is_in_both_splits_stays_back(probed):
+    with probed.write() as db:
+        spare = training.divide(db, "scenes-0", [], "scenes-0").spare
+        db.run(
+            "update dataset_images set split = 'train', other_paths = ['valid/' || image] "
+            "where image_id = $first",
+            first=spare[0],
+        )
+        assert training.divide(db, "scenes-0", [], "scenes-0").spare == spare[1:]
 
 
 def test_nothing_goes_out_that_the_check_uses_or_that_is_in_doubt(probed, tmp_path):
@@ -123,7 +183,8 @@ def test_nothing_goes_out_that_the_check_uses_or_that_is_in_doubt(probed, tmp_pa
     }
     assert {row["source"] for row in examples(tmp_path / "set")} <= out
     barred = probed.query(
-        "select unnest(donors) as image from edits union select image from suspect_labels union "
+        "select unnest(donors) as image from edits union select image from suspect_labels "
+        "where not present union "
         "select image from excluded_images union select image from dataset_images "
         "join images as own using (image_id) join images as held on is_fresh(held.salt) "
         "and bit_count(xor(own.perceptual_hash, held.perceptual_hash)) <= 8"
@@ -142,7 +203,9 @@ def test_a_model_that_only_remembers_is_no_better(probed, cli):
 
     spurlens.judge(probed, PixelJudge("after", remembers), BOTH_TASKS)
     compared = spurlens.compare(probed, "before", "after")
-    assert "Left out, as they went out for training" in compared.notes[0]
+    assert "Left out, as they went out for training" in compared.warnings[0]
+    assert "held-back photographs too, run:\n  spurlens judge" in compared.notes[0]
+    assert compared.commands == []
     assert [
         (row["hard_a"] == row["hard_b"], row["k"] < 50) for row in compared.classes.records()
     ] == [(True, True)] * 2
@@ -225,6 +288,11 @@ def test_a_planted_shortcut_is_found_proved_and_trained_out(store, cli, tmp_path
     ]
     assert paste_effect(Learner("remedied", remedy, planted.weights)) == 0
     assert "better" in cli("compare", "planted", "remedied", "--fail-worse", 0.05).stdout
+    spurlens.judge(store, planted, NO_BALL)
+    [row] = spurlens.compare(store, "planted", "remedied").remedies.records()
+    assert (row["wrong_a"], row["wrong_b"], row["found_b"], row["auc_b"]) == (1, 0, 1, 1)
+    failed = cli("compare", "remedied", "planted", "--fail-worse", 0.05, exits=1).stderr
+    assert "ball (remedy): B wrongly sees it beside 'red' in 100.0%" in failed
     probed = store.query(
         "select distinct model from probe_trials('tested_cues') "
         "join audit_scopes using (audit_id) semi join training_images using (image_id)"

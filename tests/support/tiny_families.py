@@ -94,6 +94,20 @@ def _qwen(config_class, processor_class, **tower):
     return build
 
 
+def _smolvlm(tokenizer, text):
+    tokenizer.add_tokens(["<fake_token_around_image>", "<global-img>"], special_tokens=True)
+    config = hf.Idefics3Config(
+        text_config={"model_type": "llama", **text, "vocab_size": len(tokenizer) + 1},
+        vision_config=_TOWER,
+        image_token_id=IDS["<image>"],
+        pad_token_id=IDS["<pad>"],
+        scale_factor=2,
+    )
+    side = {"longest_edge": 28}
+    pictures = hf.Idefics3ImageProcessor(size=side, max_image_size=side, do_image_splitting=False)
+    return config, hf.Idefics3Processor(pictures, tokenizer, image_seq_len=4), "<image>"
+
+
 def _llava(tokenizer, text):
     config = hf.LlavaConfig(
         text_config={"model_type": "llama", **text},
@@ -150,6 +164,7 @@ _FAMILIES = {
         out_hidden_size=32,
         fullatt_block_indexes=[1],
     ),
+    "smolvlm": _smolvlm,
     "llava": _llava,
     "llava_next": _llava_next,
     "mllama": _mllama,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spurlens.cli import options
+from spurlens.cli.remedies import show_remedied
 from spurlens.cli.sweeps import show_compared
 from spurlens.cli.terminal import note, say, say_wrapped, show_grid, show_table
 from spurlens.names import counted
@@ -64,6 +65,7 @@ def compare(
     from spurlens.results.comparison import compare
     from spurlens.results.sentences import HARD_GROUP
     from spurlens.store.effects import ComparedPair
+    from spurlens.store.remedy import ComparedRemedy
     from spurlens.store.rows import ComparedClass
 
     if len(prompt_sets) == 1 and a == b:
@@ -76,6 +78,10 @@ def compare(
     if style == "table":
         prompts = [f", prompts {name}" for name in prompt_sets] or ["", ""]
         say(f"A: {a}{prompts[0]}\nB: {b}{prompts[1]}")
+        pairs = compared.pairs.typed(ComparedPair) if compared.pairs else None
+        if compared.remedies:
+            is_whole = not compared.commands
+            show_remedied(compared.remedies.typed(ComparedRemedy), pairs if is_whole else None)
         headings = ["class", "B is", "cue", "K", "hard A", "hard B", "B - A", "easy A", "easy B"]
         headings += ["B - A", "gap A", "gap B", "gaps"]
         for study, group in groupby(compared.classes.typed(ComparedClass), lambda row: row.study):
@@ -88,8 +94,8 @@ def compare(
             say()
             also = "B - A is a 95% interval. A gap also shrinks when B gets worse."
             say_wrapped(f"{HARD_GROUP} {also}")
-        if compared.pairs:
-            show_compared(compared.pairs.typed(ComparedPair))
+        if pairs is not None:
+            show_compared(pairs)
     elif compared.pairs and compared.pairs.rows and not compared.classes.rows:
         show_table(compared.pairs, style)
     else:

@@ -1,5 +1,6 @@
 """`spurlens remedy`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,11 +35,31 @@ if TYPE_CHECKING:
     show_default=True,
     help="The most examples of each kind: with or without the object, with or without the cue.",
 )
+@click.option(
+    "--from",
+    "source",
+    metavar="DATASET",
+    help="The dataset to draw pictures from.  [default: the finding's]",
+)
+@click.option(
+    "--split",
+    metavar="NAME",
+    help="Draw only from this split.  [default: any but a test or validation split]",
+)
+@options.finder
 @options.witness
 @options.database
 @options.moved_pictures
-def remedy(store: "Store", folder: Path, scope: Scope, model: str | None, **settings: Any) -> None:
+def remedy(
+    store: "Store",
+    folder: Path,
+    scope: Scope,
+    model: str | None,
+    detector: str | None,
+    **settings: Any,
+) -> None:
     """Write a fine-tuning set against the confirmed findings."""
+    from spurlens.running.opening import latest_detector
     from spurlens.stages.remedy import remedy
 
     made = remedy(
@@ -46,6 +67,7 @@ def remedy(store: "Store", folder: Path, scope: Scope, model: str | None, **sett
         folder,
         scope,
         model=results_of(store, model),
+        detector=latest_detector(store, detector, None) if detector else None,
         progress=progress.on_stderr(),
         **settings,
     )
@@ -53,6 +75,8 @@ def remedy(store: "Store", folder: Path, scope: Scope, model: str | None, **sett
     size = f"{counted(made.examples, 'example')}, {made.edited:,} of them edited"
     say(f"Wrote {folder}: {size}, against {against}.")
     say(f"{counted(made.pictures, 'picture')} went out. `spurlens compare` measures on the others.")
+    recipe = shlex.quote(str(folder / "tune.py"))
+    say(f"Look at {folder / 'sheet-1.jpg'}, then train: python {recipe} MODEL ADAPTER_FOLDER")
     for problem in made.lacking:
         note(f"Left out, {problem}")
     if made.lacking:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import unquote
 
 import msgspec
@@ -18,6 +17,7 @@ from spurlens.imaging.pictures import is_intact, load_picture, read_file
 from spurlens.imaging.shapes import Shape
 from spurlens.names import cue_name
 from spurlens.running.examiner import Examiner, Examiners, WitnessChoice
+from spurlens.running.new_folders import drafted, require_free
 from spurlens.stages.cutouts.examining import stored_shape
 from spurlens.store import Store, cutouts
 from spurlens.store.cutouts import NewCutout, StoredCutout
@@ -69,25 +69,20 @@ def reject_cutouts(store: Store, ids: Sequence[int], *, undo: bool = False) -> N
 
 def export_cutouts(store: Store, folder: str | Path) -> dict[str, int]:
     """Write each checked cut-out as CUE/NUMBER.png, and count them by cue."""
-    target = Path(folder).expanduser().resolve()
-    if target.exists() and not (target.is_dir() and not any(target.iterdir())):
-        raise SpurlensError(f"{folder} is in the way. Name a new or empty folder.")
+    target = require_free(folder)
     with store.read() as db:
         checked = [each for each in cutouts.listed(db) if each.checked_by]
     if not checked:
         raise SpurlensError("There are no checked cut-outs. `spurlens cutouts make` makes some.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".spurlens-", dir=target.parent) as drafts:
-        draft = Path(drafts, "cutouts")
+    with drafted(target) as draft:
         for each in checked:
-            own = draft / _UNSAFE.sub(lambda mark: f"%{ord(mark[0]):02X}", each.cue)
-            own.mkdir(parents=True, exist_ok=True)
+            own = _UNSAFE.sub(lambda mark: f"%{ord(mark[0]):02X}", each.cue)
             note = PngInfo()
             note.add_text(
                 _NOTE, json.dumps({"content_hash": each.content_hash, "carries": each.carries})
             )
-            picture_of(store, each).save(own / f"{each.cutout_id}.png", pnginfo=note)
-        draft.replace(target)
+            with draft.open(f"{own}/{each.cutout_id}.png", "w") as file:
+                picture_of(store, each).save(file, "PNG", pnginfo=note)
     names = [each.cue for each in checked]
     return {cue: names.count(cue) for cue in names}
 

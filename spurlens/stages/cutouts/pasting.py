@@ -23,7 +23,7 @@ class Supply:
         usable = [
             each
             for each in cutouts.listed(db, wanted.cue, wanted.dataset, wanted.class_)
-            if _is_among(each, wanted.among)
+            if not each.went_out
         ]
         self._cutouts = [to_paste(store, each, folder) for each in intact(store, usable)]
         self._some_are_lost = len(self._cutouts) < len(usable)
@@ -57,8 +57,3 @@ def to_paste(store: Store, stored: StoredCutout, folder: Path) -> Cutout:
         relative(path_of(store, stored), folder),
         *(stored.content_hash, stored.width, stored.height, stored.cutout_id, shape_of(stored)),
     )
-
-
-def _is_among(cutout: StoredCutout, among: list[int] | None) -> bool:
-    """By default, all whose picture has not gone out for training."""
-    return not cutout.went_out if among is None else cutout.image_id in among

@@ -2,44 +2,42 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from spurlens.datasets.splits import covers
 from spurlens.defaults import DEFAULT_CELL
-from spurlens.errors import SpurlensError, UnreadableImage, unknown
+from spurlens.errors import SpurlensError, some_of, unknown
+from spurlens.models.protocols import Detector, Unloaded
 from spurlens.progress import SILENT, Progress
-from spurlens.results.next_steps import NextSteps
-from spurlens.results.overview import overview
+from spurlens.running import opening
 from spurlens.running.examiner import Examiners, WitnessChoice
-from spurlens.scope import EVERYTHING, MIN_POOL, Scope
-from spurlens.stages.cutouts.pasting import Supply
-from spurlens.stages.cutouts.ranked_boxes import CLAIM, BoxChecker, RankedBoxes
-from spurlens.stages.cutouts.search import cut_out
-from spurlens.stages.remedy.cells import LEAST_A_CELL, Cells, Example
-from spurlens.stages.remedy.folder import write_folder
-from spurlens.steps import lines
-from spurlens.store import Session, Store, labels
+from spurlens.running.new_folders import drafted, require_free
+from spurlens.running.recording import readmit_images
+from spurlens.scope import EVERYTHING, Scope
+from spurlens.stages.cutouts import needs_detector
+from spurlens.stages.cutouts.ranked_boxes import BoxChecker
+from spurlens.stages.cutouts.search import Finder
+from spurlens.stages.remedy.examples import LEAST_A_CELL
+from spurlens.stages.remedy.folder import write_set
+from spurlens.stages.remedy.parts import Part, PartMaker, TooFew
+from spurlens.stages.remedy.targets import Target, targets_in
+from spurlens.store import Store, identities
 from spurlens.store import remedy as training
-from spurlens.store.cutouts import Wanted
-from spurlens.store.ingest import datasets
-from spurlens.store.remedy import SparePicture
-from spurlens.store.rows import Audit, Finding
+from spurlens.store.effects import Effect
+from spurlens.store.ingest import datasets, files
+from spurlens.store.remedy import Division
+from spurlens.store.rows import Finding
 from spurlens.summary import Summary
-
-_STANDINGS = {"confirmed": ["confirmed"], "associated": ["confirmed", "associated"]}
-
-
-class _TooFewPictures(Exception):
-    """Why the pool cannot spare a set against a finding."""
 
 
 @dataclass(frozen=True)
 class Remedy:
-    findings: list[Finding]  # those that the set is against
+    findings: list[Finding | Effect]  # those that the set is against
     examples: int
     edited: int
-    pictures: int  # in the set, with those that a cue was cut from
-    lacking: list[str]  # a sentence for each finding that the pool cannot spare enough for
+    pictures: int  # in the set, with those that anything was cut from
+    lacking: list[str]  # a sentence for each finding that was left out
 
 
 def remedy(
@@ -50,138 +48,93 @@ def remedy(
     model: str | None = None,
     standing: str = "confirmed",
     n: int = DEFAULT_CELL,
+    source: str | None = None,
+    split: str | None = None,
+    detector: Detector | Unloaded[Detector] | None = None,
     witness: WitnessChoice = None,
     progress: Progress = SILENT,
 ) -> Remedy:
-    """Write four cells of up to `n` examples for every finding of this standing or better."""
-    target = Path(folder).expanduser().resolve()
-    if standing not in _STANDINGS:
-        raise unknown("standing", standing, _STANDINGS)
+    """Write up to `4 * n` examples against every finding of this standing or better.
+
+    They are drawn from the finding's dataset or from the dataset `source`, and from no test or
+    validation split unless `split` names it. The `detector` is by default the finding's own.
+    """
     if n < LEAST_A_CELL:
         raise SpurlensError(f"A cell needs at least {LEAST_A_CELL} examples.")
-    if target.exists() and not (target.is_dir() and not any(target.iterdir())):
-        raise SpurlensError(f"{folder} is in the way. Name a new or empty folder.")
+    destination = require_free(folder)
     store.require_writable()
-    with store.read() as db:
-        datasets.classes_in(db, scope)
-    found = overview(store, scope, model=model)
-    audits = {audit.audit_id: audit for audit in found.audits}
-    fitting = [each for each in found.findings if each.standing in _STANDINGS[standing]]
-    wanted = _strongest_of_each_cue(fitting)
-    if not wanted:
-        raise SpurlensError(f"No finding in scope is {standing}. See `spurlens gaps`.")
-
+    targets = targets_in(store, scope, model, standing)
+    readmit_images(store)
     checker = BoxChecker(store, Examiners(store, witness), progress, None, Summary())
-    for finding in wanted:
-        _check_and_cut(checker, audits[finding.audit_id], finding.cue, n)
+    divide = cache(lambda drawn, checked: _division(store, drawn, split, checked))
+    targeted = [each.finding.class_ for each in targets]
 
-    covered, lacking, examples, used = [], [], list[Example](), set[int]()
-    with store.read() as db:
-        for finding in wanted:
-            try:
-                own, pictures = _examples_against(
-                    store, db, audits[finding.audit_id], finding.cue, n, used
-                )
-            except _TooFewPictures as problem:
-                lacking.append(f"{finding.class_} / {finding.cue}: {problem}")
-                continue
-            covered.append(finding)
-            examples += own + _questions_about_other_classes(db, finding.dataset, own, wanted)
-            used |= pictures
-        said = labels.phrases(db)
-    if not covered:
+    parts, lacking, going = list[Part](), [], set[int]()
+    for target in targets:
+        drawn = source or target.finding.dataset
+        try:
+            division = divide(drawn, target.finding.dataset)
+            finder = detector or _own_detector(store, target, drawn)
+            if isinstance(finder, Unloaded):  # it has work at several points
+                finder = Unloaded(finder.identity, cache(finder.load))
+            maker = PartMaker(checker, finder, target, drawn, division)
+            parts.append(maker.part(n, going, targeted))
+            going |= parts[-1].image_ids
+        except TooFew as problem:
+            lacking.append(f"{target.title}: {problem}")
+    _name_skipped(store, progress)
+    if not parts:
         raise SpurlensError("\n  ".join(["Nothing was written.", *lacking]))
 
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".spurlens-", dir=target.parent) as drafts:
-        try:
-            write_folder(store, draft := Path(drafts, "set"), examples, covered, said)
-        except UnreadableImage as error:
-            raise SpurlensError(
-                f"Nothing was written: a picture is {error}. Run `ingest`."
-            ) from error
-        # Record them first. Else a crash could leave a set whose pictures still count in the gaps.
-        with store.write() as db:
-            training.record(db, used)
-        draft.replace(target)
+    with drafted(destination) as draft:
+        write_set(store, draft, parts)
+        # Before the folder appears, or a crash could leave a set whose pictures still count.
+        _record(store, parts)
+    examples = [each for part in parts for each in part.examples]
     edited = sum(each.recipe is not None for each in examples)
-    return Remedy(covered, len(examples), edited, len(used), lacking)
+    findings = [part.target.finding for part in parts]
+    return Remedy(findings, len(examples), edited, len(going), lacking)
 
 
-def _strongest_of_each_cue(findings: Sequence[Finding]) -> list[Finding]:
-    """The same examples serve every task and model, so each class and cue needs them once."""
-    first: dict[tuple[str, str, str], Finding] = {}
-    for each in findings:
-        first.setdefault((each.dataset, each.class_, each.cue), each)
-    return list(first.values())
-
-
-def _check_and_cut(checker: BoxChecker, audit: Audit, cue: str, n: int) -> None:
-    """Find out which of the spare pictures really show the cue, and cut it out of some."""
-    with checker.store.claim(CLAIM, "the witness"):
-        with checker.store.read() as db:
-            spare = training.spare(db, audit.audit_id, cue, 2 * n)
-        high = [each for each in spare if each.ranks_high]
-        by_label = [[each for each in high if each.present == present] for present in (True, False)]
-        checker.check([RankedBoxes(cue, own) for own in by_label], "check")
-    cut_out(checker, [_wanted(audit, cue, spare)])
-
-
-def _wanted(audit: Audit, cue: str, spare: Sequence[SparePicture]) -> Wanted:
-    among = [each.image_id for each in spare]
-    return Wanted(audit.dataset, cue, audit.detector_id, audit.class_, among)
-
-
-def _examples_against(
-    store: Store, db: Session, audit: Audit, cue: str, n: int, used: set[int]
-) -> tuple[list[Example], set[int]]:
-    """The examples, and the pictures that they are made of. Raises _TooFewPictures."""
-    spare = training.spare(db, audit.audit_id, cue, 2 * n)
-    if len({each.present for each in spare}) < 2:
-        scope = Scope([audit.class_], ["recognition", "hallucination"], audit.dataset)
-        command = lines(NextSteps(db).begin(scope, audit)[:1], store.path)[0]
-        raise _TooFewPictures(
-            f"it needs scored pictures with the class and without. If there are any: {command}"
+def _division(store: Store, source: str, split: str | None, checked_on: str) -> Division:
+    with store.read() as db:
+        datasets.require_dataset(db, source)
+        [counts] = datasets.counts(db, source)
+        splits = [each for each in counts.splits if split and covers(split, each)]
+        if split and not splits:
+            raise unknown("split", split, counts.splits, f"That is of the dataset {source}.")
+        division = training.divide(db, source, splits, checked_on)
+    for_testing = [each for each in ("test", "val") if each in counts.splits]
+    if for_testing and not (division.spare or split):
+        raise TooFew(
+            f"the pictures of {source} are in a test or validation split. Ingest others and name "
+            f"them with --from DATASET, or give up half of these with --split {for_testing[0]}."
         )
-    # A picture that ranks high and has not passed the check is no example of either kind.
-    sure = [each for each in spare if each.shows_cue or not each.ranks_high]
-    cells = Cells(audit.class_, sure, Supply(store, db, _wanted(audit, cue, spare)))
-    left = None
-    for examples in cells.largest_first(n):
-        names = {name for each in examples for name in (each.picture.image, each.donor)}
-        pictures = {each.image_id for each in spare if each.image in names}
-        if (left := training.fewest_left(db, audit.audit_id, used | pictures)) >= MIN_POOL:
-            return examples, pictures
-    if left is None:
-        raise _TooFewPictures(_shortage(cells))
-    # Of new pictures, half fall into each group, and half of those are held back.
-    raise _TooFewPictures(
-        f"a group would keep only {left} for the check. It needs a larger -k, and about "
-        f"{4 * (MIN_POOL - left)} more pictures for that."
-    )
+    return division
 
 
-def _shortage(cells: Cells) -> str:
-    # Half of any new pictures are held back too.
-    needs = [
-        f"about {2 * (LEAST_A_CELL - len(real))} more {'with' if present else 'without'} the class "
-        f"and {'with' if cued else 'without'} the cue"
-        for (present, cued), real in cells.real.items()
-        if len(real) < LEAST_A_CELL
-    ]
-    return f"the pool cannot spare {LEAST_A_CELL} pictures a cell. It needs {', and '.join(needs)}."
+def _own_detector(store: Store, target: Target, source: str) -> Finder | None:
+    """None where labels will do, or where its scores were imported or came from Python."""
+    finding, audit = target.finding, target.audit
+    names = [finding.class_, finding.cue]
+    if not any(needs_detector(store, names, each) for each in {source, finding.dataset}):
+        return None
+    if not audit:
+        return opening.latest_detector(store, None, None)
+    with store.read() as db:
+        [own] = (each for each in identities.every(db, "detector") if each.id == audit.detector_id)
+    return opening.reopened(own.identity, None) if own.identity.dtype else None
 
 
-def _questions_about_other_classes(
-    db: Session, dataset: str, own: list[Example], findings: Sequence[Finding]
-) -> list[Example]:
-    """Ordinary questions about the same pictures: up to a cell's worth, as many yes as no."""
-    pictures = {each.picture.image_id: each.picture for each in own}
-    labels = training.other_labels(db, dataset, [each.class_ for each in findings], list(pictures))
-    by_answer = ([each for each in labels if each.present == answer] for answer in (True, False))
-    pairs = list(zip(*by_answer, strict=False))[: len(own) // 8]
-    return [
-        Example(pictures[e.image_id], e.class_, e.present, "other class")
-        for pair in pairs
-        for e in pair
-    ]
+def _name_skipped(store: Store, progress: Progress) -> None:
+    with store.read() as db:
+        if lost := [each.image for each in files.skipped(db)]:
+            progress.note(f"Skipped, as they are missing, changed or damaged: {some_of(lost)}.")
+
+
+def _record(store: Store, parts: Sequence[Part]) -> None:
+    with store.write() as db:
+        for part in parts:
+            given = [each.cutout_id for each in part.cutouts if each.image_id is None]
+            training.record(db, training.with_copies(db, part.image_ids), given)
+            training.save_checks(db, part.checked_on, part.checks)

@@ -8,21 +8,26 @@ from spurlens.defaults import FEWEST_CUTOUTS
 from spurlens.results.next_steps import NextSteps
 from spurlens.running.asking import Asker
 from spurlens.running.designs import Design
+from spurlens.stages.cutouts.contents import look_inside
 from spurlens.stages.cutouts.ranked_boxes import BoxChecker
 from spurlens.stages.cutouts.search import Finder, id_of, scan
-from spurlens.stages.sweeps.contents import look_inside
 from spurlens.stages.sweeps.order import is_class, pairs_of
 from spurlens.stages.sweeps.pictures import THINGS_A_PICTURE, Composer
 from spurlens.stages.sweeps.things import FEW_CUES, Things, topped_up
 from spurlens.steps import Step
-from spurlens.store import Session, identities, sweeps
+from spurlens.store import Session, identities, remedy, sweeps
 from spurlens.store.answers.plans import Plan
 from spurlens.store.sweeps import Lead, Order, Pair, Stage, Trials
 
-LEADING_THINGS = 3  # are put to the test, and with them any other whose lead is strong
-_STRONG = 3.5  # standard errors, which luck seldom gives any pair of a screen
+_STRONG = 3.5  # standard errors; such a lead is worth a search for more cut-outs
+_BEYOND_LUCK = 4.5  # standard errors; such a lead is always put to the test
 _RUNNERS_UP = 3  # stand by, in case a leader turns out to carry the class
 OUTSIDE = 9  # unedited photographs of a cue, at most
+
+
+def leading_things(things: int) -> int:
+    """How many of a screen's things are put to the test."""
+    return max(3, things // 8)
 
 
 class Sweep(Design):
@@ -64,6 +69,11 @@ class Sweep(Design):
         if asker.stopped:
             return
         self._ask(asker, "confirm", self._open_outside(pairs), outside=True)
+        with self.store.read() as db:
+            checks = remedy.unchecked(
+                self.store, db, self.judge_id, self._order.dataset, self.classes
+            )
+        asker.ask(checks, "outside")
         self._finished = not asker.stopped
 
     def close(self, db: Session, asker: Asker) -> list[Step]:
@@ -96,7 +106,8 @@ class Sweep(Design):
         led = [self._order.pair(each.class_, each.cue) for each in leads]
         strong = {each.cue for each in leads if each.strength >= _STRONG}
         things = list(dict.fromkeys(each.cue for each in leads))
-        shortlist = things[: len(strong) + LEADING_THINGS + _RUNNERS_UP]
+        most = leading_things(len(self._things))
+        shortlist = things[: max(len(strong), most) + _RUNNERS_UP]
         led = [pair for pair in led if pair.cue in shortlist]
         if not self._order.cues:  # named ones have been searched for
             cues = {pair.cue for pair in (*certain, *led)}
@@ -106,7 +117,8 @@ class Sweep(Design):
             cues = needed | {cue for cue in cues if len(self._things[cue]) > FEWEST_CUTOUTS}
             led = [pair for pair in led if pair.cue in cues]
         testable = self._compose_and_check([*certain, *led])
-        pairs = {*certain, *_going_on(led, strong, testable)}
+        sure = {each.cue for each in leads if each.strength >= _BEYOND_LUCK}
+        pairs = {*certain, *_going_on(led, testable, most, sure)}
         with self._writing() as trials:
             trials.add("confirm", list(pairs), chances=max(1, len(pairs & testable)))
         return list(pairs)
@@ -163,8 +175,8 @@ class Sweep(Design):
             yield Trials(db, self._order, self.judge_id)
 
 
-def _going_on(led: Sequence[Pair], strong: set[str], testable: set[Pair]) -> list[Pair]:
+def _going_on(led: Sequence[Pair], testable: set[Pair], most: int, sure: set[str]) -> list[Pair]:
     """`led` has the strongest first. One that cannot be tested goes on too, to get its reason."""
     things = list(dict.fromkeys(pair.cue for pair in led if pair in testable))
-    chosen = strong | set(things[:LEADING_THINGS])
+    chosen = sure | set(things[:most])
     return [pair for pair in led if pair.cue in chosen or pair not in testable]

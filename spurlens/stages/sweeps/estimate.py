@@ -18,7 +18,7 @@ from spurlens.running.features import FeatureCache
 from spurlens.running.image_folders import require_pictures
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.cutouts.search import Finder, id_of
-from spurlens.stages.sweeps.design import LEADING_THINGS, OUTSIDE
+from spurlens.stages.sweeps.design import OUTSIDE, leading_things
 from spurlens.stages.sweeps.order import order_for, pairs_of
 from spurlens.stages.sweeps.pictures import THINGS_A_PICTURE
 from spurlens.stages.sweeps.things import (
@@ -30,7 +30,7 @@ from spurlens.stages.sweeps.things import (
     screenable,
     words_to_scan,
 )
-from spurlens.store import Store, cutouts, identities, sweeps
+from spurlens.store import Store, cutouts, identities, remedy, sweeps
 from spurlens.store.answers.plans import Job
 from spurlens.store.ingest import datasets
 from spurlens.store.sweeps import Order, Stage, Trials
@@ -68,9 +68,10 @@ def estimate_sweep(
         scan = cutouts.unscanned(store, db, order.dataset, detector_id, words, first_scan(order))
         is_assumed = not order.cues and (bool(scan.images) or not things)
         count = max(len(things), ENOUGH_THINGS if is_assumed else 0)
-        trials = Trials(db, order, identities.register(db, "judge", model.identity))
+        trials = Trials(db, order, judge := identities.register(db, "judge", model.identity))
         is_done = trials.was_finished() and not scan.images
         jobs = list(_jobs(store, trials, things, count, blank, is_done))
+        jobs += remedy.unchecked(store, db, judge, order.dataset, [c.name for c in order.classes])
         db.discard()
     cost = estimate_jobs(store, jobs, model.identity, serving, limit)
     # Only a checkpoint that spurlens loads has a dtype. Any other model may charge for a question.
@@ -115,7 +116,7 @@ def _jobs(
     lacking = count * wanted - sum(min(wanted, composed[cue]) for cue in things)
     if stage == "screen":
         yield from [every_class] * ceil(lacking / THINGS_A_PICTURE)
-        yield from [one_class] * (LEADING_THINGS * (2 * order.n + OUTSIDE))
+        yield from [one_class] * (leading_things(count) * (2 * order.n + OUTSIDE))
     else:
         yield from [every_class] * (2 * lacking) + [one_class] * (count * OUTSIDE)
 

@@ -1,0 +1,76 @@
+"""The recipe that a set carries, on tiny models of each family."""
+
+import json
+import re
+import runpy
+import shutil
+import sys
+
+import pytest
+import transformers as hf
+from PIL import Image
+from tiny_families import save_tiny
+from tokenizers.normalizers import Lowercase
+
+import spurlens
+from spurlens import Request
+from spurlens.models.local import tune
+
+pytestmark = pytest.mark.slow
+
+QUESTION = "is there a cup in the picture ?"
+
+
+@pytest.fixture
+def train(tmp_path, monkeypatch, capsys):
+    """A set in which only a white picture means yes. Returns the loss of each pass."""
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "set/train").mkdir(parents=True)
+    lines = []
+    for name, answer, size in [("white", "Yes", (1024, 768)), ("black", "No", (64, 48))]:
+        Image.new("RGB", size, name).save(folder / f"{name}.jpg")
+        messages = {"prompt": [{"content": QUESTION}], "completion": [{"content": answer}]}
+        lines.append(json.dumps({"file_name": f"{name}.jpg", **messages}))
+    (folder / "metadata.jsonl").write_text("\n".join(lines))
+    script = shutil.copy(tune.__file__, tmp_path / "set/tune.py")
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["tune.py", *map(str, words), "--device", "cpu"])
+        runpy.run_path(str(script), run_name="__main__")
+        return [float(each) for each in re.findall(r"loss (\S+)", capsys.readouterr().out)]
+
+    return run
+
+
+def tiny(family, folder):
+    save_tiny(family, folder)
+    processor = hf.AutoProcessor.from_pretrained(folder)
+    processor.tokenizer.backend_tokenizer.normalizer = Lowercase()
+    processor.save_pretrained(folder)
+    return folder
+
+
+@pytest.mark.parametrize("family", ["smolvlm", "qwen2_vl", "qwen2_5_vl"])
+def test_the_loss_falls_and_the_adapter_is_a_judge_that_has_learned(family, train, store, tmp_path):
+    losses = train(tiny(family, tmp_path / "base"), "after", "--passes", 20, "--rate", 0.02)
+    assert 0 < losses[-1] < losses[0] / 4
+    judge = spurlens.open_judge(store, "./after", device="cpu", dtype="float32").load()
+    pictures = [Image.open(tmp_path / f"set/train/{name}.jpg") for name in ("white", "black")]
+    [white], [black] = judge.ask([Request(each, [QUESTION]) for each in pictures])
+    assert black.p_yes < 0.5 < white.p_yes
+
+
+def test_an_adapter_is_trained_further_with_the_users_options(train, tmp_path):
+    small = ["--option", "max_pixels=3136", "--rate", 0.02]
+    first = train(tiny("qwen2_vl", tmp_path / "base"), "first", *small)
+    assert train("first", "second", *small)[0] < first[0] / 1.5
+    saved = hf.AutoProcessor.from_pretrained(tmp_path / "second").image_processor
+    assert saved.size["longest_edge"] == 3136
+
+
+def test_what_is_missing_or_in_the_way_is_named_before_a_model_is_loaded(train, tmp_path):
+    with pytest.raises(SystemExit, match="set is in the way"):
+        train(tmp_path / "no model", "set")
+    (tmp_path / "set/train/black.jpg").unlink()
+    with pytest.raises(SystemExit, match=r"missing:\n.*black\.jpg"):
+        train(tmp_path / "no model", "after")
