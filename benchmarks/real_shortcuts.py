@@ -3,7 +3,8 @@
 python benchmarks/real_shortcuts.py WORK_FOLDER COCO_FOLDER...
 python benchmarks/real_shortcuts.py WORK_FOLDER COCO_FOLDER... --remedy CLASS CUE
 
-spurlens gets the photographs as one plain folder. Their labels only serve to check it afterwards.
+spurlens gets the photographs as one plain folder. Their labels serve to check its answers, and to
+cut out more of a cue for a remedy.
 WORK_FOLDER keeps everything, and a second run goes on from it.
 """
 
@@ -31,8 +32,8 @@ CLASSES = words_in(
 
 
 def command(store, *words):
-    """Run in this process, where the image tower's outputs are remembered."""
-    assert not spurlens([*map(str, words), f"--db={store.path}"], standalone_mode=False)
+    """Run in this process, where the image tower's outputs are remembered. True if it exits 0."""
+    return not spurlens([*map(str, words), f"--db={store.path}"], standalone_mode=False)
 
 
 def sweep(store, folders):
@@ -50,6 +51,7 @@ def remedy(store, folders, name, cue):
     pair = ["--class", name, "--cue", cue]
     if not folder.exists():
         command(store, "sweep", "--model", MODEL, OPTION, *pair)
+        _supply_cutouts(store, folders, cue)
         command(store, "remedy", folder, "--class", name)
     _check_answers(store, folder, name, _labelled(folders, name))
     if not adapter.exists():
@@ -58,6 +60,17 @@ def remedy(store, folders, name, cue):
     command(store, "sweep", "--model", MODEL, OPTION, *pair)
     command(store, "sweep", "--model", adapter, "--as", adapter.name, OPTION, *pair)
     command(store, "compare", MODEL, adapter.name, "--class", name)
+
+
+def _supply_cutouts(store, folders, cue):
+    """The detector finds too few to spare any for training, so more come from COCO's masks."""
+    labelled = Store(store.path.with_name("labelled.duckdb"))
+    for folder in folders:
+        command(labelled, "ingest", folder / "instances.json", "--name", folder.name)
+    command(labelled, "cutouts", "make", "--cue", cue)
+    shutil.rmtree(exported := store.path.with_name("cutouts"), ignore_errors=True)
+    command(labelled, "cutouts", "export", exported)
+    command(store, "cutouts", "add", cue, *sorted((exported / cue).iterdir()))
 
 
 def _check_answers(store, folder, name, labelled):

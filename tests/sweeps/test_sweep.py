@@ -28,6 +28,8 @@ from spurlens import Reply, Scope, SpurlensError
 from spurlens.imaging.alterations import altered
 from spurlens.imaging.pictures import load_picture
 from spurlens.models.protocols import Unloaded
+from spurlens.stages.sweeps.design import _going_on
+from spurlens.store.sweeps import Pair, SweptClass
 
 pytestmark = pytest.mark.slow
 
@@ -95,6 +97,13 @@ def served(server):
 
     server.script = answer
     return server
+
+
+def test_a_lead_that_cannot_be_tested_does_not_carry_its_things_weaker_ones():
+    remote, cup = (SweptClass(name, None, None) for name in ("remote", "cup"))
+    carried, strong, weak = Pair(remote, "couch"), Pair(cup, "bus"), Pair(cup, "couch")
+    going = _going_on([carried, strong, weak], {strong, weak}, most=1, sure={carried})
+    assert going == [carried, strong]
 
 
 def test_the_pair_is_confirmed_and_is_a_finding(swept):

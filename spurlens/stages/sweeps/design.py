@@ -117,7 +117,7 @@ class Sweep(Design):
             cues = needed | {cue for cue in cues if len(self._things[cue]) > FEWEST_CUTOUTS}
             led = [pair for pair in led if pair.cue in cues]
         testable = self._compose_and_check([*certain, *led])
-        sure = {each.cue for each in leads if each.strength >= _BEYOND_LUCK}
+        sure = {self._order.pair(e.class_, e.cue) for e in leads if e.strength >= _BEYOND_LUCK}
         pairs = {*certain, *_going_on(led, testable, most, sure)}
         with self._writing() as trials:
             trials.add("confirm", list(pairs), chances=max(1, len(pairs & testable)))
@@ -175,8 +175,8 @@ class Sweep(Design):
             yield Trials(db, self._order, self.judge_id)
 
 
-def _going_on(led: Sequence[Pair], testable: set[Pair], most: int, sure: set[str]) -> list[Pair]:
+def _going_on(led: Sequence[Pair], testable: set[Pair], most: int, sure: set[Pair]) -> list[Pair]:
     """`led` has the strongest first. One that cannot be tested goes on too, to get its reason."""
     things = list(dict.fromkeys(pair.cue for pair in led if pair in testable))
-    chosen = sure | set(things[:most])
+    chosen = {*things[:most], *(pair.cue for pair in sure & testable)}
     return [pair for pair in led if pair.cue in chosen or pair not in testable]
