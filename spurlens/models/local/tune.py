@@ -19,7 +19,7 @@ from PIL import Image
 from transformers import AutoModelForImageTextToText, AutoProcessor
 from transformers.utils.peft_utils import find_adapter_config_file
 
-RANK, RATE, PASSES, BATCH = 8, 2e-4, 3, 8
+RANK, RATE, PASSES, BATCH = 8, 6e-4, 3, 8
 LANGUAGE_LAYERS = r".*(text_model|language_model)\..*_proj"
 
 
