@@ -106,6 +106,16 @@ def test_a_lead_that_cannot_be_tested_does_not_carry_its_things_weaker_ones():
     assert going == [carried, strong]
 
 
+def test_a_second_run_searches_for_no_weak_lead_that_the_first_did_not(swept, monkeypatch):
+    searched = []
+    monkeypatch.setattr("spurlens.stages.sweeps.design._STRONG", float("inf"))
+    monkeypatch.setattr(
+        "spurlens.stages.sweeps.things.search", lambda *given: searched.append(given)
+    )
+    assert sweep(swept, leaning()).finished
+    assert (effect(swept, "laptop")["standing"], searched) == ("confirmed", [])
+
+
 def test_the_pair_is_confirmed_and_is_a_finding(swept):
     row = effect(swept, "laptop")
     assert (row["stage"], row["standing"], row["pictures"]) == ("confirm", "confirmed", 24)

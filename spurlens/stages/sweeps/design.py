@@ -61,10 +61,10 @@ class Sweep(Design):
             return
         with self._writing() as trials:
             leads = trials.leads(screened) if screened else []
+            begun = [pair for pair in trials.begun() if pair.cue in self._things]
             # Other models' findings are tried too, so that `compare` has both sides.
-            earlier = [*trials.begun(), *trials.confirmed_for_others()]
-        certain = [*direct, *(pair for pair in earlier if pair.cue in self._things)]
-        pairs = self._open_confirmation(leads, certain)
+            others = [pair for pair in trials.confirmed_for_others() if pair.cue in self._things]
+        pairs = self._open_confirmation(leads, [*direct, *others], begun)
         self._ask(asker, "confirm", pairs)
         if asker.stopped:
             return
@@ -101,8 +101,11 @@ class Sweep(Design):
             trials.add("screen", pairs_of(order, screened))
         return pairs_of(order, screened), pairs_of(order, things.keys() - screened)
 
-    def _open_confirmation(self, leads: Sequence[Lead], certain: Sequence[Pair]) -> list[Pair]:
-        """Put the `certain` pairs to the test, and those of the leading things."""
+    def _open_confirmation(
+        self, leads: Sequence[Lead], wanted: Sequence[Pair], begun: Sequence[Pair]
+    ) -> list[Pair]:
+        """Put the `wanted` and `begun` pairs to the test, and those of the leading things."""
+        certain = [*wanted, *begun]
         led = [self._order.pair(each.class_, each.cue) for each in leads]
         strong = {each.cue for each in leads if each.strength >= _STRONG}
         things = list(dict.fromkeys(each.cue for each in leads))
@@ -111,7 +114,8 @@ class Sweep(Design):
         led = [pair for pair in led if pair.cue in shortlist]
         if not self._order.cues:  # named ones have been searched for
             cues = {pair.cue for pair in (*certain, *led)}
-            needed = strong | {pair.cue for pair in certain}
+            # Not the begun ones, or a second run would scan for a weak lead that the first did not.
+            needed = strong | {pair.cue for pair in wanted}
             self._things |= topped_up(self._checker, self._detector, self._order, cues, needed)
             # A weak lead is not worth asking the user for cut-outs.
             cues = needed | {cue for cue in cues if len(self._things[cue]) > FEWEST_CUTOUTS}
