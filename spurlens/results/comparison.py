@@ -72,12 +72,13 @@ def compare(
                 f"Warning: A and B were asked in other words about {some_of(reworded)}."
             )
         experiments = [] if prompt_sets else chosen.drop_prompt_experiments()
-        steps = missing_work(db, chosen.audits(), entrants)
+        audits = chosen.audits()
+        steps = missing_work(db, audits, entrants)
         swept = Swept() if prompts else swept_in(db, scope, [each.id for each in judges])
         steps += missing_sweeps(db, swept, judges)
         remedies = None if prompts else remedy.compared(db, scope, *(each.name for each in judges))
         remedied = remedies.typed(ComparedRemedy) if remedies else []
-        sweeping, auditing = unasked(db, remedied, judges, swept.sweeps, chosen.audits())
+        sweeping, auditing = unasked(db, remedied, judges, swept.sweeps, audits)
         steps += sweeping
         if auditing:  # an audit's own figures are whole without them
             commands = "\n  ".join(lines(auditing, store.path))

@@ -1,6 +1,7 @@
 """Looks for a cue's cut-outs: in the labels and scores that there are, then in more pictures."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from spurlens.defaults import ENOUGH_CUTOUTS, FEWEST_CUTOUTS
 from spurlens.identity import Identity
@@ -21,6 +22,13 @@ MOST_SCANNED = 6000  # of a dataset
 _KEPT_FEATURES = 3 * 10**9  # bytes, enough for a sweep's first scan with OWLv2
 
 Finder = Detector | Unloaded[Detector]
+
+
+def loaded_once(detector: Finder | None) -> Finder | None:
+    """For a stage that has work for it at several points."""
+    if isinstance(detector, Unloaded):
+        return Unloaded(detector.identity, cache(detector.load))
+    return detector
 
 
 def search(

@@ -17,7 +17,7 @@ from spurlens.running.recording import readmit_images
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.cutouts import needs_detector
 from spurlens.stages.cutouts.ranked_boxes import BoxChecker
-from spurlens.stages.cutouts.search import Finder
+from spurlens.stages.cutouts.search import Finder, loaded_once
 from spurlens.stages.remedy.examples import LEAST_A_CELL
 from spurlens.stages.remedy.folder import write_set
 from spurlens.stages.remedy.parts import Part, PartMaker, TooFew
@@ -74,9 +74,7 @@ def remedy(
         drawn = source or target.finding.dataset
         try:
             division = divide(drawn, target.finding.dataset)
-            finder = detector or _own_detector(store, target, drawn)
-            if isinstance(finder, Unloaded):  # it has work at several points
-                finder = Unloaded(finder.identity, cache(finder.load))
+            finder = loaded_once(detector or _own_detector(store, target, drawn))
             maker = PartMaker(checker, finder, target, drawn, division)
             parts.append(maker.part(n, going, targeted))
             going |= parts[-1].image_ids

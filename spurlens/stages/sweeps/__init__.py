@@ -1,7 +1,6 @@
 """Finds shortcuts by experiment: pastes things into photographs, and asks what the model sees."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from spurlens.defaults import DEFAULT_SWEPT
 from spurlens.models.protocols import Detector, Judge, Unloaded
@@ -11,6 +10,7 @@ from spurlens.running.examiner import Examiners, WitnessChoice
 from spurlens.running.recording import readmit_images
 from spurlens.scope import EVERYTHING, Scope
 from spurlens.stages.cutouts.ranked_boxes import BoxChecker
+from spurlens.stages.cutouts.search import loaded_once
 from spurlens.stages.sweeps.design import Sweep
 from spurlens.stages.sweeps.order import order_for
 from spurlens.stages.sweeps.things import find_things
@@ -39,8 +39,7 @@ def sweep(
     store.require_writable()
     order = order_for(store, scope, cues, n)
     model = checked_first(store, model)
-    if isinstance(detector, Unloaded):  # it has work at several points
-        detector = Unloaded(detector.identity, cache(detector.load))
+    detector = loaded_once(detector)
     readmit_images(store)
     checker = BoxChecker(store, Examiners(store, witness), progress, None, Summary())
     design = Sweep(checker, detector, order, find_things(checker, detector, order), name)
