@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 import torch
 from peft import LoraConfig, PeftConfig, PeftModel, get_peft_model
 from PIL import Image
-from transformers import AutoModelForImageTextToText, AutoProcessor
+from torch.nn.functional import cross_entropy
+from transformers import AutoModelForImageTextToText, AutoProcessor, get_linear_schedule_with_warmup
 from transformers.utils.peft_utils import find_adapter_config_file
 
-RANK, RATE, PASSES, BATCH = 8, 6e-4, 3, 8
+RANK, RATE, PASSES, BATCH = 8, 4e-4, 3, 4
 LANGUAGE_LAYERS = r".*(text_model|language_model)\..*_proj"
 
 
@@ -56,37 +57,40 @@ def load(name: str, options: dict[str, Any], device: str, dtype: str) -> tuple[A
     return get_peft_model(model, settings), processor
 
 
-def loss_of(model: Any, processor: Any, record: Record) -> torch.Tensor:
-    """That of the answer's token alone. Nothing is cut short, however long the picture makes it."""
-    content = [{"type": "image"}, {"type": "text", "text": record.question}]
-    chat = [{"role": "user", "content": content}]
-    prompt = processor.apply_chat_template(chat, add_generation_prompt=True)
-    # SmolVLM answers " Yes" after "Assistant:", and Qwen "Yes" on a new line.
-    answered = prompt + ("" if prompt[-1].isspace() else " ") + record.answer
-    token = processor.tokenizer(answered, add_special_tokens=False).input_ids[-1]
-    with Image.open(record.picture) as picture:
-        inputs = processor(
-            text=[prompt], images=[[picture]], add_special_tokens=False, return_tensors="pt"
-        )
+def loss_of(model: Any, processor: Any, batch: list[Record]) -> torch.Tensor:
+    """That of the answers' tokens alone. Nothing is cut short, however long a picture makes it."""
+    prompts, tokens, pictures = [], [], []
+    for record in batch:
+        content = [{"type": "image"}, {"type": "text", "text": record.question}]
+        chat = [{"role": "user", "content": content}]
+        prompts.append(prompt := processor.apply_chat_template(chat, add_generation_prompt=True))
+        # SmolVLM answers " Yes" after "Assistant:", and Qwen "Yes" on a new line.
+        answered = prompt + ("" if prompt[-1].isspace() else " ") + record.answer
+        tokens.append(processor.tokenizer(answered, add_special_tokens=False).input_ids[-1])
+        with Image.open(record.picture) as picture:
+            pictures.append([picture.convert("RGB")])
+    processor.tokenizer.padding_side = "left"  # so that every prompt ends in the last place
+    inputs = processor(
+        text=prompts, images=pictures, padding=True, add_special_tokens=False, return_tensors="pt"
+    )
     logits = model(**inputs.to(model.device, model.dtype), logits_to_keep=1, use_cache=False).logits
-    loss: torch.Tensor = -logits[0, -1].float().log_softmax(-1)[token]
-    return loss
+    return cross_entropy(logits[:, -1].float(), torch.tensor(tokens, device=logits.device))
 
 
 def train(model: Any, processor: Any, records: list[Record], passes: int, rate: float) -> None:
     weights = [each for each in model.parameters() if each.requires_grad]
     optimizer = torch.optim.AdamW(weights, lr=rate, weight_decay=0)
     starts = range(0, len(records), BATCH)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, passes * len(starts))
+    steps = passes * len(starts)
+    # At the full rate, the first steps throw the model between all yes and all no.
+    schedule = get_linear_schedule_with_warmup(optimizer, steps // 5, steps)
     luck = random.Random(0)
     for number in range(1, passes + 1):
         order, losses = luck.sample(records, len(records)), []
         for start in starts:
-            # One picture at a time needs no padding, and little memory.
-            for record in order[start : start + BATCH]:
-                loss = loss_of(model, processor, record)
-                (loss / BATCH).backward()
-                losses.append(loss.item())
+            loss = loss_of(model, processor, order[start : start + BATCH])
+            loss.backward()
+            losses.append(loss.item())
             torch.nn.utils.clip_grad_norm_(weights, 1)
             optimizer.step()
             schedule.step()
