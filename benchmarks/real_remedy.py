@@ -1,9 +1,9 @@
 """Trains shortcuts out of SmolVLM-500M, in the work folder that real_shortcuts.py left.
 
-python benchmarks/real_remedy.py WORK_FOLDER COCO_FOLDER... [--pair CLASS CUE]
+python benchmarks/real_remedy.py WORK_FOLDER COCO_FOLDER... [--pair CLASS CUE] [--no-labels]
 
-spurlens sees no label. The labels serve to check its answers, to cut out more of each cue, and to
-answer the random examples of the control.
+Without labels, the photographs offer almost no truck that surely has no car beside it. So `remedy`
+gets COCO's labels of these classes and cues. With --no-labels, they only check its answers.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import runpy
 import shutil
 import sys
 from collections import Counter
+from itertools import chain, product
 from unittest.mock import patch
 
 from measuring import heading, row
@@ -24,13 +25,19 @@ from spurlens.store.remedy import divide
 
 # Fixed before any was trained on. The set and the recipe were developed on cup / bowl.
 PAIRS = [("car", "truck"), ("bottle", "wine glass"), ("chair", "couch")]
+CELL = 30
 
 
-def write_set(store, coco, pairs, folder):
-    for name, cue in pairs:
-        command(store, "sweep", "--model", MODEL, OPTION, "--class", name, "--cue", cue)
-    supply_cutouts(store, coco, [cue for _, cue in pairs])
-    command(store, "remedy", folder, *(f"--class={name}" for name, _ in pairs))
+def set_labels(store, folders, names):
+    images, labels, categories = [], [], {}
+    for folder in folders:
+        coco = json.loads((folder / "instances.json").read_text("utf-8"))
+        categories |= {each["id"]: each for each in coco["categories"] if each["name"] in names}
+        images += coco["images"]
+        labels += [each for each in coco["annotations"] if each["category_id"] in categories]
+    whole = {"images": images, "annotations": labels, "categories": list(categories.values())}
+    (file := store.path.with_name("labels.json")).write_text(json.dumps(whole), "utf-8")
+    command(store, "ingest", file, "--images", file.with_name("photos"), "--name", "photos")
 
 
 def supply_cutouts(store, coco, cues):
@@ -45,7 +52,7 @@ def supply_cutouts(store, coco, cues):
         command(store, "cutouts", "add", cue, *sorted((exported / cue).iterdir()))
 
 
-def write_random_set(store, holding, remedy, folder):
+def write_random_set(store, coco, remedy, folder):
     """The same questions, about photographs as they come and with their true answers."""
     with store.read() as db:
         spare = divide(db, "photos", [], "photos").spare
@@ -53,9 +60,11 @@ def write_random_set(store, holding, remedy, folder):
     images = random.Random(0).sample(sorted(each["image"] for each in rows), len(rows))
     (folder / "train").mkdir(parents=True)
     shutil.copy(remedy / "tune.py", folder)
-    drawn, lines = Counter(), []
+    drawn, holding, lines = Counter(), {}, []
     for record in records_in(remedy):
-        image = images[drawn[name := record["class"]]]
+        if (name := record["class"]) not in holding:
+            holding[name] = labelled(coco, name)
+        image = images[drawn[name]]
         drawn[name] += 1
         shutil.copy(store.path.with_name("photos") / image, folder / "train")
         answer = [{"role": "assistant", "content": "Yes" if image in holding[name] else "No"}]
@@ -105,23 +114,33 @@ def labelled(folders, name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pair", nargs=2, action="append", metavar=("CLASS", "CUE"))
+    parser.add_argument("--no-labels", action="store_true")
     arguments, store = start(parser)
     pairs, work = arguments.pair or PAIRS, store.path.parent
     holding = {name: labelled(arguments.coco, name) for name, _ in pairs}
+    classes = [f"--class={name}" for name in holding]
     if not (work / "set").exists():
-        write_set(store, arguments.coco, pairs, work / "set")
-    if not (work / "random-set").exists():
-        write_random_set(store, holding, work / "set", work / "random-set")
-    check_answers(store, holding, work / "set")
+        for name, cue in arguments.pair or ():
+            command(store, "sweep", "--model", MODEL, OPTION, "--class", name, "--cue", cue)
+        supply_cutouts(store, arguments.coco, [cue for _, cue in pairs])
+        if not arguments.no_labels:
+            set_labels(store, arguments.coco, {"cup", *chain(*pairs)})
+        command(store, "remedy", work / "set", "-n", CELL, *classes)
+        if not arguments.no_labels:
+            # The sweeps go on without them, as they began. `ingest` will not drop every label.
+            set_labels(store, arguments.coco, {"hair drier"})
+        write_random_set(store, arguments.coco, work / "set", work / "random-set")
+    if arguments.no_labels:
+        check_answers(store, holding, work / "set")
 
     remedied = trained(work / "set", work / "remedied")
     control = trained(work / "random-set", work / "random")
-    for name, cue in pairs:
-        for model in (["--model", MODEL], control):
-            command(store, "sweep", *model, OPTION, "--class", name, "--cue", cue)
+    against = store.query("select distinct class, cue from remedy_checks join cues using (cue_id)")
+    for pair, model in product(against, (["--model", MODEL], control)):
+        command(store, "sweep", *model, OPTION, "--class", pair["class"], "--cue", pair["cue"])
     sweep(store, *remedied)
     command(store, "compare", MODEL, "remedied")
-    command(store, "compare", "random", "remedied", *(f"--class={name}" for name in holding))
+    command(store, "compare", "random", "remedied", *classes)
 
 
 if __name__ == "__main__":

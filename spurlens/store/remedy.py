@@ -33,8 +33,9 @@ class Search:
     dataset: str
     among: list[int]
     class_: SweptClass
-    cue: str
+    cue: str | None
     other_cues: list[str]  # of the class; they tell its usual setting
+    to_teach: bool = False  # or else to judge a model by
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,15 @@
 -- The pictures $among those of $dataset in which the class is likely to be `present` or absent, with
--- those that show $cue most clearly first.
+-- those that show $cue most clearly first. With no $cue, they all lack it.
 --
 -- A label settles it. Otherwise $detector looks for the class's $word, and the answer is `agreed` once a
 -- witness has seen the same in its box. With a $witness, the verdicts of any other do not count.
+-- If they are $to_teach, the clearest objects come first, and one that the detector misses is left out.
 with asked as (select $dataset as dataset, $labelled_as::varchar as class),
 
 pictures as (
     select
         image_files.*, salt, $detector::integer as detector_id,
-        (select cue_id from cues where cue = $cue) as cue_id
+        (select cue_id from cues where cue = $cue::varchar) as cue_id
     from image_files
     join images using (image_id)
     anti join (from exclusions semi join asked using (dataset, class)) using (image_id)
@@ -32,7 +33,7 @@ settings as (
     from (
         select image_id, percent_rank() over (partition by cue order by score) as place
         from looks
-        where cue not in ($word, $cue)
+        where cue <> $word and cue is distinct from $cue
     )
     group by image_id
 ),
@@ -50,7 +51,12 @@ sorted as (
             when truth.present is null and own.score < $missed then false
         end as likely,
         not truth.present or truth.is_large as is_settled,
-        own.shows as witness_sees
+        own.shows as witness_sees,
+        list_max([shared_area(box, box) for box in object_boxes(truth.regions)]) as size,
+        -- A label's box can be large although its object is all but hidden. A detector that knows the class
+        -- shows that.
+        truth.is_large and own.score < $found
+            and avg((own.score >= $found)::integer) filter (truth.is_large) over () > 0.25 as is_hidden
     from shown_cues('pictures') as pictures
     left join training_labels('asked') as truth using (image_id)
     left join (from looks where cue = $word) as own using (image_id)
@@ -62,17 +68,18 @@ select
     dataset, detector_id, image_id, folder, image, content_hash, width, height,
     likely as present, if(is_settled, true, witness_sees = likely) as agreed,
     if(likely, regions, null) as regions, object_box, cue_box, shows_cue,
-    coalesce(not by_label, shows_cue is not true and cue_score < $found, false) as lacks_cue,
+    coalesce(not by_label, shows_cue is not true and cue_score < $found, $cue is null) as lacks_cue,
     -- Pictures without the class come from its usual setting, or the set would teach that the setting
     -- means yes.
     row_number() over (
         order by
-            if(likely and is_settled is not true, -object_score, -1),
+            if(likely and ($to_teach or is_settled is not true), -object_score, 0),
+            if(likely and $to_teach, -size, 0),
             if(likely, 0, abs(setting - (select avg(setting) from sorted where likely))),
             salt, image_id
     ) as place
 from sorted
-where likely is not null
+where likely is not null and not ($to_teach and is_hidden is true)
 order by
     by_label is true desc, by_label is null desc,
     list_max([shared_area(box, box) for box in object_boxes(cue_regions)]) desc,

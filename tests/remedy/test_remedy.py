@@ -3,6 +3,7 @@
 import random
 import shutil
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -83,6 +84,23 @@ def test_no_yes_is_taught_for_an_object_that_is_too_small(probed, tmp_path):
     areas = {row["image"]: row["area"] for row in sizes}
     taught = [areas[row["source"]] for row in about_balls(tmp_path / "set") if answer(row) == "Yes"]
     assert min(areas.values()) < 0.01 <= round(min(taught), 6)
+
+
+def test_no_yes_is_taught_for_a_labelled_object_that_the_detector_misses(probed):
+    with probed.write() as db:
+        db.run(
+            "update detections set score = if(image_id % 3 = 0, 0.01, image_id / 1000 + 0.1) "
+            "where cue_id = (select cue_id from cues where cue = 'ball')"
+        )
+        spare = training.divide(db, "scenes-0", [], "scenes-0").spare
+        search = Search("scenes-0", spare, SweptClass("ball", None, "ball"), "red", CUES)
+        to_judge, to_teach = (
+            Sorted.of(training.sorted_pictures(db, each, 1, None), Quota(99, 0)).with_object
+            for each in (search, replace(search, to_teach=True))
+        )
+    found = [each.image_id for each in to_judge if each.image_id % 3]
+    assert len(to_judge) > len(found) > 10
+    assert [each.image_id for each in to_teach] == sorted(found, reverse=True)
 
 
 def test_a_model_that_never_finds_the_object_alone_is_not_refused(store, tmp_path):

@@ -6,6 +6,7 @@ from functools import cache
 from spurlens.defaults import ENOUGH_CUTOUTS, FEWEST_CUTOUTS
 from spurlens.identity import Identity
 from spurlens.models.protocols import Detector, KeepsFeatures, Unloaded
+from spurlens.names import cue_name
 from spurlens.running import detecting, execution
 from spurlens.running.features import FeatureCache
 from spurlens.running.image_folders import require_pictures
@@ -13,8 +14,10 @@ from spurlens.running.runners import runner_for
 from spurlens.stages.cutouts.files import intact
 from spurlens.stages.cutouts.ranked_boxes import CLAIM, BoxChecker, RankedBoxes
 from spurlens.store import Session, Store, cutouts, identities
+from spurlens.store import cues as cue_lists
 from spurlens.store.cutouts import Wanted
 from spurlens.store.ingest import datasets
+from spurlens.store.sweeps import SweptClass
 from spurlens.summary import Summary
 
 FIRST_SCANNED = 150  # pictures; each later scan doubles the total
@@ -87,8 +90,11 @@ def scan(
     cues: Sequence[str],
     most: int,
     among: Sequence[int] | None = None,
-) -> None:
-    """Have the first `most` pictures scored for the cues: of the dataset, or `among` these."""
+) -> bool:
+    """Have the first `most` pictures scored for the cues: of the dataset, or `among` these.
+
+    Returns whether any was not scored yet.
+    """
     store, identity = checker.store, detector.identity
     with (
         store.claim(detecting.claim_of(identity), identity.checkpoint),
@@ -99,7 +105,7 @@ def scan(
             todo = cutouts.unscanned(store, db, dataset, known, cues, most, among)
             require_pictures(store, db, [dataset], bool(todo.images))
         if not todo.images:
-            return
+            return False
         runner.load()
         with store.write() as db:
             own_id = identities.register(db, "detector", identity)
@@ -107,6 +113,17 @@ def scan(
         detecting.detect(
             store, runner, identity, own_id, todo, todo.images, Summary(), checker.progress, work
         )
+    return True
+
+
+def unlabelled_words(
+    db: Session, dataset: str, classes: Sequence[SweptClass], things: Sequence[str]
+) -> list[str]:
+    """What a detector has to look for, since no label says where it is."""
+    words = {each: each for each in things} | {cue_name(each.name): each.word for each in classes}
+    cue_lists.intern(db, [*words, *words.values()])
+    labelled = cutouts.fully_labelled(db, dataset)
+    return sorted({word for name, word in words.items() if name not in labelled})
 
 
 def _work(checker: BoxChecker, identity: Identity, model: object) -> execution.Work:

@@ -69,12 +69,13 @@ def remedy(
     divide = cache(lambda drawn, checked: _division(store, drawn, split, checked))
     targeted = [each.finding.class_ for each in targets]
 
-    parts, lacking, going = list[Part](), [], set[int]()
+    parts, lacking, going, finders = list[Part](), [], set[int](), dict[str, Finder | None]()
     for target in targets:
         drawn = source or target.finding.dataset
         try:
             division = divide(drawn, target.finding.dataset)
-            finder = loaded_once(detector or _own_detector(store, target, drawn))
+            if finder := detector or _own_detector(store, target, drawn):
+                finder = finders.setdefault(finder.identity.digest, loaded_once(finder))
             maker = PartMaker(checker, finder, target, drawn, division)
             parts.append(maker.part(n, going, targeted))
             going |= parts[-1].image_ids

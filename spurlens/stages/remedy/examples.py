@@ -26,10 +26,15 @@ class Example:
     cutout_id: int | None = None
     control: SortedPicture | None = None
 
+    @property
+    def photographs(self) -> list[SortedPicture]:
+        return [self.picture, self.control] if self.control else [self.picture]
+
 
 def quota_for(cell: int) -> Quota:
     twins = _twins_in(cell)
-    return Quota(max(cell + 1, 2 * twins), cell - twins, cell + 1, with_both=cell - twins)
+    photographs = twins + 2 * (cell - twins)
+    return Quota(photographs, cell - twins, photographs, with_both=cell - twins)
 
 
 def _twins_in(cell: int) -> int:
@@ -68,8 +73,10 @@ class BalancedSets:
             (True, cued_objects, self._objects),
             (False, self._pictures.with_cue, self._pictures.plain),
         ):
-            # Half show the real cue, as far as there are any.
-            unedited = {each.image_id: each for each in (*cued[: cell - twins], *others)}
+            # Half show the real cue, and the rest are not the twins', as far as there are any.
+            used = {pair[0].picture.image_id for pair in self._twins[present][:twins]}
+            rest = sorted(others, key=lambda each: (not each.lacks_cue, each.image_id in used))
+            unedited = {each.image_id: each for each in (*cued[: cell - twins], *rest)}
             examples += map(self._example, list(unedited.values())[: 2 * (cell - twins)])
             examples += [each for pair in self._twins[present][:twins] for each in pair]
         return examples if len(examples) == 4 * cell else []

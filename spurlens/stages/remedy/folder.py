@@ -80,8 +80,7 @@ def write_set(store: Store, draft: ZipFile, parts: Sequence[Part]) -> None:
 
 
 def _require_pictures(store: Store, parts: Sequence[Part]) -> None:
-    examples = (each for part in parts for each in part.examples)
-    photographs = (own for each in examples for own in (each.picture, each.control) if own)
+    photographs = (own for part in parts for each in part.examples for own in each.photographs)
     hashes = {store.located(each.folder) / each.image: each.content_hash for each in photographs}
     if lost := [str(path) for path, own in hashes.items() if not is_intact(path, own)]:
         raise SpurlensError(

@@ -50,10 +50,11 @@ class PartMaker:
 
     def part(self, n: int, going: Collection[int], targeted: Sequence[str]) -> Part:
         """`going` has the images of the parts so far, and `targeted` the classes of all."""
-        store, sorter = self.checker.store, self._sorter(self.source, self.division.spare)
+        store = self.checker.store
+        sorter = self._sorter(self.source, self.division.spare, to_teach=True)
+        self._require(sorter.cutouts(self.division.kept_cutouts))
         pictures = sorter.pictures(quota_for(n))
-        cutouts = sorter.cutouts(self.division.kept_cutouts)
-        self._require(cutouts)
+        cutouts = sorter.cutouts(self.division.kept_cutouts)  # that search may have found more
         with store.read() as db:
             folder = store.located(datasets.folders(db)[self.source])
             pieces = [to_paste(store, each, folder) for each in cutouts]
@@ -71,7 +72,7 @@ class PartMaker:
             checks.with_object + checks.with_cue,
         )
 
-    def _sorter(self, dataset: str, among: list[int]) -> Sorter:
+    def _sorter(self, dataset: str, among: list[int], *, to_teach: bool = False) -> Sorter:
         name, cue, audit = self.target.finding.class_, self.target.finding.cue, self.target.audit
         with self.checker.store.read() as db:
             phrase, labelled_as = (
@@ -80,7 +81,9 @@ class PartMaker:
             )
             others = list(cues.active(db).get(name, builtin_cues(name)))
             latest = max((each.id for each in identities.every(db, "detector")), default=None)
-        search = Search(dataset, among, SweptClass(name, phrase, labelled_as), cue, others)
+        search = Search(
+            dataset, among, SweptClass(name, phrase, labelled_as), cue, others, to_teach
+        )
         return Sorter(self.checker, self.detector, audit.detector_id if audit else latest, search)
 
     def _require(self, cutouts: Sequence[StoredCutout]) -> None:
@@ -137,7 +140,7 @@ def _used(cutouts: Sequence[StoredCutout], examples: Sequence[Example]) -> list[
 
 
 def _image_ids(examples: Sequence[Example], cutouts: Sequence[StoredCutout]) -> set[int]:
-    photographs = (own for each in examples for own in (each.picture, each.control) if own)
+    photographs = (own for each in examples for own in each.photographs)
     donors = (each.image_id for each in _used(cutouts, examples) if each.image_id is not None)
     return {*(each.image_id for each in photographs), *donors}
 

@@ -1,19 +1,27 @@
 """Finds pictures whose answer is known, and cut-outs of the cue that do not hold the class."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from spurlens.defaults import ENOUGH_CUTOUTS
 from spurlens.errors import some_of
-from spurlens.names import cue_name
 from spurlens.stages.cutouts.contents import look_inside
 from spurlens.stages.cutouts.files import intact
 from spurlens.stages.cutouts.ranked_boxes import CLAIM, BoxChecker, RankedBoxes
-from spurlens.stages.cutouts.search import Finder, cut_out, id_of, scan, scan_depths
-from spurlens.store import cues, cutouts, remedy, sweeps
+from spurlens.stages.cutouts.search import (
+    Finder,
+    cut_out,
+    id_of,
+    scan,
+    scan_depths,
+    unlabelled_words,
+)
+from spurlens.store import cutouts, remedy, sweeps
 from spurlens.store.cutouts import BoxInPicture, StoredCutout, Wanted
 from spurlens.store.remedy import Search, SortedPicture
+
+Found = TypeVar("Found")
 
 
 class Quota(NamedTuple):
@@ -58,19 +66,30 @@ class Sorter:
     search: Search
 
     def pictures(self, quota: Quota) -> Sorted:
-        """Start with what is known, and scan more pictures while there are too few."""
-        search, words = self.search, self._unlabelled_words()
-        found = self._checked(quota)
-        for depth in scan_depths(len(search.among)):
-            if found.fills(quota) or not (self.detector and words):
-                break
-            scan(self.checker, self.detector, search.dataset, words, depth, search.among)
-            found = self._checked(quota)
-        return found
+        return self._search(lambda: self._checked(quota), lambda found: found.fills(quota))
 
     def cutouts(self, kept: list[int]) -> list[StoredCutout]:
         """None is among those `kept` for checking."""
+        return self._search(lambda: self._spare(kept), lambda found: len(found) >= ENOUGH_CUTOUTS)
+
+    def _search(self, find: Callable[[], Found], is_enough: Callable[[Found], bool]) -> Found:
+        """Start with what is known, and scan more pictures while that is too little."""
+        search = self.search
+        with self.checker.store.write() as db:
+            words = unlabelled_words(
+                db, search.dataset, [search.class_], [search.cue] if search.cue else []
+            )
+        found = find()
+        for depth in scan_depths(len(search.among)):
+            if is_enough(found) or not (self.detector and words):
+                break
+            if scan(self.checker, self.detector, search.dataset, words, depth, search.among):
+                found = find()
+        return found
+
+    def _spare(self, kept: list[int]) -> list[StoredCutout]:
         search, store = self.search, self.checker.store
+        assert search.cue
         wanted = Wanted(search.dataset, search.cue, self._detector_id, among=search.among)
         cut_out(self.checker, [wanted], 2 * ENOUGH_CUTOUTS)
         with store.read() as db:
@@ -85,25 +104,14 @@ class Sorter:
             with store.read() as db:
                 carries = remedy.spare_cutouts(db, search, kept)
         # Where nothing has looked inside, it takes the user's word or a picture without the class.
-        sure = {each.image_id for each in self._listed() if not each.present}
-        return [
-            each
-            for each in own
-            if carries[each.cutout_id] is False
-            or (carries[each.cutout_id] is None and each.image_id in {None, *sure})
-        ]
+        if unknown := [each for each in own if carries[each.cutout_id] is None]:
+            sure = {None, *(each.image_id for each in self._listed() if not each.present)}
+            carries |= {each.cutout_id: each.image_id not in sure for each in unknown}
+        return [each for each in own if not carries[each.cutout_id]]
 
     @property
     def _detector_id(self) -> int | None:
         return id_of(self.checker.store, self.detector) if self.detector else self.stored_detector
-
-    def _unlabelled_words(self) -> list[str]:
-        asked, cue = self.search.class_, self.search.cue
-        words = {cue_name(asked.name): asked.word, cue: cue}
-        with self.checker.store.write() as db:
-            cues.intern(db, [*words, asked.word])
-            labelled = cutouts.fully_labelled(db, self.search.dataset)
-        return sorted(word for name, word in words.items() if name not in labelled)
 
     def _listed(self) -> list[SortedPicture]:
         detector, witness = self._detector_id, self.checker.examiners.required_digest
@@ -123,10 +131,10 @@ class Sorter:
         without = [each for each in listed if not each.present and each.agreed is not False]
         chosen = Sorted.of(without, quota)
         doubtful = [each for each in listed if each.present and each.agreed and not each.lacks_cue]
+        cued = [(without, quota.with_cue), (doubtful, quota.with_both)]
         return [
             RankedBoxes(word, [_object_box(each) for each in objects], quota.with_object),
-            RankedBoxes(cue, [_cue_box(each) for each in without], quota.with_cue),
-            RankedBoxes(cue, [_cue_box(each) for each in doubtful], quota.with_both),
+            *(RankedBoxes(cue, list(map(_cue_box, some)), most) for some, most in cued if cue),
             # Each alone, as these boxes are meant to fail.
             *(RankedBoxes(word, [_object_box(e)]) for e in (*chosen.with_cue, *chosen.plain)),
         ]

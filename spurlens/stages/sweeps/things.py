@@ -19,6 +19,7 @@ from spurlens.stages.cutouts.search import (
     scan,
     scan_depths,
     search,
+    unlabelled_words,
 )
 from spurlens.stages.sweeps.order import pairs_of
 from spurlens.store import Session, Store, cues, cutouts, sweeps
@@ -128,12 +129,7 @@ def candidates(db: Session, order: Order) -> list[str]:
 
 def words_to_scan(db: Session, order: Order) -> list[str]:
     """The things and the classes that no label places. The classes steer the backgrounds."""
-    things = candidates(db, order)
-    classes = {cue_name(each.name): each.word for each in order.classes}
-    cues.intern(db, [*things, *classes, *classes.values()])
-    labelled = cutouts.fully_labelled(db, order.dataset)
-    unplaced = {word for name, word in classes.items() if name not in labelled}
-    return sorted(unplaced | (set(things) - labelled))
+    return unlabelled_words(db, order.dataset, order.classes, candidates(db, order))
 
 
 def cutouts_of(store: Store, order: Order, names: Collection[str]) -> Things:
