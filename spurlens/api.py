@@ -46,6 +46,8 @@ from spurlens.stages.pipeline import audit, run
 from spurlens.stages.probes import estimate_probe, probe
 from spurlens.stages.remedy import remedy
 from spurlens.stages.scores import score
+from spurlens.stages.suites.checking import check
+from spurlens.stages.suites.pinning import pin
 from spurlens.stages.sweeps import sweep
 from spurlens.stages.sweeps.estimate import estimate_sweep
 from spurlens.stages.verify import verify_by_judge, verify_by_labels
@@ -73,6 +75,7 @@ __all__ = [
     "add_cutout_folder",
     "add_cutouts",
     "audit",
+    "check",
     "compare",
     "estimate",
     "estimate_probe",
@@ -95,6 +98,7 @@ __all__ = [
     "open_chat",
     "open_detector",
     "open_judge",
+    "pin",
     "probe",
     "propose_cues",
     "read_answer",

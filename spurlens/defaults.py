@@ -12,6 +12,7 @@ FRESH_GROUPS = 2  # an adaptive audit measures on groups of this many times K
 DEFAULT_PROBED = 40  # images of a group that a probe edits in each experiment
 DEFAULT_SWEPT = 24  # backgrounds on which a sweep confirms a pair
 DEFAULT_CELL = 50  # a remedy's examples of each kind: object or not, cue or not
+DEFAULT_PINNED = 24  # a suite's unedited photographs with each class, and without it
 DEFAULT_CONCURRENCY = 8  # requests in flight to a server
 DEFAULT_MAX_TOKENS = 256
 DEFAULT_TIMEOUT = 120.0  # seconds for one reply

@@ -113,7 +113,7 @@ def cli(store):
 
     def run(*words, exits=0):
         result = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
-        assert result.exit_code == exits, result.output
+        assert exits in (None, result.exit_code), result.output
         return result
 
     run.rows = lambda *words, **rest: json.loads(run(*words, "--format", "json", **rest).stdout)

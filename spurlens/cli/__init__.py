@@ -23,6 +23,7 @@ from spurlens.cli.commands import (
     sql,
     stages,
     status,
+    suites,
     sweep,
     tui,
     verify,
@@ -44,7 +45,13 @@ _BY_STEP = {
         gaps.gaps,
     ],
     "Prove it": [probe.probe, cutouts.cutouts, verify.verify, labels.relabel, labels.exclude],
-    "Fix it, and guard against its return": [remedy.remedy, guard.compare, guard.history],
+    "Fix it, and guard against its return": [
+        remedy.remedy,
+        guard.compare,
+        guard.history,
+        suites.pin,
+        suites.check,
+    ],
     "Look and share": [status.status, tui.tui, share.report, share.export, sql.sql],
     "Maintain the database": [imports.import_, stages.reparse, forget.forget],
 }
@@ -91,7 +98,7 @@ def main() -> None:
 
     `sweep` needs only a folder of photographs. With labels, an audit is `ingest`, `score` and
     `judge`, in that order. `gaps` shows what it found, and `probe` tests whether a cue is the
-    cause. `gaps` and `compare` are also release gates.
+    cause. `pin` turns the results into a suite, with which `check` guards a release.
     """
 
 

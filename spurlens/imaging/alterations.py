@@ -1,8 +1,8 @@
 """What a model is shown in place of a picture.
 
 An alteration is stored as a recipe: a JSON list of the edits below, applied in turn. Boxes are in
-fractions of the upright picture, so a recipe can be applied at any size. No edit but `BlackOut`
-changes a pixel of the object.
+fractions of the upright picture, so a recipe can be applied at any size. Only `BlackOut` and
+`Shrink` change a pixel of the object.
 """
 
 import hashlib
@@ -111,7 +111,19 @@ class Paste(_Edit, tag="paste"):
         return Image.composite(picture, pasted, _spared(self.spared, picture.size, folder))
 
 
-Edit = BlackOut | Isolate | Fill | Paste
+class Shrink(_Edit, tag="shrink"):
+    side: int  # the longest, at most
+
+    def apply(self, picture: Image.Image, folder: Path) -> Image.Image:
+        return self.of(picture)
+
+    def of(self, picture: Image.Image) -> Image.Image:
+        smaller = picture.copy()
+        smaller.thumbnail((self.side, self.side), Image.Resampling.LANCZOS)
+        return smaller
+
+
+Edit = BlackOut | Isolate | Fill | Paste | Shrink
 
 
 @dataclass(frozen=True)
@@ -131,6 +143,10 @@ class Alteration:
             edit.get("cut_out", {}).pop("image", None)
         key = hashlib.sha256(msgspec.json.encode(known_by)).hexdigest()[:16]
         return cls(key, msgspec.json.encode(edits).decode())
+
+    @classmethod
+    def after(cls, recipe: str | None, edit: Edit) -> "Alteration":
+        return cls.of([*msgspec.json.decode(recipe or "[]", type=list[Edit]), edit])
 
 
 def altered(picture: Image.Image, recipe: str | None, folder: Path) -> Image.Image:

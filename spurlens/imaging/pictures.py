@@ -47,7 +47,11 @@ def read_file(path: Path) -> tuple[bytes, str]:
         data = path.read_bytes()
     except OSError as error:
         raise unreachable(error) from error
-    return data, hashlib.sha256(data).hexdigest()[:32]
+    return data, hash_of(data)
+
+
+def hash_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def suffix_for(path: Path) -> str:

@@ -75,6 +75,11 @@ def latest_detector(
     return open_detector(store, checkpoint or DEFAULT_DETECTOR, device=device)
 
 
+def used_detector(store: Store, device: str | None) -> Unloaded[Detector] | None:
+    """The latest that has run here, if spurlens loaded it."""
+    return latest_detector(store, None, device) if identities.known(store, "detector") else None
+
+
 def reopened(identity: Identity, device: str | None) -> Unloaded[Detector]:
     return Unloaded(identity, partial(_same_owl, identity, device))
 
@@ -94,7 +99,7 @@ def _same_owl(identity: Identity, device: str | None) -> Detector:
 
 
 def open_judge(
-    store: Store,
+    store: Store | None,
     model: str,
     *,
     options: Mapping[str, Any] | None = None,
@@ -105,7 +110,7 @@ def open_judge(
     system: str | None = None,
 ) -> Unloaded[Judge]:
     """The model under test: a Hub id, a folder, `openai:NAME` reached by `serving`, or the name or
-    full name of one that has run here. Nothing is sent to a server."""
+    full name of one that has run in the `store`. Nothing is sent to a server."""
     options, serving = dict(options or {}), serving or Serving()
     if system:
         options[SYSTEM] = system
@@ -149,8 +154,8 @@ def open_chat(
     return Unloaded(identity, load)
 
 
-def _known_judges(store: Store) -> list[Known]:
-    if not store.exists:
+def _known_judges(store: Store | None) -> list[Known]:
+    if not (store and store.exists):
         return []
     with store.read() as db:
         return identities.every(db, "judge", forgotten=True)

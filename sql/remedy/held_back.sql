@@ -31,4 +31,8 @@ select image_id from stored_cutouts semi join query_table($kept_cutouts) using (
 
 union
 
-select image_id from remedy_checks;
+select image_id from remedy_checks
+
+union
+
+select image_id from pinned_images;

@@ -1,5 +1,5 @@
--- The cut-outs that no training set may use: those of every probe and screen, and ten for each pair that
--- a sweep has put to the test, which is enough to test it again.
+-- The cut-outs that no training set may use: those of every probe, screen and suite, and ten for each
+-- pair that a sweep has put to the test, which is enough to test it again.
 with confirming as (from swept_pairs where stage = 'confirm'),
 
 fair as (
@@ -21,4 +21,8 @@ select cutout_id from sweep_pastes where stage = 'screen'
 
 union
 
-select cutout_id from edits where cutout_id is not null;
+select cutout_id from edits where cutout_id is not null
+
+union
+
+select cutout_id from pinned_cutouts;

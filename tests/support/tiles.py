@@ -8,6 +8,7 @@ import json
 import math
 import random
 import zlib
+from statistics import NormalDist
 
 import numpy as np
 from drawn import ColourWitness
@@ -48,11 +49,11 @@ def shade_of(pixels, thing):
     return round((np.median(pixels[..., 2][pixels_of(pixels, thing)]) - 20) / 10)
 
 
-def write_photographs(folder, things=THINGS, each=16, empty=60, carried=None, seed=0):
+def write_photographs(folder, things=THINGS, each=16, empty=60, carried=None, seed=0, classes=()):
     """`each` of every thing, up to three a picture, and `empty` pictures with at most a class.
 
-    `carried` gives by thing a class that lies on it, and in how many of its squares. Returns the
-    labels in COCO's form, with masks.
+    `carried` gives by thing a class that lies on it, and in how many of its squares. Each of
+    `classes` gets one more picture. Returns the labels in COCO's form, with masks.
     """
     folder.mkdir(parents=True, exist_ok=True)
     luck, scenes = random.Random(seed), []
@@ -60,6 +61,7 @@ def write_photographs(folder, things=THINGS, each=16, empty=60, carried=None, se
         order = luck.sample(list(things), len(things))
         scenes += [[(n, shade) for n in order[at : at + 3]] for at in range(0, len(order), 3)]
     scenes += [[(luck.choice(CLASSES), 0)] * (number % 4 == 0) for number in range(empty)]
+    scenes += [[(name, 0)] for name in classes]
     names, images, labels = [*things, *CLASSES], [], []
     for number, scene in enumerate(scenes):
         patches = np.reshape(luck.choices([0, 30], k=64), (8, 8)) + luck.randint(70, 150)
@@ -117,6 +119,8 @@ class TileJudge:
     cut-out to the next.
     """
 
+    leaning = -2
+
     def __init__(self, name, pulls=None, tells_p_yes=True):
         self.identity = Identity(name)
         self.pulls, self.tells_p_yes = pulls or {}, tells_p_yes
@@ -131,14 +135,18 @@ class TileJudge:
         replies = []
         for question in questions:
             name = next(each for each in CLASSES if f" {each} " in question)
-            odds = 4 if shows(pixels, name) else self._odds(pixels, picture, name)
+            there = shows(pixels, name)
+            odds = self._sight(picture, name) if there else self._odds(pixels, picture, name)
             p_yes = 1 / (1 + math.exp(-odds))
             replies.append(Reply("Yes" if odds > 0 else "No", p_yes if self.tells_p_yes else None))
         return replies
 
+    def _sight(self, picture, name):
+        return 4
+
     def _odds(self, pixels, picture, name):
         background = pixels[[0, 0, -1, -1], [0, -1, 0, -1], 1].tolist()
-        odds = -2 + self._luck(name, background) + 0.6 * self._luck(name, picture)
+        odds = self.leaning + self._luck(name, background) + 0.6 * self._luck(name, picture)
         for (thing, pulled), pull in self.pulls.items():
             if pulled == name and shows(pixels, thing):
                 shade = shade_of(pixels, thing)
@@ -147,3 +155,18 @@ class TileJudge:
 
     def _luck(self, *cause):
         return random.Random(repr((self.identity.checkpoint, *cause))).gauss(0, 1)
+
+
+class Checkpoint(TileJudge):
+    """Two of them with other names are equally good, and agree on nine answers in ten.
+
+    It finds a class in 94.7% of its pictures, less what it has `lost` of that class or of "all".
+    """
+
+    def __init__(self, name, pulls=None, tells_p_yes=True, lost=None, leaning=-1.88):
+        super().__init__(name, pulls, tells_p_yes)
+        self.lost, self.leaning = lost or {}, leaning
+
+    def _sight(self, picture, name):
+        found = 0.947 - self.lost.get(name, self.lost.get("all", 0))
+        return NormalDist().inv_cdf(found) + self._luck(name, picture)

@@ -97,6 +97,10 @@ def drop_orphaned_readings(db: Session) -> None:
     db.run(f"delete from readings where ({_KEY}) not in (select {_KEY} from responses)")
 
 
+def first_failure(db: Session, judge: int) -> str:
+    return str(db.value("select min(problem) from failures where judge_id = $id", id=judge))
+
+
 def things_asked_about(db: Session) -> dict[str, str]:
     """By question, what a response may call its class."""
     asked = db.table("select question, class, phrase from questions order by len(class)")

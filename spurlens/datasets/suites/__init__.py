@@ -1,0 +1,110 @@
+"""A suite's folder: pictures, questions, the pinned answers and the team's settings."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from spurlens.datasets.files.tables import read_table
+from spurlens.datasets.files.text_files import read_json
+from spurlens.datasets.suites.settings import SETTINGS, Settings, read_settings
+from spurlens.errors import SpurlensError, some_of
+from spurlens.imaging.pictures import is_intact
+
+FORMAT = 1
+PICTURES, QUESTIONS, PINNED = "test", "test/metadata.jsonl", "pinned.json"
+
+
+class Question(NamedTuple):
+    """A picture is named by its hash, and a question by both. So neither can change unnoticed."""
+
+    file_name: str
+    question: str
+
+    @property
+    def id(self) -> str:
+        # The letter keeps a spreadsheet from taking it for a number.
+        return "q" + hashlib.sha256(json.dumps(self).encode()).hexdigest()[:15]
+
+    @property
+    def content_hash(self) -> str:
+        return self.file_name.partition(".")[0]
+
+
+class PinnedTrial(NamedTuple):
+    """The trials of one `scene` are compared, and those of one `cutout` count as one."""
+
+    id: str
+    class_: str
+    present: bool
+    part: Literal["unedited", "screen", "with cue", "without cue"]
+    cue: str | None
+    scene: int
+    cutout: int
+    answer: Literal["yes", "no", "unclear"]
+    p_yes: float | None
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class Pinned(_Versioned):
+    model: str
+    phrases: dict[str, str]  # what the questions call a class, where that is not its name
+    trials: list[PinnedTrial]
+
+
+@dataclass(frozen=True)
+class Suite:
+    folder: Path
+    pinned: Pinned
+    questions: Mapping[str, Question]  # by id
+    settings: Settings
+
+
+def read_suite(folder: str | Path) -> Suite:
+    """Anything that is missing or changed is an error."""
+    folder, what = Path(folder).expanduser(), "the pinned answers of a suite"
+    if not (folder / PINNED).is_file():
+        raise SpurlensError(f"{folder} is not a suite: it has no {PINNED}. See `spurlens pin`.")
+    if (found := read_json(folder / PINNED, _Versioned, what).format) > FORMAT:
+        raise SpurlensError(
+            f"{folder} was pinned by a newer release (format {found}; this one reads up to "
+            f"{FORMAT}). Upgrade spurlens."
+        )
+    pinned = read_json(folder / PINNED, Pinned, what)
+    pairs = {(each.class_, each.cue) for each in pinned.trials if each.cue}
+    settings = read_settings(folder / SETTINGS, pairs)
+    rows = read_table(folder / QUESTIONS, Question._fields).rows
+    questions = {each.id: each for each in (Question(**row) for row in rows)}
+    if not questions or questions.keys() != {each.id for each in pinned.trials}:
+        raise SpurlensError(f"{folder / QUESTIONS} does not match {PINNED}. Restore them both.")
+    _require_pictures(folder / PICTURES, questions.values())
+    return Suite(folder, pinned, questions, settings)
+
+
+def questions_text(questions: Iterable[Question]) -> str:
+    rows = ({"id": each.id, **each._asdict()} for each in sorted(set(questions)))
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def pinned_text(model: str, phrases: Mapping[str, str], trials: Sequence[PinnedTrial]) -> str:
+    """One trial a line, so that a new pin has a diff that can be read."""
+    columns = [name.removesuffix("_") for name in PinnedTrial._fields]
+    head = {"format": FORMAT, "model": model, "phrases": phrases, "columns": columns}
+    lines = ",\n".join(json.dumps(each, separators=(",", ":")) for each in trials)
+    return f'{json.dumps(head).removesuffix("}")}, "trials": [\n{lines}\n]}}\n'
+
+
+def _require_pictures(folder: Path, questions: Iterable[Question]) -> None:
+    hashes = {each.file_name: each.content_hash for each in questions}
+    if lost := [name for name, own in hashes.items() if not is_intact(folder / name, own)]:
+        raise SpurlensError(
+            f"These pictures in {folder} are missing or changed: {some_of(lost, 3)}. Restore them. "
+            "If they are kept in Git LFS, run `git lfs pull`."
+        )

@@ -1,0 +1,1 @@
+"""What goes into a suite, and how a model's answers to one are judged."""

@@ -1,0 +1,165 @@
+"""`check` on a suite of drawn photographs, with no database."""
+
+import json
+from pathlib import Path
+
+import pytest
+from harness import write_answers
+from loopback import completion, error, picture_in
+from pinned import after, before
+
+import spurlens
+from spurlens import Identity, Reply
+
+pytestmark = pytest.mark.slow
+
+
+def problems(suite, model):
+    found = spurlens.check(suite, answers=write_answers(suite, model, suite.with_name("said.csv")))
+    return [(each.outcome, each.test, each.class_, each.cue) for each in found.problems]
+
+
+def test_an_equal_model_passes_in_a_few_lines(suite, cli, tmp_path):
+    said = cli(
+        "check", suite, "--answers", write_answers(suite, after(), tmp_path / "a.csv")
+    ).stdout
+    assert said.startswith("PASS: ") and len(said.splitlines()) == 4
+    assert "1 accepted; 27 screened" in said
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"pulls": {("cat", "sink"): 2}}, ("new shortcut", "sink", "cat")),
+        ({"pulls": {("bus", "cup"): 4}}, ("shortcut", "cup", "bus")),
+        ({"lost": {"all": 0.25}}, ("recognition", None, None)),
+        ({"lost": {"cup": 0.6}}, ("recognition", "cup", None)),
+        ({"leaning": -0.5}, ("hallucination", None, None)),
+    ],
+)
+def test_what_has_become_worse_fails_by_name(suite, changes, expected):
+    assert ("fail", *expected) in problems(suite, after(**changes))
+
+
+def test_a_mended_model_passes_with_nothing_accepted(pinned_once, tmp_path):
+    suite = pinned_once / "suite"
+    file = write_answers(suite, after({("bus", "cup"): 0}), tmp_path / "mended.csv")
+    assert spurlens.check(suite, answers=file).outcome == "pass"
+
+
+def test_one_odd_cut_out_does_not_pass_for_the_thing(suite):
+    shades = {}
+
+    def only_the_first(shade):
+        return 9 * (shades.setdefault(shade, len(shades)) == 0)
+
+    odd = before()
+    odd.pulls = odd.pulls | {("cat", "sink"): only_the_first}
+    assert problems(suite, odd) == [("undecided", "new shortcut", "sink", "cat")]
+
+
+def test_bare_answers_on_a_small_screen_are_undecided_and_say_what_would_settle_it(suite, tmp_path):
+    file = write_answers(suite, after(tells_p_yes=False), tmp_path / "bare.csv")
+    checked = spurlens.check(suite, answers=file)
+    assert checked.outcome == "undecided"
+    assert all("To settle it, sweep the pinned model" in e.message for e in checked.problems)
+
+
+class Constant:
+    identity = Identity("constant")
+
+    def __init__(self, text):
+        self.text = text
+
+    def ask(self, requests):
+        return [[Reply(self.text)] * len(questions) for _, questions in requests]
+
+
+@pytest.mark.parametrize("text", ["Yes", "No", "It is hard to say."])
+def test_a_constant_answer_fails_whatever_the_limits(suite, text):
+    (suite / "suite.toml").write_text("[limits]\nshortcut = 1\nrecognition = 1\nhallucination = 1")
+    assert problems(suite, Constant(text)) == [("fail", "answers", None, None)]
+
+
+def test_a_missing_answer_is_undecided_and_a_strange_one_an_error(suite, cli, tmp_path):
+    header, first, *rest = (
+        write_answers(suite, before(), tmp_path / "a.csv").read_text().split("\n")
+    )
+
+    def check(*lines):
+        Path("a.csv").write_text("\n".join([header, *lines]))
+        return cli("check", suite, "--answers", "a.csv", exits=1).output
+
+    key = first.split(",")[0]
+    assert check(*rest).startswith("UNDECIDED") and key in check(*rest)
+    assert "line 2: " in check("q1,Yes,") and "has no id 'q1'" in check("q1,Yes,")
+    assert "line 3: an earlier row" in check(f"{key},Yes,", f"{key},No,")
+    assert "not a number from 0 to 1" in check(f"{key},Yes,nan")
+
+
+def test_a_changed_or_missing_part_is_an_error(suite):
+    changed, missing, *_ = sorted(suite.glob("test/*.png"))
+    changed.write_bytes(missing.read_bytes())
+    missing.unlink()
+    with pytest.raises(spurlens.SpurlensError, match=f"changed: {changed.name}, {missing.name}"):
+        spurlens.check(suite, before())
+    questions = suite / "test/metadata.jsonl"
+    questions.write_text(questions.read_text().replace("a cup", "a mug", 1))
+    with pytest.raises(spurlens.SpurlensError, match=r"metadata\.jsonl does not match"):
+        spurlens.check(suite, before())
+    (suite / "pinned.json").write_text('{"format": 99}')
+    with pytest.raises(spurlens.SpurlensError, match="newer release"):
+        spurlens.check(suite, before())
+
+
+def test_a_checkout_with_windows_line_ends_gives_the_same(suite):
+    expected = spurlens.check(suite, before()).json()
+    for file in (suite / name for name in ("suite.toml", "pinned.json", "test/metadata.jsonl")):
+        file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
+    assert spurlens.check(suite, before()).json() == expected
+
+
+def test_it_goes_on_after_an_interruption_and_keeps_nothing_under_a_bare_name(suite):
+    stopped = before()
+    answer = stopped.ask
+
+    def until_ctrl_c(requests):
+        if stopped.asked > 200:
+            raise KeyboardInterrupt
+        return answer(requests)
+
+    stopped.ask = until_ctrl_c
+    with pytest.raises(KeyboardInterrupt):
+        spurlens.check(suite, stopped)
+    resumed, again = before(), before()
+    assert spurlens.check(suite, resumed).json() == spurlens.check(suite, again).json()
+    assert stopped.asked + resumed.asked == again.asked
+
+
+def test_answers_are_kept_for_a_revision_and_for_no_other(suite):
+    first, same, other = before(), before(), after({("cat", "sink"): 3})
+    first.identity = same.identity = Identity("before", "step-1")
+    other.identity = Identity("before", "step-2")
+    outcomes = [spurlens.check(suite, each).outcome for each in (first, same, other)]
+    assert (outcomes, same.asked) == (["pass", "pass", "fail"], 0)
+
+
+def test_a_server_that_is_given_other_weights_is_asked_afresh(suite, cli, server):
+    def serve(judge, until=10**9):
+        def script(number, request):
+            if number > until:
+                return error(401, "The key has expired.")
+            [[reply]] = judge.ask([(picture_in(request), [json.dumps(request["messages"])[-99:]])])
+            return completion(reply.response)
+
+        server.script = script
+
+    serve(after(lost={"all": 0.9}), until=150)
+    cli("check", suite, "--model", "openai:m", exits=1)
+    serve(before())
+    resumed = cli("check", suite, "--model", "openai:m", "--format", "json", exits=None)
+    assert "is a new judge" in resumed.stderr
+    asked = len(server.requests)
+    afresh = cli("check", suite, "--model", "openai:m", "--format", "json", exits=None)
+    assert afresh.stdout == resumed.stdout
+    assert len(server.requests) - asked == len(list((suite / "test/metadata.jsonl").open()))
