@@ -13,6 +13,7 @@ DEFAULT_PROBED = 40  # images of a group that a probe edits in each experiment
 DEFAULT_SWEPT = 24  # backgrounds on which a sweep confirms a pair
 DEFAULT_CELL = 50  # a remedy's examples of each kind: object or not, cue or not
 DEFAULT_PINNED = 24  # a suite's unedited photographs with each class, and without it
+FEWEST_PINNED = 12  # of each kind, in all; with fewer, no model could pass
 DEFAULT_CONCURRENCY = 8  # requests in flight to a server
 DEFAULT_MAX_TOKENS = 256
 DEFAULT_TIMEOUT = 120.0  # seconds for one reply

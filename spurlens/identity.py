@@ -40,6 +40,10 @@ class Identity:
         return f"{self.checkpoint}@{','.join(self._parts) or 'default'}"
 
     @property
+    def spelled_options(self) -> list[str]:
+        return [self._option(key) for key in sorted(self.options)]
+
+    @property
     def change(self) -> int:
         """Which change of a served name's checkpoint this is; 0 if it is none."""
         number = re.fullmatch(rf"{CHANGE}(\d+)", self.revision)
@@ -63,7 +67,7 @@ class Identity:
 
     @property
     def _parts(self) -> list[str]:
-        parts = [self._short_revision, self.dtype, *map(self._option, sorted(self.options))]
+        parts = [self._short_revision, self.dtype, *self.spelled_options]
         return [part for part in parts if part]
 
     @property

@@ -73,7 +73,7 @@ select
     -- means yes.
     row_number() over (
         order by
-            if(likely and ($to_teach or is_settled is not true), -object_score, 0),
+            if(likely and ($to_teach or is_settled is not true), -object_score, -1),
             if(likely and $to_teach, -size, 0),
             if(likely, 0, abs(setting - (select avg(setting) from sorted where likely))),
             salt, image_id

@@ -1,7 +1,6 @@
 -- One row per trial that a suite takes of one judge's $swept_pairs and $audits: the whole of each sweep,
 -- and $most pictures of the strongest experiment on each pair that a probe has confirmed for any judge.
---
--- The trials of a `scene` are compared with each other. None has anything in it that went out for training.
+-- None has anything in it that went out for training.
 with swept as (from sweep_trials($swept_pairs) where is_asked),
 
 swept_cutouts as (select distinct cutout_id, class, labelled_as from swept),
@@ -78,6 +77,7 @@ arms as (
 select
     dataset, image_id, alteration, question, class, present, part, cue, cutout_id,
     if(in_screen, '', with_alteration) as scene,
+    coalesce('cut-out ' || cutout_id, 'image ' || image_id) as unit,
     [donor for donor in coalesce(donors, []) if donor is not null] as donors
 from arms
 join cues using (cue_id);

@@ -1,12 +1,13 @@
--- The accuracy on the unedited pictures of `suite_answers` in which the class is $present, or is not: one
--- row for all classes and one for each. A loss fails by the rules of `compare --fail-worse`.
+-- The accuracy on the $parts of `suite_answers` in which the class is $present, or is not: one row for all
+-- classes and one for each. A loss fails by the rules of `compare --fail-worse`.
 with answered as (
     select
         class, scene,
-        [(pinned_answer = truth)::integer, (answer = truth)::integer] as accuracies
+        [avg((pinned_answer = truth)::integer), avg((answer = truth)::integer)] as accuracies
     from suite_answers
     cross join (select if($present, 'yes', 'no') as truth)
-    where part = 'unedited' and present = $present
+    where part in $parts and present = $present
+    group by class, scene
 ),
 
 -- A picture counts once, however many classes ask about it.
@@ -45,6 +46,8 @@ select
     case
         when shown then 'fail'
         when interval_end(estimate, n, standard_error, -z_95()) > $limit then 'undecided'
+        -- Among many classes, one or two pictures of some class change by luck.
+        when estimate >= $limit + 0.2 and round(estimate * n) >= 3 then 'undecided'
         else 'pass'
     end
 from shown_above('by_class', $limit::double)

@@ -8,7 +8,7 @@ with screen as (from query_table($leanings) where part = 'screen'),
 
 pictures as (
     select distinct
-        class, scene, id, lean, pinned_lean,
+        class, scene, id, lean, pinned_lean, stated_lean,
         ln((lean + 0.005) / (1.005 - lean)) - ln((pinned_lean + 0.005) / (1.005 - pinned_lean)) as change
     from screen
 ),
@@ -18,6 +18,7 @@ compared as (
         class, scene, id,
         lean - avg(lean) over others as rise,
         pinned_lean - avg(pinned_lean) over others as pinned_rise,
+        stated_lean - avg(stated_lean) over others as stated_rise,
         change - avg(change) over (partition by class, scene) as change
     from pictures
     window others as (
@@ -38,7 +39,7 @@ cumulants as (
 ),
 
 pasted as (
-    select class, cue, cutout, on_p_yes, scene, id, rise, pinned_rise, change
+    select class, cue, unit, on_p_yes, scene, id, rise, pinned_rise, stated_rise, change
     from screen
     join scaled using (class, scene, id)
 ),
@@ -60,7 +61,7 @@ runners_up as (
     from (
         select class, cue, avg(rise - pinned_rise) as growth
         from pasted
-        group by class, cue, cutout
+        group by class, cue, unit
         qualify row_number() over (partition by class, cue order by growth desc) > 1
     )
     group by class, cue
@@ -68,7 +69,7 @@ runners_up as (
 
 per_pair as (
     select
-        class, cue, count(*)::integer as pictures, count(distinct cutout) as cutouts,
+        class, cue, count(*)::integer as pictures, avg(stated_rise) as stated_effect,
         round(avg(rise), 9) as effect, round(avg(pinned_rise), 9) as pinned_effect,
         greatest(stddev_samp(rise - pinned_rise) / sqrt(count(*)), if(on_p_yes, 0, 1.5 / count(*)))
             as standard_error,
@@ -78,9 +79,9 @@ per_pair as (
 )
 
 select
-    per_pair.*, false as present, accepted,
+    per_pair.*, false as present, true as is_edited,
     row_number() over () as audit_id,
-    round(effect - greatest(0, pinned_effect, accepted), 9) as estimate,
+    round(effect - greatest(0, pinned_effect, pinned_effect + accepted - stated_effect), 9) as estimate,
     if(growth_of_others >= 0.05, 2 * normal_tail(z), 1) as p
 from per_pair
 join surprises using (class, cue)

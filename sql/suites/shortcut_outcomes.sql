@@ -7,14 +7,14 @@ with tested as (
 )
 
 select
-    class, cue, present, in_screen, pictures, effect, pinned_effect, accepted, estimate, standard_error, example,
+    class, cue, present, in_screen, is_edited, pictures, effect, pinned_effect, standard_error, example,
     case
         when fails then 'fail'
         -- A pair with controls has a better test than the screen's.
-        when in_screen and count(*) over (partition by class, cue, present) > 1 then 'pass'
+        when in_screen and count(*) over (partition by class, cue, present, is_edited) > 1 then 'pass'
         when not in_screen and estimate > $limit then 'undecided'
         when estimate + normal_quantile(0.05) * standard_error > $limit + $margin then 'undecided'
         else 'pass'
     end as outcome
 from tested
-order by estimate desc, class, cue, present, in_screen;
+order by estimate desc, class, cue, present, in_screen, is_edited;

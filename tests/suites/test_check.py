@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pyarrow
 import pytest
 from harness import write_answers
 from loopback import completion, error, picture_in
@@ -10,6 +11,7 @@ from pinned import after, before
 
 import spurlens
 from spurlens import Identity, Reply
+from spurlens.datasets.suites import read_suite
 
 pytestmark = pytest.mark.slow
 
@@ -62,7 +64,41 @@ def test_bare_answers_on_a_small_screen_are_undecided_and_say_what_would_settle_
     file = write_answers(suite, after(tells_p_yes=False), tmp_path / "bare.csv")
     checked = spurlens.check(suite, answers=file)
     assert checked.outcome == "undecided"
-    assert all("To settle it, sweep the pinned model" in e.message for e in checked.problems)
+    assert all("sweep the pinned model with -" in e.message for e in checked.problems)
+
+
+def pinned_answers(suite, change):
+    """The outcomes of the pinned model's own answers, each put through `change`."""
+    trials = read_suite(suite).pinned.trials
+    rows = [dict(zip(("id", "response", "p_yes"), (e.id, *change(e)), strict=True)) for e in trials]
+    found = spurlens.check(suite, answers=pyarrow.Table.from_pylist(rows))
+    return {(each.outcome, each.test) for each in found.problems}
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Yes", ("fail", "hallucination in edited pictures")),
+        ("It looks edited.", ("fail", "hallucination in edited pictures")),
+        ("", ("undecided", "answers")),
+    ],
+)
+def test_one_answer_to_every_edited_picture_hides_nothing(suite, reply, expected):
+    def change(trial):
+        return trial.answer if trial.part == "unedited" else reply, None
+
+    assert expected in pinned_answers(suite, change)
+
+
+@pytest.mark.parametrize("p_yes", [0.0, 0.5, 1.0])
+def test_a_p_yes_that_says_nothing_hides_nothing(pinned_once, p_yes):
+    assert ("fail", "shortcut") in pinned_answers(
+        pinned_once / "suite", lambda t: (t.answer, p_yes)
+    )
+
+
+def test_what_was_accepted_in_p_yes_holds_for_bare_answers(suite):
+    assert not pinned_answers(suite, lambda trial: (trial.answer, None))
 
 
 class Constant:
@@ -112,6 +148,10 @@ def test_a_changed_or_missing_part_is_an_error(suite):
         spurlens.check(suite, before())
 
 
+def test_a_suite_of_the_first_format_is_read():
+    assert spurlens.check(Path(__file__).with_name("format-1"), before()).outcome == "pass"
+
+
 def test_a_checkout_with_windows_line_ends_gives_the_same(suite):
     expected = spurlens.check(suite, before()).json()
     for file in (suite / name for name in ("suite.toml", "pinned.json", "test/metadata.jsonl")):
@@ -119,8 +159,10 @@ def test_a_checkout_with_windows_line_ends_gives_the_same(suite):
     assert spurlens.check(suite, before()).json() == expected
 
 
-def test_it_goes_on_after_an_interruption_and_keeps_nothing_under_a_bare_name(suite):
-    stopped = before()
+@pytest.mark.parametrize("revision", ["step-1", ""])
+def test_it_goes_on_after_an_interruption_only_if_it_knows_the_weights(suite, revision):
+    stopped, resumed = before(), before()
+    stopped.identity = resumed.identity = Identity("before", revision)
     answer = stopped.ask
 
     def until_ctrl_c(requests):
@@ -131,9 +173,8 @@ def test_it_goes_on_after_an_interruption_and_keeps_nothing_under_a_bare_name(su
     stopped.ask = until_ctrl_c
     with pytest.raises(KeyboardInterrupt):
         spurlens.check(suite, stopped)
-    resumed, again = before(), before()
-    assert spurlens.check(suite, resumed).json() == spurlens.check(suite, again).json()
-    assert stopped.asked + resumed.asked == again.asked
+    assert spurlens.check(suite, resumed).outcome == "pass"
+    assert len(read_suite(suite).questions) - resumed.asked == (stopped.asked if revision else 0)
 
 
 def test_answers_are_kept_for_a_revision_and_for_no_other(suite):

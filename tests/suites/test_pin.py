@@ -114,9 +114,9 @@ def test_what_cannot_be_pinned_is_said(pinned, cli, tmp_path):
 
 
 def test_audits_and_probes_are_pinned_without_what_went_out_for_training(store, cli, tmp_path):
-    model = PixelJudge("before", sees("red"))
+    model = PixelJudge("/home/someone/before", sees("red"))
     spurlens.judge(scored_scenes(store, [0], pool=150, patchy=True), model, BOTH_TASKS)
-    assert "Left out, as a sweep or probe has too few" in cli("pin", "unprobed").stderr
+    assert "fail: It sees a ball more often where 'red' ranks high" in cli("pin", "early").stdout
     with store.write() as db:
         db.run("delete from pinned_images")
     spurlens.probe(store, ColourDetector(), model, n=30)
@@ -125,5 +125,5 @@ def test_audits_and_probes_are_pinned_without_what_went_out_for_training(store, 
     assert "'red' makes it see a ball" in said and "'red' makes it find a ball" in said
     assert store.query("from pinned_images semi join training_images using (image_id)") == []
     fixed = PixelJudge("after", sees("ball"), weight=9)
-    assert spurlens.check("suite", fixed).outcome == "pass"
-    assert json.loads((tmp_path / "suite/pinned.json").read_text())["model"] == "before"
+    assert [spurlens.check(each, fixed).outcome for each in ("early", "suite")] == ["pass"] * 2
+    assert json.loads((tmp_path / "suite/pinned.json").read_text())["model"] == "…/before"

@@ -7,7 +7,7 @@ import click
 
 from spurlens.cli import options, progress
 from spurlens.cli.terminal import note, say
-from spurlens.defaults import DEFAULT_PINNED, FEWEST_CUTOUTS
+from spurlens.defaults import DEFAULT_PINNED, FEWEST_PINNED
 from spurlens.errors import some_of
 from spurlens.names import counted
 from spurlens.scope import Scope
@@ -25,7 +25,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @options.scope(tasks=False)
 @click.option(
     "-n",
-    type=click.IntRange(FEWEST_CUTOUTS, 5000),
+    type=click.IntRange(FEWEST_PINNED, 5000),
     default=DEFAULT_PINNED,
     show_default=True,
     help="Unedited photographs with each class and without it, and pairs of pictures of a probe.",
@@ -65,7 +65,7 @@ def pin(
     click.echo(made.checked.text(), nl=False)
     if made.left_out:
         names = some_of(made.left_out)
-        note(f"Left out, as a sweep or probe has too few pairs of pictures: {names}.")
+        note(f"Not tested, as too few of their pictures were kept from training: {names}.")
 
 
 @click.command()

@@ -2,15 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
 
-from spurlens.datasets.files.tables import read_table
-from spurlens.datasets.files.text_files import read_json
+from spurlens.datasets.files.text_files import read_json, read_text
 from spurlens.datasets.suites.settings import SETTINGS, Settings, read_settings
 from spurlens.errors import SpurlensError, some_of
 from spurlens.imaging.pictures import is_intact
@@ -36,15 +35,15 @@ class Question(NamedTuple):
 
 
 class PinnedTrial(NamedTuple):
-    """The trials of one `scene` are compared, and those of one `cutout` count as one."""
+    """The trials of one `scene` are compared. Those of one `unit` share a cut-out."""
 
     id: str
     class_: str
     present: bool
-    part: Literal["unedited", "screen", "with cue", "without cue"]
+    part: Literal["unedited", "screen", "with cue", "without cue", "top group", "bottom group"]
     cue: str | None
     scene: int
-    cutout: int
+    unit: int
     answer: Literal["yes", "no", "unclear"]
     p_yes: float | None
 
@@ -55,6 +54,7 @@ class _Versioned(msgspec.Struct):
 
 class Pinned(_Versioned):
     model: str
+    options: str
     phrases: dict[str, str]  # what the questions call a class, where that is not its name
     trials: list[PinnedTrial]
 
@@ -80,8 +80,7 @@ def read_suite(folder: str | Path) -> Suite:
     pinned = read_json(folder / PINNED, Pinned, what)
     pairs = {(each.class_, each.cue) for each in pinned.trials if each.cue}
     settings = read_settings(folder / SETTINGS, pairs)
-    rows = read_table(folder / QUESTIONS, Question._fields).rows
-    questions = {each.id: each for each in (Question(**row) for row in rows)}
+    questions = {each.id: each for each in _questions_in(folder / QUESTIONS)}
     if not questions or questions.keys() != {each.id for each in pinned.trials}:
         raise SpurlensError(f"{folder / QUESTIONS} does not match {PINNED}. Restore them both.")
     _require_pictures(folder / PICTURES, questions.values())
@@ -93,12 +92,26 @@ def questions_text(questions: Iterable[Question]) -> str:
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
-def pinned_text(model: str, phrases: Mapping[str, str], trials: Sequence[PinnedTrial]) -> str:
+def pinned_text(pinned: Pinned) -> str:
     """One trial a line, so that a new pin has a diff that can be read."""
-    columns = [name.removesuffix("_") for name in PinnedTrial._fields]
-    head = {"format": FORMAT, "model": model, "phrases": phrases, "columns": columns}
+    head = msgspec.structs.asdict(pinned)
+    trials = head.pop("trials")
+    head["columns"] = [name.removesuffix("_") for name in PinnedTrial._fields]
     lines = ",\n".join(json.dumps(each, separators=(",", ":")) for each in trials)
     return f'{json.dumps(head).removesuffix("}")}, "trials": [\n{lines}\n]}}\n'
+
+
+class _Row(msgspec.Struct):
+    file_name: str
+    question: str
+
+
+def _questions_in(file: Path) -> list[Question]:
+    try:
+        rows = msgspec.json.Decoder(_Row).decode_lines(read_text(file))
+    except msgspec.DecodeError as error:
+        raise SpurlensError(f"{file} is damaged: {error}. Restore it.") from error
+    return [Question(each.file_name, each.question) for each in rows]
 
 
 def _require_pictures(folder: Path, questions: Iterable[Question]) -> None:

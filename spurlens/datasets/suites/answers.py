@@ -8,7 +8,7 @@ _ALIASES = {"id": ("question_id",), "response": ("answer", "output", "prediction
 
 
 def read_replies(source: Source, suite: Suite) -> dict[str, tuple[str, float | None]]:
-    """By the id of its question, each response and its P(yes)."""
+    """By the id of its question, each response and its P(yes). An empty one is no answer."""
     table = read_table(source, ["id", "response"], ["p_yes"], aliases=_ALIASES)
     replies: dict[str, tuple[str, float | None]] = {}
     for index, row in enumerate(table.rows):
@@ -18,6 +18,6 @@ def read_replies(source: Source, suite: Suite) -> dict[str, tuple[str, float | N
         if figure and not (NUMBER.fullmatch(figure) and 0 <= float(figure) <= 1):
             raise table.error(index, f"p_yes is '{row['p_yes']}', and not a number from 0 to 1.")
         reply = row["response"], float(figure) if figure else None
-        if replies.setdefault(row["id"], reply) != reply:
+        if row["response"] and replies.setdefault(row["id"], reply) != reply:
             raise table.error(index, f"an earlier row gives another answer to {row['id']}.")
     return replies

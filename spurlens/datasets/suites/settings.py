@@ -61,7 +61,7 @@ def settings_text(findings: Iterable[tuple[str, str, float]]) -> str:
     """Each finding is a class, a cue and an effect. With none, it shows the form."""
     blocks = (
         _TO_ACCEPT.format(_quoted(name), _quoted(cue), effect)
-        for name, cue, effect in list(findings) or [("cup", "bowl", 0.25)]
+        for name, cue, effect in list(findings) or [("CLASS", "CUE", 0.25)]
     )
     return _TEMPLATE.format(**asdict(Limits())) + "".join(blocks)
 

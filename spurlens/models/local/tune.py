@@ -77,10 +77,12 @@ def loss_of(model: Any, processor: Any, batch: list[Record]) -> torch.Tensor:
     return cross_entropy(logits[:, -1].float(), torch.tensor(tokens, device=logits.device))
 
 
-def train(model: Any, processor: Any, records: list[Record], passes: int, rate: float) -> None:
+def train(
+    model: Any, processor: Any, records: list[Record], passes: int, rate: float, batch: int
+) -> None:
     weights = [each for each in model.parameters() if each.requires_grad]
     optimizer = torch.optim.AdamW(weights, lr=rate, weight_decay=0)
-    starts = range(0, len(records), BATCH)
+    starts = range(0, len(records), batch)
     steps = passes * len(starts)
     # At the full rate, the first steps throw the model between all yes and all no.
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 5, steps)
@@ -88,7 +90,7 @@ def train(model: Any, processor: Any, records: list[Record], passes: int, rate: 
     for number in range(1, passes + 1):
         order, losses = luck.sample(records, len(records)), []
         for start in starts:
-            loss = loss_of(model, processor, order[start : start + BATCH])
+            loss = loss_of(model, processor, order[start : start + batch])
             loss.backward()
             losses.append(loss.item())
             torch.nn.utils.clip_grad_norm_(weights, 1)
@@ -115,6 +117,7 @@ def main() -> None:
     )
     parser.add_argument("--passes", type=int, default=PASSES)
     parser.add_argument("--rate", type=float, default=RATE)
+    parser.add_argument("--batch", type=int, default=BATCH, help="lower it if memory runs out")
     parser.add_argument("--device", default="cuda" if has_gpu else "cpu")
     parser.add_argument("--dtype", default="bfloat16" if has_gpu else "float32")
     given = parser.parse_args()
@@ -123,7 +126,7 @@ def main() -> None:
     records = read_records(Path(__file__).parent / "train")
     torch.manual_seed(0)
     model, processor = load(given.model, dict(given.option), given.device, given.dtype)
-    train(model, processor, records, given.passes, given.rate)
+    train(model, processor, records, given.passes, given.rate, given.batch)
     model.save_pretrained(given.adapter)
     processor.save_pretrained(given.adapter)
     print(f"Wrote {given.adapter}. Give it to spurlens as --model.")

@@ -9,12 +9,12 @@ from spurlens.datasets.files.tables import Source, is_path
 from spurlens.datasets.suites import PICTURES, Suite, read_suite
 from spurlens.datasets.suites.answers import read_replies
 from spurlens.errors import SpurlensError
-from spurlens.identity import Identity
+from spurlens.identity import SERVED, Identity
 from spurlens.language.answers import read_answer
 from spurlens.language.prompts import thing
 from spurlens.models.protocols import Judge, Unloaded
 from spurlens.progress import SILENT, Progress
-from spurlens.results.suites import Answers, judged
+from spurlens.results.suites import Answers, judged, options_text
 from spurlens.results.suites.checked import Checked
 from spurlens.running.asking import Asker
 from spurlens.running.designs import run_design
@@ -45,6 +45,8 @@ def check(
         name, said = str(answers) if is_path(answers) else "the answers", _read(read, answers)
     else:
         tested = open_judge(None, model) if isinstance(model, str) else model
+        if (own := options_text(tested.identity)) != read.pinned.options:
+            progress.note(f"Its options are {own}. The pinned model's were {read.pinned.options}.")
         name, said = tested.identity.checkpoint, _asked(store, read, tested, progress)
     with store.read() as db:
         return judged(db, read, name, said)
@@ -87,18 +89,28 @@ def _asked(
 
 
 class _Check(Questionnaire):
+    """A name with no revision may mean other weights next time, so its answers are not kept.
+
+    Only a served model goes on after an interruption, since it is first asked some of them again.
+    """
+
     def prepare(self, judge: Identity) -> None:
         self._checkpoint = judge.checkpoint
+        if not judge.checkpoint.startswith(SERVED):
+            with self.store.write() as db:
+                self._drop_answers_without_revision(db)
 
     def close(self, db: Session, asker: Asker) -> list[Step]:
-        """A name with no revision may mean other weights next time, so its answers are dropped."""
         super().close(db, asker)
         if asker.stopped:
             asker.progress.note(f"A question failed: {first_failure(db, self.judge_id)}")
-            return []
+        else:
+            self._drop_answers_without_revision(db)
+        return []
+
+    def _drop_answers_without_revision(self, db: Session) -> None:
         for each in identities.every(db, "judge"):
             own = each.identity
             if own.checkpoint == self._checkpoint and (own.change or not own.revision):
                 forgetting.judge(db, each.id, answers=True)
         drop_orphaned_readings(db)
-        return []

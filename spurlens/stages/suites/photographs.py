@@ -33,7 +33,7 @@ def topped_up(
         for each in own:
             found += pool.more(each, True, found, pool.held_back, n)
         # One class's photographs serve the others too, which keeps the suite small.
-        in_suite = sorted({each.image_id for each in found} & {*pool.held_back})
+        in_suite = sorted({each.image_id for each in found if each.present} & {*pool.held_back})
         for each in own:
             found += pool.more(each, False, found, in_suite, n)
             found += pool.more(each, False, found, pool.held_back, n)

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spurlens.defaults import DEFAULT_PINNED, FEWEST_CUTOUTS
+from spurlens.defaults import DEFAULT_PINNED, FEWEST_PINNED
 from spurlens.errors import SpurlensError, some_of, unknown
 from spurlens.identity import SERVED
 from spurlens.models.protocols import Detector, Judge, Unloaded
 from spurlens.names import counted
 from spurlens.progress import SILENT, Progress
-from spurlens.results.overview import overview
+from spurlens.results.overview import Overview, overview
+from spurlens.results.redaction import Redaction
+from spurlens.results.suites import options_text
 from spurlens.results.suites.checked import Checked
 from spurlens.running import opening
 from spurlens.running.designs import run_design
@@ -40,7 +42,7 @@ class PinnedSuite:
     questions: int
     megabytes: float
     checked: Checked  # how the pinned model itself fares
-    left_out: list[str]  # the findings that have no pairs of pictures
+    left_out: list[str]  # the findings that have too few pictures to be tested
 
 
 def pin(
@@ -64,10 +66,11 @@ def pin(
     with store.read() as db:
         judge = pinned_judge(db, model)
         classes = _classes(db, judge, scope)
-    findings = _findings(store, scope, judge)
+    found = _finished_results(store, scope, judge)
     with store.read() as db:
         chosen = [t for own in classes for t in trials.answered_photographs(db, judge.id, own, n)]
-        edited = trials.edited(db, judge.id, scope, n)
+        of_cues, left_out = _trials_of_cues(db, judge, scope, found, n)
+        redaction = Redaction(store, db)
     if isinstance(model, str | None):
         model = opening.open_judge(store, judge.unmistakable_name) if can_be_opened(judge) else None
     if model:
@@ -76,7 +79,7 @@ def pin(
         chosen = topped_up(checker, detector, classes, chosen, n)
     _require_both_kinds(chosen, judge, can_ask=model is not None)
 
-    wanted, phrases = [*chosen, *edited], {e.class_: e.phrase for e in classes if e.phrase}
+    wanted, phrases = [*chosen, *of_cues], {e.class_: e.phrase for e in classes if e.phrase}
     with store.read() as db:
         pictures = trials.pictures(db, wanted)
     encoding = best_encoding(store, pictures, len({each.class_ for each in classes}))
@@ -87,17 +90,14 @@ def pin(
             f"are about the originals. {_how_to_ask(judge)}"
         )
     said = _answers(store, judge, model, asked, phrases, progress)
-    contents = Contents(
-        judge.name, phrases, list(zip(wanted, said, strict=True)), pictures, encoding
-    )
+    named = redaction(judge.name), redaction(options_text(judge.identity))
+    contents = Contents(*named, phrases, list(zip(wanted, said, strict=True)), pictures, encoding)
     with drafted(destination) as draft:
         checked = write_suite(store, draft, Path(folder), contents, progress)
         size = sum(each.file_size for each in draft.infolist())
         # Before the folder appears, or a crash could leave a suite that a remedy draws from.
         with store.write() as db:
             trials.record(db, wanted)
-    paired = {(each.class_, each.cue) for each in edited if each.part != "screen"}
-    left_out = [f"{name} / {cue}" for name, cue in sorted(findings - paired)]
     questions = len({each.key for each in wanted})
     return PinnedSuite(len(pictures), questions, size / 1e6, checked, left_out)
 
@@ -123,13 +123,28 @@ def can_be_opened(judge: Known) -> bool:
     return not judge.imported and bool(own.dtype or own.checkpoint.startswith(SERVED))
 
 
-def _findings(store: Store, scope: Scope, judge: Known) -> set[tuple[str, str]]:
+def _finished_results(store: Store, scope: Scope, judge: Known) -> Overview:
     found = overview(store, scope, model=judge.name)
     if found.pending or found.swept.steps:
         steps = lines(found.steps if found.pending else found.swept.steps, store.path)
         raise SpurlensError("\n  ".join(["Unfinished work cannot be pinned. Run:", *steps]))
-    named = [each for each in found.findings if each.standing in ("confirmed", "associated")]
-    return {(e.class_, e.cue) for e in named} | {(e.class_, e.cue) for e in found.swept.confirmed}
+    return found
+
+
+def _trials_of_cues(
+    db: Session, judge: Known, scope: Scope, found: Overview, n: int
+) -> tuple[list[Trial], list[str]]:
+    """Also the findings that have none. An audit's groups stand in for a probe that is lacking."""
+    chosen = trials.edited(db, judge.id, scope, n)
+    tested = {(each.class_, each.cue, each.present) for each in chosen if each.part != "screen"}
+    wanted = {(each.class_, each.cue, False) for each in found.swept.confirmed}
+    for each in found.findings:
+        if each.standing in ("confirmed", "associated") and each.task != "masked":
+            wanted.add(finding := (each.class_, each.cue, each.task == "recognition"))
+            if finding not in tested and (own := trials.of_groups(db, each.audit_id, each.cue, n)):
+                chosen += own
+                tested.add(finding)
+    return chosen, sorted({f"{name} / {cue}" for name, cue, _ in wanted - tested})
 
 
 def _classes(db: Session, judge: Known, scope: Scope) -> list[AskedClass]:
@@ -145,10 +160,10 @@ def _require_both_kinds(chosen: Sequence[Trial], judge: Known, *, can_ask: bool)
     """Otherwise a model that says yes more often, or less, could pass."""
     counts = Counter(present for present, _ in {(each.present, each.image_id) for each in chosen})
     for present, kind in ((True, "with"), (False, "without")):
-        if counts[present] < FEWEST_CUTOUTS:
+        if counts[present] < FEWEST_PINNED:
             advice = "Add photographs of that kind." if can_ask else _how_to_ask(judge)
             raise SpurlensError(
-                f"A suite takes {FEWEST_CUTOUTS} unedited photographs {kind} a class, and there "
+                f"A suite takes {FEWEST_PINNED} unedited photographs {kind} a class, and there "
                 f"are {counts[present]}. {advice}"
             )
 

@@ -43,6 +43,7 @@ Do not train on these pictures. They keep the licence of the dataset that they c
 @dataclass(frozen=True)
 class Contents:
     model: str
+    options: str
     phrases: dict[str, str]
     answers: Sequence[tuple[Trial, Said]]
     pictures: Sequence[Picture]
@@ -55,17 +56,19 @@ def write_suite(
     """Returns how the pinned model itself fares."""
     files = _write_pictures(store, draft, contents, progress)
     questions, trials = _numbered(contents, files)
-    pinned = Pinned(suites.FORMAT, contents.model, contents.phrases, trials)
+    pinned = Pinned(suites.FORMAT, contents.model, contents.options, contents.phrases, trials)
     own = {(each.id, each.class_): (each.answer, each.p_yes) for each in trials}
     with store.read() as db:
         checked = judged(db, Suite(folder, pinned, questions, Settings()), pinned.model, own)
-    over = sorted(checked.problems, key=lambda each: each.figure or 0)
-    findings = {(e.class_, e.cue): e.figure for e in over if e.class_ and e.cue and e.figure}
+    pairs = {(each.class_, each.cue) for each in checked.problems}
+    tests = [each for each in checked.results if (each.class_, each.cue) in pairs]
+    tests.sort(key=lambda each: each.figure or 0)  # so that a pair keeps its largest effect
+    findings = {(e.class_, e.cue): e.figure for e in tests if e.class_ and e.cue and e.figure}
     draft.writestr("README.md", _CARD)
     draft.writestr(SETTINGS, settings_text((*pair, e) for pair, e in sorted(findings.items())))
     draft.writestr(suites.QUESTIONS, suites.questions_text(questions.values()))
     # Last, so that a folder that has it is whole.
-    draft.writestr(suites.PINNED, suites.pinned_text(pinned.model, pinned.phrases, trials))
+    draft.writestr(suites.PINNED, suites.pinned_text(pinned))
     return checked
 
 
@@ -91,7 +94,7 @@ def _write_pictures(
 def _numbered(
     contents: Contents, files: Mapping[tuple[int, str], str]
 ) -> tuple[dict[str, Question], list[PinnedTrial]]:
-    """Scenes and cut-outs are numbered afresh, so that no id of the database shows."""
+    """Scenes and units are numbered afresh, so that no id of the database shows."""
 
     def question_of(trial: Trial) -> Question:
         return Question(files[trial.image_id, trial.alteration], trial.question)
@@ -100,12 +103,12 @@ def _numbered(
         trial = answer[0]
         return trial.class_, trial.cue or "", trial.part, trial.present, question_of(trial)
 
-    questions, trials, scenes, cutouts = {}, [], dict[object, int](), dict[object, int]()
+    questions, trials, scenes, units = {}, [], dict[object, int](), dict[object, int]()
     for trial, (answer, p_yes) in sorted(contents.answers, key=place):
         asked = question_of(trial)
         questions[asked.id] = asked
         scene = scenes.setdefault((trial.image_id, trial.scene), len(scenes))
-        cutout = cutouts.setdefault(trial.cutout_id or (trial.image_id,), len(cutouts))
-        row = (asked.id, trial.class_, trial.present, trial.part, trial.cue, scene, cutout, answer)
+        unit = units.setdefault(trial.unit, len(units))
+        row = (asked.id, trial.class_, trial.present, trial.part, trial.cue, scene, unit, answer)
         trials.append(PinnedTrial._make((*row, None if p_yes is None else round(p_yes, 4))))
     return questions, trials

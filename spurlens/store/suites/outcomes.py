@@ -11,7 +11,7 @@ Outcome = Literal["pass", "fail", "undecided"]
 MARGIN = 0.15  # a pass rules out anything that is this far over its limit
 _ANSWER = {
     **{"id": "string", "class": "string", "present": "bool", "part": "string", "cue": "string"},
-    **{"scene": "int32", "cutout": "int32", "pinned_answer": "string", "pinned_p_yes": "float64"},
+    **{"scene": "int32", "unit": "int32", "pinned_answer": "string", "pinned_p_yes": "float64"},
     **{"answer": "string", "p_yes": "float64"},
 }
 
@@ -22,10 +22,10 @@ class Shortcut:
     cue: str
     present: bool  # whether the class is in the pictures
     in_screen: bool
+    is_edited: bool  # or else it is the gap between an audit's groups
     pictures: int
     effect: float
     pinned_effect: float
-    accepted: float | None
     standard_error: float
     example: str  # the id of a question
     outcome: Outcome
@@ -61,6 +61,12 @@ class Answered:
             margin=MARGIN,
         )
 
-    def rates(self, limit: float, *, present: bool) -> list[Rate]:
+    def rates(self, limit: float, *, present: bool, edited: bool = False) -> list[Rate]:
+        """The `edited` pictures show a model that hides an effect by answering all of them alike.
+
+        They are only a guard, so they need not rule anything out.
+        """
+        parts = ["with cue"] if present else ["screen", "without cue"]
+        given = {"parts": parts if edited else ["unedited"], "margin": 1 if edited else MARGIN}
         sql = statement("suites/rate_outcomes")
-        return self._db.fetch(Rate, sql, present=present, limit=limit, margin=MARGIN)
+        return self._db.fetch(Rate, sql, present=present, limit=limit, **given)

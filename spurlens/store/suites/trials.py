@@ -26,10 +26,11 @@ class Trial:
     question: str
     class_: str
     present: bool
-    part: str = "unedited"  # or screen, with cue, without cue
+    part: str = "unedited"  # or screen, with cue, without cue, top group, bottom group
     cue: str | None = None
     cutout_id: int | None = None
     scene: str = ""  # tells apart the pairs that are made of one image
+    unit: str = ""  # a finding's trials that share one count as one
     donors: Sequence[int] = ()  # the images that anything was cut from
 
     @property
@@ -70,6 +71,10 @@ def asked_classes(db: Session, judge: int, scope: Scope) -> list[AskedClass]:
 
 def edited(db: Session, judge: int, scope: Scope, most: int) -> list[Trial]:
     return db.fetch(Trial, statement("suites/edited_trials"), most=most, **_work(db, judge, scope))
+
+
+def of_groups(db: Session, audit: int, cue: str, most: int) -> list[Trial]:
+    return db.fetch(Trial, statement("suites/group_trials"), audit=audit, cue=cue, most=most)
 
 
 def answered_photographs(db: Session, judge: int, asked: AskedClass, most: int) -> list[Trial]:
