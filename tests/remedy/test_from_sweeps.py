@@ -1,13 +1,21 @@
-"""`remedy` after one sweep of drawn scenes with no labels."""
+"""`remedy` after one sweep of drawn scenes."""
 
 import shutil
 import zlib
 
 import numpy as np
 import pytest
-from drawn import COLOURS, ColourDetector, ColourWitness, PixelJudge, sees, write_scenes
+from drawn import (
+    COLOURS,
+    ColourDetector,
+    ColourWitness,
+    PixelJudge,
+    pixels_like,
+    sees,
+    write_scenes,
+)
 from PIL import Image
-from written_sets import answer, examples
+from written_sets import about_balls, answer, examples
 
 import spurlens
 from spurlens import Detection, Scope
@@ -83,6 +91,20 @@ class Muddled(ColourDetector):
 def test_a_picture_on_which_the_two_models_differ_is_not_used(swept, tmp_path):
     spurlens.remedy(swept, "set", n=12, detector=Muddled())
     assert_true_to_the_pixels(tmp_path / "set")
+
+
+def test_with_labels_alone_the_detector_still_looks_at_each_yes(store, tmp_path):
+    listing = write_scenes(tmp_path / "photos", 0, pool=150, patchy=True)
+    for number in range(0, 150, 3):  # its label stays
+        pixels = np.array(Image.open(file := listing.with_name(f"{number}.png")))
+        pixels[pixels_like(pixels, "ball")] = 100
+        Image.fromarray(pixels).save(file)
+    spurlens.ingest(store, listing, listing.parent)
+    sweep(store, leaning(), ["red"])
+    spurlens.remedy(store, "set", n=12, detector=ColourDetector())
+    for row in about_balls(tmp_path / "set"):
+        pixels = np.asarray(Image.open(listing.with_name(row["source"])))
+        assert sees("ball")(pixels) == (answer(row) == "Yes")
 
 
 def test_nothing_that_the_sweep_or_the_check_needs_goes_out(remedied):

@@ -15,7 +15,6 @@ from spurlens.running.examiner import Examiners, WitnessChoice
 from spurlens.running.new_folders import drafted, require_free
 from spurlens.running.recording import readmit_images
 from spurlens.scope import EVERYTHING, Scope
-from spurlens.stages.cutouts import needs_detector
 from spurlens.stages.cutouts.ranked_boxes import BoxChecker
 from spurlens.stages.cutouts.search import Finder, loaded_once
 from spurlens.stages.remedy.examples import LEAST_A_CELL
@@ -74,7 +73,7 @@ def remedy(
         drawn = source or target.finding.dataset
         try:
             division = divide(drawn, target.finding.dataset)
-            if finder := detector or _own_detector(store, target, drawn):
+            if finder := detector or _own_detector(store, target):
                 finder = finders.setdefault(finder.identity.digest, loaded_once(finder))
             maker = PartMaker(checker, finder, target, drawn, division)
             parts.append(maker.part(n, going, targeted))
@@ -112,13 +111,9 @@ def _division(store: Store, source: str, split: str | None, checked_on: str) -> 
     return division
 
 
-def _own_detector(store: Store, target: Target, source: str) -> Finder | None:
-    """None where labels will do, or where its scores were imported or came from Python."""
-    finding, audit = target.finding, target.audit
-    names = [finding.class_, finding.cue]
-    if not any(needs_detector(store, names, each) for each in {source, finding.dataset}):
-        return None
-    if not audit:
+def _own_detector(store: Store, target: Target) -> Finder | None:
+    """None where its scores were imported or came from Python."""
+    if not (audit := target.audit):
         return opening.latest_detector(store, None, None)
     with store.read() as db:
         [own] = (each for each in identities.every(db, "detector") if each.id == audit.detector_id)

@@ -66,7 +66,8 @@ class Sorter:
     search: Search
 
     def pictures(self, quota: Quota) -> Sorted:
-        return self._search(lambda: self._checked(quota), lambda found: found.fills(quota))
+        found = self._search(lambda: self._checked(quota), lambda found: found.fills(quota))
+        return self._checked(quota) if self._look_at_labelled_objects(quota) else found
 
     def cutouts(self, kept: list[int]) -> list[StoredCutout]:
         """None is among those `kept` for checking."""
@@ -86,6 +87,20 @@ class Sorter:
             if scan(self.checker, self.detector, search.dataset, words, depth, search.among):
                 found = find()
         return found
+
+    def _look_at_labelled_objects(self, quota: Quota) -> bool:
+        """A label does not say whether its object can be made out. Returns whether it looked."""
+        search, detector = self.search, self.detector
+        if not (search.to_teach and detector):
+            return False
+        to_choose_from = Quota(2 * quota.with_object, 0, with_both=2 * quota.with_both)
+        seen = set[int]()
+        while True:
+            objects = Sorted.of([e for e in self._listed() if e.agreed], to_choose_from).with_object
+            if not (new := [each.image_id for each in objects if each.image_id not in seen]):
+                return bool(seen)
+            scan(self.checker, detector, search.dataset, [search.class_.word], len(new), new)
+            seen.update(new)
 
     def _spare(self, kept: list[int]) -> list[StoredCutout]:
         search, store = self.search, self.checker.store
