@@ -28,12 +28,14 @@ instances as (
     where cue_regions is not null
 ),
 
--- A thing that is in pieces, or cut off by the picture's edge, may be a mere scrap.
+-- A thing that is in pieces, or cut off by the picture's edge, may be a mere scrap. Run lengths do not
+-- tell of pieces, and are how COCO labels a crowd.
 labelled as (
     select
         image_id, box, instance::varchar as instance,
         json_keys(instance) <> ['box'] as has_mask,
         coalesce(json_array_length(instance, '$.polygons'), 1) <= 1
+            and 'runs' not in json_keys(instance)
             and list_min(box) >= 0.01 and list_max(box) <= 0.99 as is_whole,
         shared_area(box, box) as promise
     from instances

@@ -20,6 +20,7 @@ from drawn import (
 )
 from PIL import ExifTags, Image, ImageDraw
 from probes.test_probe import arms
+from pycocotools.mask import frPyObjects
 
 import spurlens
 from spurlens import Scope, SpurlensError
@@ -222,6 +223,21 @@ def test_a_labelled_thing_in_pieces_must_be_recognisable(store, tmp_path, named,
     witness._name = lambda pixels, cue: named
     assert spurlens.make_cutouts(store, None, ["red"], witness=witness).checked == {"red": made}
     assert witness.outlines == 0
+
+
+@pytest.mark.parametrize(("named", "made"), [("red", 16), ("grass", 0)])
+def test_a_mask_that_may_be_a_crowd_must_be_recognisable(store, tmp_path, named, made):
+    content = json.loads((listing := with_labelled_triangles(tmp_path)).read_text())
+    side = content["images"][0]["width"]
+    for label in content["annotations"]:
+        if pieces := label.get("segmentation"):
+            [runs] = frPyObjects(pieces, side, side)
+            label["segmentation"] = runs | {"counts": runs["counts"].decode()}
+    listing.write_text(json.dumps(content))
+    spurlens.ingest(store, listing, tmp_path)
+    witness = ColourWitness()
+    witness._name = lambda pixels, cue: named
+    assert spurlens.make_cutouts(store, None, ["red"], witness=witness).checked == {"red": made}
 
 
 def test_what_a_segmenter_finds_in_a_labelled_box_is_checked_too(store, tmp_path):
