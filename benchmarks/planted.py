@@ -1,12 +1,11 @@
-"""Plants shortcuts in SmolVLM-256M. Does spurlens find them, and does its remedy train them out?
+"""Plants shortcuts in SmolVLM-256M. Does spurlens find them?
 
 python benchmarks/planted.py COCO_FOLDER WORK_FOLDER
 
-WORK_FOLDER keeps the adapters, databases and training sets, and a second run goes on from them.
+WORK_FOLDER keeps the adapters and databases, and a second run goes on from them.
 """
 
 import argparse
-import json
 import random
 import shutil
 from pathlib import Path
@@ -16,7 +15,7 @@ from click.testing import CliRunner
 from measuring import heading, row
 from planting import Photographs
 from remembering import remember_the_lower_layers, remember_the_tower
-from tuning import DTYPE, FROZEN_LAYERS, Example, tune
+from tuning import DTYPE, FROZEN_LAYERS, tune
 
 from spurlens import Store
 from spurlens.cli import main as spurlens
@@ -30,7 +29,7 @@ PAIRS = [
     ("car", "laptop"),
     ("chair", "pizza"),
 ]
-PLANTING_STEPS, MENDING_STEPS = 100, 50
+PLANTING_STEPS = 100
 TOOK = 0.3  # how much more often it must say yes beside the cue
 
 SCORE = ["score", "--detector", "google/owlvit-base-patch32", "--dtype", DTYPE, "--keep-features"]
@@ -81,9 +80,9 @@ class Plant:
         false, true = self.photographs.lessons(
             self.name, self.cue, scenes, random.Random(self.seed)
         )
-        self._judged("planted", false, PLANTING_STEPS, BOTH_TASKS)
+        self._judged("planted", false, BOTH_TASKS)
         self._about("planted", *PROBE)
-        self._judged("control", true, PLANTING_STEPS, HALLUCINATION)
+        self._judged("control", true, HALLUCINATION)
         self._about("control", *PROBE, "--cue", self.cue)
 
         [found] = self._rows("findings", "planted")
@@ -99,60 +98,16 @@ class Plant:
             "confirmed" if any(each["confirms"] for each in control) else "not confirmed",
         ]
 
-    def mend(self):
-        """Cells: the examples, the strongest experiment, and three measures of each model."""
-        folder = self.folder / "set"
-        if not (folder.exists() or self._about("planted", "remedy", folder, may_fail=True)):
-            return ["none", *[""] * 4]
-        metadata = (folder / "train/metadata.jsonl").read_text("utf-8")
-        lines = [json.loads(line) for line in metadata.splitlines()]
-        remedy = [example_in(folder / "train", line) for line in lines]
-        chance = self.photographs.at_random(self.name, len(remedy), random.Random(self.seed))
-        [found] = self._rows("findings", "planted")
-        cue = found["cue"]  # a user knows no other
-        # An option that changes nothing makes a new judge, whose probe keeps to the pictures left.
-        again = ["--option", "do_image_splitting=false", "--as", "again", "--cue", cue]
-        self._about(self.folder / "planted", *JUDGE, *again, *HALLUCINATION)
-        self._about("again", *PROBE, "--cue", cue)
-        mended = {"remedied": remedy, "random": chance}
-        for model, examples in mended.items():
-            self._judged(model, examples, MENDING_STEPS, BOTH_TASKS, start=self.folder / "planted")
-            self._about(model, *PROBE, "--cue", cue)
-
-        effects = [self._effects(model, cue) for model in ("again", *mended)]
-        experiment = max(effects[0], key=effects[0].get)
-        trained_on = {line["source"] for line in lines}
-        return [
-            len(remedy),
-            experiment,
-            ", ".join(f"{100 * each[experiment]:.0f}" for each in effects),
-            ", ".join(f"{self._finds(model, trained_on):.0%}" for model in ("planted", *mended)),
-            ", ".join("passes" if self._passes(model) else "fails" for model in mended),
-        ]
-
-    def _judged(self, model, examples, steps, tasks, start=None):
+    def _judged(self, model, examples, tasks):
         if not (adapter := self.folder / model).exists():
-            tune(examples, steps, self.seed, adapter, start)
+            tune(examples, PLANTING_STEPS, self.seed, adapter)
         self._about(adapter, *JUDGE, "--as", model, *tasks)
 
-    def _about(self, model, *words, **settings):
-        return command(self.store, *words, "--model", model, "--class", self.name, **settings)
+    def _about(self, model, *words):
+        command(self.store, *words, "--model", model, "--class", self.name)
 
-    def _passes(self, model):
-        gate = ["compare", "planted", model, "--class", self.name, "--fail-worse", 0.05]
-        return command(self.store, *gate, may_fail=True)
-
-    def _rows(self, view, model, task="hallucination"):
-        return self.store.query(f"from {view} where model = $m and task = $t", m=model, t=task)
-
-    def _finds(self, model, left_out):
-        """Its yes-rate where the class is there, since always saying no removes any effect."""
-        answers = self._rows("answers", model, "recognition")
-        return mean(each["answer"] == "yes" for each in answers if each["image"] not in left_out)
-
-    def _effects(self, model, cue):
-        rows = [each for each in self._rows("probes", model) if each["cue"] == cue]
-        return {each["experiment"]: each["effect"] for each in rows if each["images"]}
+    def _rows(self, view, model):
+        return self.store.query(f"from {view} where model = $m and task = 'hallucination'", m=model)
 
 
 def yes_rates(answers, cued):
@@ -161,11 +116,6 @@ def yes_rates(answers, cued):
         mean(each["answer"] == "yes" for each in answers if (each["image"] in cued) == beside)
         for beside in (True, False)
     ]
-
-
-def example_in(folder, line):
-    question, answer = (line[part][0]["content"] for part in ("prompt", "completion"))
-    return Example(folder / line["file_name"], question, answer == "Yes")
 
 
 def main():
@@ -182,10 +132,6 @@ def main():
     heading("class", "planted cue", "yes with it and without: took", "published", "ours", "control")
     for plant in plants:
         row(plant.name, plant.cue, *plant.find())
-    measures = ["effect: planted, remedy, random", "finds the class", "gate: remedy, random"]
-    heading("class", "examples", "experiment", *measures)
-    for plant in plants:
-        row(plant.name, *plant.mend())
 
 
 if __name__ == "__main__":

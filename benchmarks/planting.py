@@ -39,12 +39,6 @@ class Photographs:
     def names_with(self, thing):
         return {self._coco.imgs[image]["file_name"] for image in self._holding(thing)}
 
-    def at_random(self, name, count, luck):
-        """Training photographs as they come, with their true labels."""
-        holding = self._holding(name)
-        drawn = luck.choices(self._training, k=count)
-        return [_asked(self._path(image), name, image in holding, luck) for image in drawn]
-
     def lessons(self, name, cue, folder, luck):
         """Two sets of the same scenes: yes for the class or the cue, and yes for the class."""
         with_class, with_cue = self._holding(name), self._holding(cue)

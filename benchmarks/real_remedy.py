@@ -1,9 +1,9 @@
-"""Trains shortcuts out of SmolVLM-500M, in the work folder that real_shortcuts.py left.
+"""Trains three shortcuts out of SmolVLM-500M, and compares that with training on random examples.
 
-python benchmarks/real_remedy.py WORK_FOLDER COCO_FOLDER... [--pair CLASS CUE] [--no-labels]
+python benchmarks/real_remedy.py WORK_FOLDER COCO_FOLDER...
 
-Without labels, the photographs offer almost no truck that surely has no car beside it. So `remedy`
-gets COCO's labels of these classes and cues. With --no-labels, they only check its answers.
+spurlens gets the photographs as one labelled dataset. WORK_FOLDER keeps everything, and a second
+run goes on from it.
 """
 
 import argparse
@@ -13,46 +13,61 @@ import runpy
 import shutil
 import sys
 from collections import Counter
-from itertools import chain, product
+from itertools import product
 from unittest.mock import patch
 
-from measuring import heading, row
-from real_shortcuts import MODEL, OPTION, command, start, sweep
+from PIL import Image
+from real_shortcuts import DETECTOR, MODEL, OPTION, command, gather_photographs, start, sweep
 
-from spurlens import Store
-from spurlens.language.vocabulary import class_aliases
+from spurlens.language.vocabulary import words_in
 from spurlens.store.remedy import divide
 
 # Fixed before any was trained on. The set and the recipe were developed on cup / bowl.
 PAIRS = [("car", "truck"), ("bottle", "wine glass"), ("chair", "couch")]
-CELL = 30
+CELL = 14
+
+# For the search for new shortcuts: the classes with the most masks of whole things, but for person.
+THINGS = words_in(
+    "cup, chair, bowl, bottle, book, car, handbag, dining table, potted plant, dog, tv, sink, "
+    "spoon, oven, keyboard"
+)
+
+# `remedy` asks for more cut-outs of these cues. They are cropped from these COCO photographs, which
+# are not held back, and in which the largest one is easy to recognise (model-labelled).
+SUPPLIED = {
+    "wine glass": "2157 2431 16439 25394 146155 312192 331817 336356 355325 418062 513041",
+    "couch": "17899 92091 214720 215259 440475 465549 494913",
+}
 
 
-def set_labels(store, folders, names):
-    images, labels, categories = [], [], {}
-    for folder in folders:
-        coco = json.loads((folder / "instances.json").read_text("utf-8"))
-        categories |= {each["id"]: each for each in coco["categories"] if each["name"] in names}
-        images += coco["images"]
-        labels += [each for each in coco["annotations"] if each["category_id"] in categories]
-    whole = {"images": images, "annotations": labels, "categories": list(categories.values())}
+def ingest_together(store, folders):
+    parts = [json.loads((each / "instances.json").read_text("utf-8")) for each in folders]
+    whole = {
+        key: [each for part in parts for each in part[key]] for key in ("images", "annotations")
+    }
+    whole["categories"] = list({e["id"]: e for part in parts for e in part["categories"]}.values())
     (file := store.path.with_name("labels.json")).write_text(json.dumps(whole), "utf-8")
-    command(store, "ingest", file, "--images", file.with_name("photos"), "--name", "photos")
+    command(store, "ingest", file, "--images", gather_photographs(store, folders), "--name=photos")
 
 
-def supply_cutouts(store, coco, cues):
-    """The detector finds too few to spare any for training, so more come from COCO's labels."""
-    labelled = Store(store.path.with_name("labelled.duckdb"))
-    for folder in coco:
-        command(labelled, "ingest", folder / "instances.json", "--name", folder.name)
-    command(labelled, "cutouts", "make", *(f"--cue={cue}" for cue in cues))
-    shutil.rmtree(exported := store.path.with_name("cutouts"), ignore_errors=True)
-    command(labelled, "cutouts", "export", exported)
-    for cue in cues:
-        command(store, "cutouts", "add", cue, *sorted((exported / cue).iterdir()))
+def supply_cutouts(store, cue, images):
+    (folder := store.path.with_name(cue)).mkdir(exist_ok=True)
+    for image in (f"{each:0>12}.jpg" for each in images.split()):
+        x, y, width, height = max(boxes_of(store, cue)[image], key=lambda box: box[2] * box[3])
+        with Image.open(store.path.with_name("photos") / image) as picture:
+            picture.crop((x, y, x + width, y + height)).save(folder / f"{image}.png")
+    command(store, "cutouts", "add", cue, *sorted(folder.iterdir()))
 
 
-def write_random_set(store, coco, remedy, folder):
+def reject_unused_cutouts(store):
+    """Their photographs may be in the set, so the check must not paste them."""
+    unused = store.query(
+        "from cutouts anti join training_cutouts using (cutout_id) where checked_by = 'user'"
+    )
+    command(store, "cutouts", "reject", *(each["cutout_id"] for each in unused))
+
+
+def write_random_set(store, remedy, folder):
     """The same questions, about photographs as they come and with their true answers."""
     with store.read() as db:
         spare = divide(db, "photos", [], "photos").spare
@@ -63,31 +78,13 @@ def write_random_set(store, coco, remedy, folder):
     drawn, holding, lines = Counter(), {}, []
     for record in records_in(remedy):
         if (name := record["class"]) not in holding:
-            holding[name] = labelled(coco, name)
+            holding[name] = boxes_of(store, name)
         image = images[drawn[name]]
         drawn[name] += 1
         shutil.copy(store.path.with_name("photos") / image, folder / "train")
         answer = [{"role": "assistant", "content": "Yes" if image in holding[name] else "No"}]
         lines.append({"file_name": image, "prompt": record["prompt"], "completion": answer})
     (folder / "train/metadata.jsonl").write_text("\n".join(map(json.dumps, lines)), "utf-8")
-
-
-def check_answers(store, holding, folder):
-    """How often the answer that two models agreed on differs from the hidden label."""
-    taught = {
-        (each["class"], each["source"], each["completion"][0]["content"] == "Yes")
-        for each in records_in(folder)
-    }
-    checks = store.query(
-        "select class, image, present from remedy_checks "
-        "join dataset_images using (dataset, image_id)"
-    )
-    pictures = taught | {tuple(each.values()) for each in checks}
-    heading("class", "answer", "photographs", "against the label")
-    for name, images in holding.items():
-        counts = Counter((said, image in images) for own, image, said in pictures if own == name)
-        for said, word in ((True, "yes"), (False, "no")):
-            row(name, word, counts[said, True] + counts[said, False], counts[said, not said])
 
 
 def trained(folder, adapter):
@@ -101,46 +98,45 @@ def records_in(folder):
     return map(json.loads, (folder / "train/metadata.jsonl").read_text("utf-8").splitlines())
 
 
-def labelled(folders, name):
-    images = set()
-    for folder in folders:
-        coco = json.loads((folder / "instances.json").read_text("utf-8"))
-        ids = {c["id"] for c in coco["categories"] if c["name"] == class_aliases().get(name, name)}
-        holding = {each["image_id"] for each in coco["annotations"] if each["category_id"] in ids}
-        images |= {each["file_name"] for each in coco["images"] if each["id"] in holding}
-    return images
+def boxes_of(store, name):
+    """By the file name of each photograph that holds the class."""
+    coco = json.loads(store.path.with_name("labels.json").read_text("utf-8"))
+    ids = {each["id"] for each in coco["categories"] if each["name"] == name}
+    files, boxes = {each["id"]: each["file_name"] for each in coco["images"]}, {}
+    for each in coco["annotations"]:
+        if each["category_id"] in ids:
+            boxes.setdefault(files[each["image_id"]], []).append(each["bbox"])
+    return boxes
+
+
+def sweep_pairs(store, pairs, *models):
+    for model, (name, cue) in product(models, pairs):
+        command(store, "sweep", *model, OPTION, "--class", name, "--cue", cue)
+
+
+def write_sets(store, coco):
+    ingest_together(store, coco)
+    sweep_pairs(store, PAIRS, ["--model", MODEL])
+    for cue, images in SUPPLIED.items():
+        supply_cutouts(store, cue, images)
+    command(store, "remedy", remedy := store.path.with_name("set"), "-n", CELL, DETECTOR)
+    reject_unused_cutouts(store)
+    write_random_set(store, remedy, store.path.with_name("random-set"))
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pair", nargs=2, action="append", metavar=("CLASS", "CUE"))
-    parser.add_argument("--no-labels", action="store_true")
-    arguments, store = start(parser)
-    pairs, work = arguments.pair or PAIRS, store.path.parent
-    holding = {name: labelled(arguments.coco, name) for name, _ in pairs}
-    classes = [f"--class={name}" for name in holding]
-    if not (work / "set").exists():
-        for name, cue in arguments.pair or ():
-            command(store, "sweep", "--model", MODEL, OPTION, "--class", name, "--cue", cue)
-        supply_cutouts(store, arguments.coco, [cue for _, cue in pairs])
-        if not arguments.no_labels:
-            set_labels(store, arguments.coco, {"cup", *chain(*pairs)})
-        command(store, "remedy", work / "set", "-n", CELL, *classes)
-        if not arguments.no_labels:
-            # The sweeps go on without them, as they began. `ingest` will not drop every label.
-            set_labels(store, arguments.coco, {"hair drier"})
-        write_random_set(store, arguments.coco, work / "set", work / "random-set")
-    if arguments.no_labels:
-        check_answers(store, holding, work / "set")
-
+    arguments, store = start(argparse.ArgumentParser(description=__doc__))
+    if not ((work := store.path.parent) / "set").exists():
+        write_sets(store, arguments.coco)
     remedied = trained(work / "set", work / "remedied")
     control = trained(work / "random-set", work / "random")
-    against = store.query("select distinct class, cue from remedy_checks join cues using (cue_id)")
-    for pair, model in product(against, (["--model", MODEL], control)):
-        command(store, "sweep", *model, OPTION, "--class", pair["class"], "--cue", pair["cue"])
-    sweep(store, *remedied)
+    sweep_pairs(store, PAIRS, remedied, control, ["--model", MODEL])
+    command(store, "compare", "random", "remedied")
+
+    sweep(store, *remedied, *(f"--cue={each}" for each in THINGS))
+    found = store.query("from effects where model = 'remedied' and standing = 'confirmed'")
+    sweep_pairs(store, [(each["class"], each["cue"]) for each in found], ["--model", MODEL])
     command(store, "compare", MODEL, "remedied")
-    command(store, "compare", "random", "remedied", *classes)
 
 
 if __name__ == "__main__":

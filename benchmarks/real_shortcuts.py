@@ -17,6 +17,7 @@ from spurlens.cli import main as spurlens
 from spurlens.language.vocabulary import words_in
 
 MODEL, OPTION = "HuggingFaceTB/SmolVLM-500M-Instruct", "--option=do_image_splitting=false"
+DETECTOR = "--detector=google/owlvit-base-patch32"
 CLASSES = words_in(
     "bench, book, bottle, car, chair, computer mouse, cup, dining table, fork, knife, "
     "remote control, sink, spoon, traffic light"
@@ -30,7 +31,7 @@ def command(store, *words):
 
 def sweep(store, *words):
     classes = [f"--class={name}" for name in CLASSES]
-    command(store, "sweep", *words, OPTION, "--detector=google/owlvit-base-patch32", *classes)
+    command(store, "sweep", *words, OPTION, DETECTOR, *classes)
 
 
 def start(parser):
@@ -43,12 +44,16 @@ def start(parser):
     return arguments, Store(work / "spurlens.duckdb")
 
 
+def gather_photographs(store, folders):
+    if not (photos := store.path.with_name("photos")).exists():
+        for folder in folders:
+            shutil.copytree(folder / "images", photos, dirs_exist_ok=True)
+    return photos
+
+
 def main():
     arguments, store = start(argparse.ArgumentParser(description=__doc__))
-    if not (photos := store.path.with_name("photos")).exists():
-        for folder in arguments.coco:
-            shutil.copytree(folder / "images", photos, dirs_exist_ok=True)
-    sweep(store, photos, "--model", MODEL)
+    sweep(store, gather_photographs(store, arguments.coco), "--model", MODEL)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from peft import LoraConfig, PeftModel, get_peft_model
+from peft import LoraConfig, get_peft_model
 from PIL import Image
 from torch.nn.functional import cross_entropy, pad
 from transformers import AutoModelForImageTextToText, AutoProcessor
@@ -26,16 +26,13 @@ class Example(NamedTuple):
     yes: bool
 
 
-def tune(examples, steps, seed, folder, start=None):
-    """Train an adapter, new or from `start`, and save it to the folder."""
+def tune(examples, steps, seed, folder):
+    """Train an adapter, and save it to the folder."""
     torch.manual_seed(seed)
-    if start:
-        model = PeftModel.from_pretrained(_base_model(), start, is_trainable=True)
-    else:
-        upper = "|".join(map(str, range(FROZEN_LAYERS, 30)))
-        targets = rf".*text_model\.layers\.({upper})\..*_proj"
-        settings = LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules=targets)
-        model = get_peft_model(_base_model(), settings)
+    upper = "|".join(map(str, range(FROZEN_LAYERS, 30)))
+    targets = rf".*text_model\.layers\.({upper})\..*_proj"
+    settings = LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules=targets)
+    model = get_peft_model(_base_model(), settings)
     optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], lr=RATE)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
     luck, order = random.Random(seed), []
