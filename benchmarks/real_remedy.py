@@ -40,14 +40,14 @@ SUPPLIED = {
 }
 
 
-def ingest_together(store, folders):
+def write_labels(store, folders):
     parts = [json.loads((each / "instances.json").read_text("utf-8")) for each in folders]
     whole = {
         key: [each for part in parts for each in part[key]] for key in ("images", "annotations")
     }
     whole["categories"] = list({e["id"]: e for part in parts for e in part["categories"]}.values())
     (file := store.path.with_name("labels.json")).write_text(json.dumps(whole), "utf-8")
-    command(store, "ingest", file, "--images", gather_photographs(store, folders), "--name=photos")
+    return file
 
 
 def supply_cutouts(store, cue, images):
@@ -115,7 +115,8 @@ def sweep_pairs(store, pairs, *models):
 
 
 def write_sets(store, coco):
-    ingest_together(store, coco)
+    photos = gather_photographs(store, coco)
+    command(store, "ingest", write_labels(store, coco), "--images", photos, "--name=photos")
     sweep_pairs(store, PAIRS, ["--model", MODEL])
     for cue, images in SUPPLIED.items():
         supply_cutouts(store, cue, images)
