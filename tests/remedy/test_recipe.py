@@ -74,3 +74,14 @@ def test_what_is_missing_or_in_the_way_is_named_before_a_model_is_loaded(train, 
     (tmp_path / "set/train/black.jpg").unlink()
     with pytest.raises(SystemExit, match=r"missing:\n.*black\.jpg"):
         train(tmp_path / "no model", "after")
+
+
+def test_a_set_that_was_saved_in_an_editor_is_read_or_its_bad_line_named(train, tmp_path):
+    clean = tune.read_records(folder := tmp_path / "set/train")
+    text = (file := folder / "metadata.jsonl").read_text()
+    file.write_text(f"{text}\n\n", "utf-8-sig", newline="\r\n")
+    assert tune.read_records(folder) == clean
+    for broken, said in [(f"\n{{}}\n{text}", "Line 2 of"), ("", "has no examples")]:
+        file.write_text(broken)
+        with pytest.raises(SystemExit, match=said):
+            train(tmp_path / "no model", "after")

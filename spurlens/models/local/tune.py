@@ -31,13 +31,20 @@ class Record(NamedTuple):
 
 
 def read_records(folder: Path) -> list[Record]:
-    lines = (folder / "metadata.jsonl").read_text("utf-8").splitlines()
-    records = [
-        Record(
-            folder / row["file_name"], row["prompt"][0]["content"], row["completion"][0]["content"]
-        )
-        for row in map(json.loads, lines)
-    ]
+    file, records = folder / "metadata.jsonl", []
+    for number, line in enumerate(file.read_bytes().splitlines(), 1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+            question, answer = (
+                row[part][0]["content"].strip() for part in ("prompt", "completion")
+            )
+            records.append(Record(folder / row["file_name"], question, answer))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise SystemExit(f"Line {number} of {file} is not an example: {error!r}") from error
+    if not records:
+        raise SystemExit(f"{file} has no examples.")
     if missing := [str(each.picture) for each in records if not each.picture.is_file()]:
         raise SystemExit("These pictures are missing:\n" + "\n".join(missing))
     return records
