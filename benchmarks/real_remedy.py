@@ -52,8 +52,9 @@ def write_labels(store, folders):
 
 def supply_cutouts(store, cue, images):
     (folder := store.path.with_name(cue)).mkdir(exist_ok=True)
+    boxes = boxes_of(store, cue)
     for image in (f"{each:0>12}.jpg" for each in images.split()):
-        x, y, width, height = max(boxes_of(store, cue)[image], key=lambda box: box[2] * box[3])
+        x, y, width, height = max(boxes[image], key=lambda box: box[2] * box[3])
         with Image.open(store.path.with_name("photos") / image) as picture:
             picture.crop((x, y, x + width, y + height)).save(folder / f"{image}.png")
     command(store, "cutouts", "add", cue, *sorted(folder.iterdir()))
