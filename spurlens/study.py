@@ -51,17 +51,21 @@ class Study:
 def short_names(names: Collection[str], width: int) -> dict[str, str]:
     """For each name, one of at most `width` characters that tells it from the others."""
     names = sorted(names)
+    bare = [name.rpartition("/")[2] for name in names]
+    numbered = [f"{number} {each}" for number, each in enumerate(bare, 1)]
+    choices = (names, bare, _cut(_unshared(names) or bare, width), _cut(numbered, width))
+    fitting = (own for own in choices if all(len(each) <= width for each in own))
+    return dict(zip(names, next(own for own in fitting if len(set(own)) == len(own)), strict=True))
+
+
+def _unshared(names: list[str]) -> list[str]:
+    """The names with … for the words that all of them have. Empty if there are no such words."""
     words = [re.findall(r"[\W_]*[^\W_]+", name) for name in names]
-    shared = set.intersection(*map(set, words)) if names[1:] else set()
-    unlike = [re.sub("…+", "…", "".join("…" if e in shared else e for e in own)) for own in words]
-    without_owner = [name.rpartition("/")[2] for name in names]
-    for labels in (names, without_owner):
-        if len(set(labels)) == len(names) and all(len(each) <= width for each in labels):
-            return dict(zip(names, labels, strict=True))
-    numbered = [f"{number} {each}" for number, each in enumerate(without_owner, 1)]
-    for labels in (unlike if shared else without_owner, numbered):
-        cut = [re.sub(r"…\W", "…", e) for e in labels]
-        cut = [each if len(each) <= width else each[: width - 1] + "…" for each in cut]
-        if len(set(cut)) == len(names):
-            break
-    return dict(zip(names, cut, strict=True))
+    if len(names) < 2 or not (shared := set.intersection(*map(set, words))):
+        return []
+    elided = ("".join("…" if word in shared else word for word in own) for own in words)
+    return [re.sub(r"…+\W?", "…", each) for each in elided]
+
+
+def _cut(names: list[str], width: int) -> list[str]:
+    return [each if len(each) <= width else each[: width - 1] + "…" for each in names]

@@ -73,9 +73,8 @@ def _darknet(path: Path) -> dict[str, Any]:
 
 
 def _names_file(settings: Path, stated: str) -> Path:
-    parts = Path(layout.listed_path(stated)).parts
-    tails = (settings.parent / Path(*parts[start:]) for start in range(len(parts)))
-    return next(filter(os.path.isfile, tails), settings.parent / stated)
+    near = (settings.parent / each for each in layout.endings(Path(layout.listed_path(stated))))
+    return next(filter(os.path.isfile, near), settings.parent / stated)
 
 
 def _names(path: Path, stated: Any) -> dict[int, str]:
