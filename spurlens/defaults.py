@@ -2,6 +2,8 @@
 
 DEFAULT_DATABASE = "spurlens.duckdb"
 DEFAULT_DETECTOR = "google/owlv2-base-patch16-ensemble"
+# Searches for things to cut out. It has a sixth of the patches, and the witness checks its boxes.
+QUICK_DETECTOR = "google/owlvit-base-patch32"
 DEFAULT_QUERY = "a photo of {cue}"  # chosen by benchmarks/query_wording.py
 DEFAULT_DESCRIBE = "Describe this image."
 DEFAULT_WITNESS = "google/siglip-base-patch16-224"

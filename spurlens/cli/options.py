@@ -21,6 +21,7 @@ from spurlens.defaults import (
     DEFAULT_QUERY,
     DEFAULT_TIMEOUT,
     DEFAULT_WITNESS,
+    QUICK_DETECTOR,
 )
 from spurlens.scope import NEGATIVES, TASKS, Scope
 
@@ -412,5 +413,5 @@ finder = click.option(
     metavar="ID",
     help="The detector that looks for a cue without labels: a Hub id, a folder or "
     "FILE.py:NAME.  "
-    f"[default: the latest one, else {DEFAULT_DETECTOR}]",
+    f"[default: the latest one, else {QUICK_DETECTOR}]",
 )

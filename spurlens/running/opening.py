@@ -11,6 +11,7 @@ from spurlens.defaults import (
     DEFAULT_MAX_PIXELS,
     DEFAULT_MAX_TOKENS,
     DEFAULT_QUERY,
+    QUICK_DETECTOR,
 )
 from spurlens.errors import SpurlensError, some_of
 from spurlens.identity import DESCRIBE, SERVED, SYSTEM, Identity, is_code
@@ -86,7 +87,7 @@ def latest_detector(
         return reopened(used[-1], device)
     if known and not checkpoint:
         return None
-    return open_detector(store, checkpoint or DEFAULT_DETECTOR, device=device)
+    return open_detector(store, checkpoint or QUICK_DETECTOR, device=device)
 
 
 def used_detector(store: Store, device: str | None) -> Unloaded[Detector] | None:

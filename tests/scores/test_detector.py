@@ -14,6 +14,7 @@ from spurlens.imaging.pictures import load_picture
 from spurlens.models.local.checkpoints import pin
 from spurlens.models.local.owl import OwlDetector
 from spurlens.models.local.widening import WideProducts
+from spurlens.running.opening import latest_detector
 
 pytestmark = pytest.mark.slow
 
@@ -58,6 +59,13 @@ def assert_matches_plain(checkpoint, pictures):
     [[alone]] = detector(checkpoint).detect([Request(pictures[0], CUES[1:2])])
     assert alone.score == pytest.approx(together[0][1].score, abs=1e-6)
     return together
+
+
+@pytest.mark.real_models
+def test_a_search_takes_the_quick_detector_until_another_has_run(owlv2, ingested, cli):
+    assert latest_detector(ingested, None, None).identity.checkpoint == OWL_VIT
+    cli("score", "--detector", owlv2, "--query", "{cue}")
+    assert latest_detector(ingested, None, None).identity.checkpoint == owlv2
 
 
 def test_owlv2_scores_and_boxes(owlv2):
