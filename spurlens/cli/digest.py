@@ -21,8 +21,8 @@ _NAME_WIDTH = 14  # of a model, so that the tables fit 80 columns
 def show_digest(found: "Overview", store: "Store") -> None:
     from spurlens.results.sentences import STANDINGS
 
-    by_standing = {name: [e for e in found.findings if e.standing == name] for name in STANDINGS}
-    counts = Counter(each.standing for each in found.findings)
+    by_standing = {name: [e for e in found.distinct if e.standing == name] for name in STANDINGS}
+    counts = Counter(each.standing for each in found.distinct)
     counts["confirmed"] += len(found.swept.confirmed)
     say("Findings: " + ", ".join(f"{counts[e]} {e}" for e in STANDINGS if counts[e]), bold=True)
     if counts["confirmed"]:
@@ -60,21 +60,22 @@ def _show_confirmed(audited: Sequence["Finding"], found: "Overview") -> None:
 
 
 def _show_associated(findings: Sequence["Finding"], found: "Overview", store: "Store") -> None:
-    from spurlens.results.formats import flagged
+    from spurlens.results.formats import flagged, points
     from spurlens.results.sentences import NOT_CONFIRMED
 
     models, shown = _models(found), findings[:_MOST_ASSOCIATED]
     which = f" (the strongest {len(shown)})" if len(shown) < len(findings) else ""
     say(f"\nASSOCIATED: more than luck, but not shown to be a cause{which}", bold=True)
     show_grid(
-        ["class", "cue", "model", "task", "why not"],
+        ["class", "cue", "model", "task", "gap", "why not"],
         (
             [
                 *(each.class_, flagged(each.cue, each.warnings), _study(each, found, models)),
-                *(each.task, NOT_CONFIRMED[each.reason_code]),
+                *(each.task, points(each.gap), NOT_CONFIRMED[each.reason_code]),
             ]
             for each in shown
         ),
+        numeric=(4,),
     )
     steps = (found.probe_steps[e.audit_id] for e in shown if e.audit_id in found.probe_steps)
     for line in lines(steps, store.path):

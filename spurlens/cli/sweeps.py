@@ -71,7 +71,7 @@ def _show_confirmed(confirmed: Sequence["Effect"]) -> None:
         numeric=range(2, 7),
     )
     if any(each.warnings for each in confirmed):
-        say("! The detector takes this thing for the class too, so it may be a look-alike.")
+        say("! The model may be mistaking this thing for the class, as the detector does.")
 
 
 def _show_others(every: Sequence["Effect"]) -> None:

@@ -82,6 +82,8 @@ class Advice(NamedTuple):
 
 
 def advice(finding: Finding, found: Overview, database: Path) -> Advice:
+    if found.is_confirmed_by_sweep(finding):
+        return Advice(f"This audit does not settle it, but the sweep has confirmed it. {FIX_IT}")
     if finding.standing == "associated" and (step := found.probe_steps.get(finding.audit_id)):
         return Advice(step.line(database), is_command=True)
     match finding.reason_code:

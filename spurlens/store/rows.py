@@ -129,7 +129,6 @@ class Finding(CueOfAudit):
     gap_without_suspects: float | None
     # The largest gap, which is the published statistic. Its cue need not be the finding's.
     best: Gap
-    verdict: str  # on `best`
     gap_at_most: float
     k_to_settle: int | None
     erased_by: str | None

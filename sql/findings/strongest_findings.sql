@@ -1,8 +1,7 @@
 -- The rows of $findings with some columns of $best, by standing and then by the best estimate of
 -- their size.
 select
-    found.*, verdict, gap_at_most, k_to_settle, erased_by, pool_size, excluded, relabelled,
-    cues_tested, look
+    found.*, gap_at_most, k_to_settle, erased_by, pool_size, excluded, relabelled, cues_tested, look
 from query_table($findings) as found
 join query_table($best) using (audit_id)
 order by

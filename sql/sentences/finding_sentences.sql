@@ -96,8 +96,8 @@ select
             'the cue''s box lies on the object in %.0f%% of its pictures, so it may be the '
             || 'object itself', 100 * on_object)
         when 'look_alike' then printf(
-            'the detector takes the cue for the object in %.0f%% of its pictures, so it may '
-            || 'be a look-alike and no context', 100 * on_object)
+            'the detector takes the cue for the object in %.0f%% of its pictures, so the model '
+            || 'may be mistaking one for the other', 100 * on_object)
         when 'suspect_labels' then printf(
             'suspect labels carry the gap: without %d of %d pictures, which may hold the '
             || 'object, it is %.0f points and not %.0f',

@@ -41,7 +41,9 @@ select
         then ['look_alike'] else []::varchar[]
     end as warning_codes,
     [
-        printf('the detector takes %d of the %d cut-outs for the class', alike_cutouts, all_cutouts)
+        printf(
+            'the detector takes %d of the %d cut-outs for the class, so the model may be mistaking '
+            || 'one for the other', alike_cutouts, all_cutouts)
         for code in warning_codes
     ] as warnings
 from query_table(coded_pairs);

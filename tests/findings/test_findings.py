@@ -209,7 +209,7 @@ def test_a_look_alike_and_labels_that_carry_the_gap(ingested, cli):
         0,
     )
     assert row["warning_codes"] == ["look_alike", "suspect_labels"]
-    assert "may be a look-alike" in row["warnings"][0]
+    assert "may be mistaking one for the other" in row["warnings"][0]
     assert "suspect labels carry the gap" in row["warnings"][1]
     assert "! Suspect labels carry the gap" in cli("gaps").stdout
 

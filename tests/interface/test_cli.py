@@ -30,12 +30,21 @@ def test_the_example_fits_a_screen_and_leads_with_what_is_confirmed(cli):
     assert "chair couch ! …500M… hallucination 50.0 19 to 81" in confirmed
 
 
+def test_a_pair_that_a_sweep_confirmed_is_no_suspect_as_well(cli):
+    said = " ".join(cli("gaps", "--db", EXAMPLE).stdout.split())
+    confirmed, _, suspects = said.partition("ASSOCIATED")
+    assert "3 confirmed, 9 associated" in confirmed and "cup bowl …500M… sweep" in confirmed
+    assert "cup bowl" not in suspects and "bottle cup ! …500M… hallucination" in suspects
+    explained = cli("gaps", "--db", EXAMPLE, "--class", "cup", "--class", "bottle").stdout
+    assert explained.count("but the sweep has confirmed it. Fix it") == 1
+
+
 def test_a_digest_names_the_probes_to_run(judged, cli):
     for name in ("second", "third"):
         spurlens.judge(judged, ScriptedJudge(name), k=10)
     said = " ".join(cli("gaps").stdout.split())
     assert said.startswith("Findings: 6 associated ASSOCIATED")
-    assert "cup spoon ! third recognition not probed yet" in said
+    assert "cup spoon ! third recognition 100.0 not probed yet" in said
     assert "Next: spurlens probe --class cup --task recognition --model third" in said
 
 
