@@ -44,7 +44,10 @@ def say_class(store: Store, name: str, phrase: str, progress: Progress = SILENT)
 def set_lookalikes(
     store: Store, name: str, others: Sequence[str], *, undo: bool = False
 ) -> list[str]:
-    """Keep pictures of `others` out of a class's hallucination pool. Returns its look-alikes."""
+    """Keep pictures of `others` out of a class's hallucination pool. Returns its look-alikes.
+
+    Calling a couch a chair is no hallucination.
+    """
     with store.write() as db:
         [name], alike = _known(db, [name]), _known(db, listed(others))
         if name in alike or not alike:
