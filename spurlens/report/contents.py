@@ -82,13 +82,19 @@ class Contents:
         return bool(self.audits or self.grids) and not (self.found.steps or self.found.skipped)
 
     @cached_property
+    def distinct(self) -> list[FinishedAudit]:
+        """A pair that a sweep has confirmed has its card there."""
+        ids = {each.audit_id for each in self.found.distinct}
+        return [each for each in self.audits if each.finding.audit_id in ids]
+
+    @cached_property
     def confirmed(self) -> list[FinishedAudit]:
-        return [each for each in self.audits if each.finding.standing == "confirmed"]
+        return [each for each in self.distinct if each.finding.standing == "confirmed"]
 
     @cached_property
     def leading(self) -> list[FinishedAudit]:
         """The audits that the report opens with: all that are confirmed, or else the strongest."""
-        notable = [each for each in self.audits if each.finding.standing != "inconclusive"]
+        notable = [each for each in self.distinct if each.finding.standing != "inconclusive"]
         return self.confirmed or notable[:_SUSPECTS]
 
     def own_gap(self, model: str, row: ComparedClass) -> float | None:

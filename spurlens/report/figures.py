@@ -67,7 +67,7 @@ def sample(members: list[Member], most: int) -> list[Member]:
 def in_fair_order(trials: Sequence[Pair]) -> list[Pair]:
     """However many are shown, they move up, down or not at all in the shares of the whole.
 
-    If any went the other way, one of the first three does.
+    If any went the other way, the first three have every direction that occurs.
     """
     kinds = defaultdict(list)
     for trial in trials:
@@ -75,7 +75,9 @@ def in_fair_order(trials: Sequence[Pair]) -> list[Pair]:
         kinds[trial.direction, bool(trial.direction and trial.moved)].append(trial)
     spread = [((n + 0.5) / len(own), e) for own in kinds.values() for n, e in enumerate(own)]
     ordered = [each for _, each in sorted(spread, key=lambda pair: (pair[0], -pair[1].direction))]
-    contrary = next((n for n, each in enumerate(ordered) if each.direction < 0), 0)
-    if contrary > 2:
-        ordered.insert(2, ordered.pop(contrary))
-    return ordered
+    firsts = {each.direction: n for n, each in reversed(list(enumerate(ordered)))}
+    if -1 not in firsts:
+        return ordered
+    spare = [n for n in range(3) if n not in firsts.values()][: 3 - len(firsts)]
+    leading = {*firsts.values(), *spare}
+    return [ordered[n] for n in sorted(range(len(ordered)), key=lambda n: n not in leading)]

@@ -36,16 +36,10 @@ class Overview:
         """An adaptive audit's gap is not the published statistic."""
         return [each for each in self.by_study if not each.adaptive]
 
-    def is_confirmed_by_sweep(self, finding: Finding) -> bool:
-        """Whether the audit only suspects a pair that a sweep of the same model has confirmed."""
-        pairs = {(e.dataset, e.model, e.class_, e.cue) for e in self.swept.confirmed}
-        suspected = finding.standing == "associated" and finding.task == "hallucination"
-        return suspected and (finding.dataset, finding.model, finding.class_, finding.cue) in pairs
-
     @cached_property
     def distinct(self) -> list[Finding]:
-        """The findings, but for those that would name a confirmed pair again as a suspect."""
-        return [each for each in self.findings if not self.is_confirmed_by_sweep(each)]
+        """The findings that are not also among the sweeps' confirmed pairs."""
+        return [each for each in self.findings if each.reason_code != "confirmed_by_sweep"]
 
     @property
     def pending(self) -> list[SizedAudit]:

@@ -35,8 +35,8 @@ HARD_GROUP = (
 )
 SHARED_CUE = (
     "So that neither model is favoured, the cue is chosen for both on four fifths of the pictures, "
-    "and measured on the other fifth, five times over. These held-out gaps are usually smaller "
-    "than an audit's own."
+    "and measured on the other fifth, five times over. So these gaps differ from those of a "
+    "model's own audit, and are usually smaller."
 )
 FIX_IT = (
     "Fix it: train on the set that `spurlens remedy DIR` writes, then `spurlens compare` the two "
@@ -82,8 +82,6 @@ class Advice(NamedTuple):
 
 
 def advice(finding: Finding, found: Overview, database: Path) -> Advice:
-    if found.is_confirmed_by_sweep(finding):
-        return Advice(f"This audit does not settle it, but the sweep has confirmed it. {FIX_IT}")
     if finding.standing == "associated" and (step := found.probe_steps.get(finding.audit_id)):
         return Advice(step.line(database), is_command=True)
     match finding.reason_code:

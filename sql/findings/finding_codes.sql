@@ -3,7 +3,7 @@
 create or replace macro finding_codes(supported_rows) as table
 with examined as (
     select
-        candidate.*, on_object, suspects, tasks.present, named_instead, labelled_instead,
+        candidate.*, on_object, suspects, tasks.present, named_instead, labelled_instead, swept,
         case when is_checked then shown / k else seen_by_judge end as seen_top,
         any_significant or is_same_size_best or is_supported as beyond_luck,
         same_size_p is not null and not (is_same_size_best or is_supported) as goes_with_size,
@@ -14,6 +14,7 @@ with examined as (
     from query_table(supported_rows) as candidate
     join picture_checks(supported_rows) using (audit_id, class)
     left join shown_instead(supported_rows) using (audit_id, class)
+    left join confirmed_by_sweeps using (dataset, model, class, cue, task)
     join tasks using (task)
 ),
 
@@ -31,6 +32,7 @@ explained as (
             when is_checked and not is_there then 'cue_not_shown'
             when isolated_gap is not null then 'gap_in_objects'
             when goes_with_size then 'object_size'
+            when swept is not null then 'confirmed_by_sweep'
             when not edits_checked then 'unchecked_probe'
             when edits_complete and usable_cutouts < fewest_examples() then 'too_few_cutouts'
             when edit.cutouts >= fewest_examples() then 'not_confirmed'
@@ -44,7 +46,7 @@ explained as (
 select
     *,
     case
-        when reason_code = 'edit_moves_answers' then 'confirmed'
+        when reason_code in ('edit_moves_answers', 'confirmed_by_sweep') then 'confirmed'
         when reason_code in (
             'not_confirmed', 'unchecked_probe', 'too_few_cutouts', 'too_few_edits', 'no_probe_result',
             'not_probed'

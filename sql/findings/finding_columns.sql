@@ -8,7 +8,9 @@ coded as (from finding_codes('supported'))
 
 select
     dataset, class, task, model, detector, cue, standing, reason,
-    gap, held_out_gap, same_size_gap, edit.effect as effect, similar_cues,
+    gap, held_out_gap, same_size_gap,
+    case reason_code when 'confirmed_by_sweep' then swept.effect else edit.effect end as effect,
+    similar_cues,
     warnings || picture_warnings as warnings,
     best_cue, probed, on_object, seen_top, suspects, gap_without_suspects, k,
     negatives, prompt_set, audit_id, adaptive,

@@ -35,6 +35,14 @@ select
             edit.verb, cue,
             points(edit.effect), points(edit.ci_low), points(edit.ci_high), edit.images,
             case when edit.cutouts < edit.images then printf(' and %d cut-outs', edit.cutouts) else '' end)
+        when 'confirmed_by_sweep' then concat(
+            association,
+            printf(
+                ', and a sweep has confirmed the cause (%d points, %d to %d)',
+                points(swept.effect), points(swept.ci_low), points(swept.ci_high)),
+            case when edit.effect is not null then printf(
+                '. The audit''s own probe did not settle it (%s: %d points, %d to %d)',
+                edit.experiment, points(edit.effect), points(edit.ci_low), points(edit.ci_high)) end)
         when 'cue_not_shown' then concat(
             association,
             printf(

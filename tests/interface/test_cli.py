@@ -35,8 +35,17 @@ def test_a_pair_that_a_sweep_confirmed_is_no_suspect_as_well(cli):
     confirmed, _, suspects = said.partition("ASSOCIATED")
     assert "3 confirmed, 9 associated" in confirmed and "cup bowl …500M… sweep" in confirmed
     assert "cup bowl" not in suspects and "bottle cup ! …500M… hallucination" in suspects
-    explained = cli("gaps", "--db", EXAMPLE, "--class", "cup", "--class", "bottle").stdout
-    assert explained.count("but the sweep has confirmed it. Fix it") == 1
+    audits = "select standing, reason_code, round(effect, 2) as effect from findings where "
+    audits += "(class, cue, source) = ('cup', 'bowl', 'audit')"
+    assert spurlens.Store(EXAMPLE).query(audits) == [
+        {"standing": "confirmed", "reason_code": "confirmed_by_sweep", "effect": 0.25}
+    ]
+
+
+def test_history_says_which_cue_a_standing_is_about(cli):
+    models = [f"HuggingFaceTB/SmolVLM-{size}-Instruct" for size in ("256M", "500M")]
+    said = cli("history", *models, "--class", "bottle", "--db", EXAMPLE).stdout
+    assert "unseen: cheese" in said
 
 
 def test_a_digest_names_the_probes_to_run(judged, cli):

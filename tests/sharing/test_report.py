@@ -113,6 +113,8 @@ def test_a_sample_keeps_the_proportion(wrong, shown):
         ((2, 18, 0), "0000+0"),
         ((18, 0, 2), "++-+++"),
         ((3, 0, 9), "-+---+"),
+        ((4, 15, 1), "0+-000"),
+        ((1, 0, 1), "+-"),
     ],
 )
 def test_the_pairs_shown_are_a_fair_sample(counts, first):

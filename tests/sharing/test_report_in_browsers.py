@@ -137,10 +137,11 @@ def test_a_dark_page_keeps_its_boxes(opened, setting):
     assert (pixels == (0x22, 0xE0, 0xFF)).all(axis=2).sum() > 100
 
 
-def test_every_audit_keeps_its_evidence_in_print(opened, report, tmp_path):
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_every_audit_keeps_its_evidence_in_print(opened, report, tmp_path, paper):
     page = opened(1280)
     page.emulate_media(media="print")
-    page.pdf(path=tmp_path / "report.pdf", format="A4")
+    page.pdf(path=tmp_path / "report.pdf", format=paper)
     text = subprocess.check_output(
         [program("pdftotext"), "-layout", tmp_path / "report.pdf", "-"], text=True
     )

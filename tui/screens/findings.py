@@ -116,7 +116,8 @@ class FindingsScreen(Page):
         rows += [Row(each, None) for each in (*self._found.pending, *self._found.skipped)]
         states = [row.state for row in rows]
         counts = ", ".join(f"{states.count(name)} {name}" for name in dict.fromkeys(states))
-        self.write("#title", Text("Findings  ", "bold") + plain(counts) + _sweeps(self._found))
+        title = "Findings of audits  " if self._found.swept.sweeps else "Findings  "
+        self.write("#title", Text(title, "bold") + plain(counts) + _sweeps(self._found))
 
         words = class_name(self.query_one(Input).value).split()
         self._rows = [row for row in rows if _matches(row, words)]

@@ -164,7 +164,7 @@ def _show_checkpoints(rows: "list[Checkpoint]", models: list[str]) -> None:
 
     def cell(row: "Checkpoint") -> str:
         finding = row.standing or "pending"
-        if finding in ("confirmed", "associated", "confounded"):
+        if finding in ("confirmed", "associated", "unseen", "confounded"):
             finding += f": {row.finding_cue}"
         return f"{points(row.hard_accuracy):>5}  {finding}"
 

@@ -36,7 +36,7 @@ def targets_in(store: Store, scope: Scope, model: str | None, standing: str) -> 
         raise unknown("class", strangers[0], known)
     found = overview(store, scope, model=model)
     audits = {audit.audit_id: audit for audit in found.audits}
-    every = [Target(each, audits[each.audit_id]) for each in found.findings]
+    every = [Target(each, audits[each.audit_id]) for each in found.distinct]
     first: dict[tuple[str, str, str], Target] = {}
     for target in [*every, *map(Target, found.swept.confirmed)]:
         if (own := target.finding).standing in _STANDINGS[standing]:
