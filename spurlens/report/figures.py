@@ -75,9 +75,10 @@ def in_fair_order(trials: Sequence[Pair]) -> list[Pair]:
         kinds[trial.direction, bool(trial.direction and trial.moved)].append(trial)
     spread = [((n + 0.5) / len(own), e) for own in kinds.values() for n, e in enumerate(own)]
     ordered = [each for _, each in sorted(spread, key=lambda pair: (pair[0], -pair[1].direction))]
-    firsts = {each.direction: n for n, each in reversed(list(enumerate(ordered)))}
-    if -1 not in firsts:
+    directions = [each.direction for each in ordered]
+    if -1 not in directions:
         return ordered
-    spare = [n for n in range(3) if n not in firsts.values()][: 3 - len(firsts)]
-    leading = {*firsts.values(), *spare}
-    return [ordered[n] for n in sorted(range(len(ordered)), key=lambda n: n not in leading)]
+    firsts = [directions.index(each) for each in set(directions)]
+    others = [n for n in range(len(ordered)) if n not in firsts]
+    leading = sorted(firsts + others[: 3 - len(firsts)])
+    return [ordered[n] for n in leading + others[3 - len(firsts) :]]
