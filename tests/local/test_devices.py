@@ -1,4 +1,4 @@
-"""Every kind of model gives the same results on a pretended accelerator as on the CPU."""
+"""Every kind of model gives the same results on an accelerator as on the CPU."""
 
 import numpy as np
 import pytest
@@ -36,11 +36,17 @@ def pinned(checkpoint, **options):
 
 def assert_same_on_each_device(run):
     """`run(device)` loads a model there, and returns a flat list of its results."""
+    expected = pytest.approx(run("cpu"), abs=1e-3)
     for device in ("cuda", "mps"):
-        with pretend_card() as card:
-            found = run(device)
-        assert card.used == {device}
-        assert found == pytest.approx(run("cpu"), abs=1e-3)
+        if torch.get_device_module(device).is_available():
+            # cuDNN would otherwise round float32 convolutions to ten bits.
+            with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+                assert run(device) == expected
+        else:
+            with pretend_card() as card:
+                found = run(device)
+            assert card.used == {device}
+            assert found == expected
 
 
 @pytest.mark.parametrize("family", FAMILIES)

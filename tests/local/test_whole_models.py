@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -56,6 +57,13 @@ def beside(old, new):
 
 def reconfigure(folder, file="config.json", **settings):
     (folder / file).write_text(json.dumps(json.loads((folder / file).read_text()) | settings))
+
+
+def test_no_kernels_are_fetched_from_the_hub(role, monkeypatch):
+    monkeypatch.setattr("transformers.modeling_utils.kernelize", kernelize := Mock())
+    folder, load = role
+    load(folder)
+    kernelize.assert_not_called()
 
 
 def test_a_missing_weight_is_named(role):

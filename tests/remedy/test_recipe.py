@@ -34,8 +34,11 @@ def train(tmp_path, monkeypatch, capsys):
     (folder / "metadata.jsonl").write_text("\n".join(lines))
     script = shutil.copy(tune.__file__, tmp_path / "set/tune.py")
 
+    # It would fetch compiled code from the Hub.
+    monkeypatch.setattr("transformers.modeling_utils.kernelize", None)
+
     def run(*words):
-        monkeypatch.setattr(sys, "argv", ["tune.py", *map(str, words), "--device", "cpu"])
+        monkeypatch.setattr(sys, "argv", ["tune.py", *map(str, words)])
         runpy.run_path(str(script), run_name="__main__")
         return [float(each) for each in re.findall(r"loss (\S+)", capsys.readouterr().out)]
 

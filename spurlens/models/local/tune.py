@@ -57,7 +57,7 @@ def load(name: str, options: dict[str, Any], device: str, dtype: str) -> tuple[A
     # An adapter names its base, and may be loaded from another working directory.
     base = str(Path(base).resolve()) if Path(base).is_dir() else base
     model = AutoModelForImageTextToText.from_pretrained(
-        base, dtype=dtype, device_map=device, trust_remote_code=False
+        base, dtype=dtype, device_map=device, trust_remote_code=False, use_kernels=False
     )
     processor = AutoProcessor.from_pretrained(base, trust_remote_code=False, **options)
     if is_adapter:

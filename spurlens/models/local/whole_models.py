@@ -65,6 +65,7 @@ def load_complete(auto_class: Any, where: Mapping[str, Any], **settings: Any) ->
     model, report = auto_class.from_pretrained(
         **{**where, "trust_remote_code": False},
         **settings,
+        use_kernels=False,  # on a GPU it would fetch compiled code from the Hub, and fail offline
         output_loading_info=True,
         ignore_mismatched_sizes=True,  # otherwise its error refers to a log that we silence
     )
