@@ -121,6 +121,7 @@ def show_compared(pairs: Sequence["ComparedPair"]) -> None:
         numeric=range(3, 8),
     )
     say_wrapped(
+        "Only pictures that count for both are used, so an effect can differ from its sweep's. "
         "Control is the yes-rate with something else pasted in. An effect also shrinks when B says "
         "yes to everything, or to nothing."
     )
