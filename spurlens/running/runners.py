@@ -1,6 +1,8 @@
 """Where a stage's model runs. A stage is written against `Runner`, and is the same everywhere."""
 
-from collections.abc import Callable, Iterable
+import threading
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -26,6 +28,30 @@ class Runner(Protocol):
 
 def runner_for(model: Any, cluster: "Cluster | None") -> AbstractContextManager[Runner]:
     return cluster.runner(model) if cluster else nullcontext(_Here(model))
+
+
+def run_in_order(
+    runner: Runner,
+    work: Work,
+    jobs: Sequence[Job],
+    deliver: Callable[[Outcome], None],
+    key: Callable[[Job], Hashable],
+) -> None:
+    """Deliver the outcomes in the order of their jobs, whichever thread or worker ends first."""
+    expected, early, lock = deque(map(key, jobs)), dict[Hashable, Outcome](), threading.Lock()
+
+    def arrive(outcome: Outcome) -> None:
+        with lock:
+            early[key(outcome.job)] = outcome
+            while expected and expected[0] in early:
+                deliver(early.pop(expected.popleft()))
+
+    try:
+        runner.run(work, jobs, arrive)
+    finally:
+        with lock:  # what an interrupted run has finished is kept
+            for outcome in [early.pop(each) for each in expected if each in early]:
+                deliver(outcome)
 
 
 class _Here:

@@ -178,9 +178,11 @@ def save_box_checks(db: Session, rows: Iterable[tuple[object, ...]]) -> None:
 
 
 def save(db: Session, new: Sequence[NewCutout]) -> None:
+    """They are numbered in this order."""
     cues.intern(db, {each.cue for each in new})
     types = {field.name: _NEW_CUTOUT[field.name] for field in fields(NewCutout)}
-    db.offer("new_cutouts", types, map(astuple, new))
+    rows = ((*astuple(each), place) for place, each in enumerate(new))
+    db.offer("new_cutouts", types | {"place": "int64"}, rows)
     db.run(statement("cutouts/save_cutouts"))
 
 

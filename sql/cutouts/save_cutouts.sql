@@ -9,9 +9,9 @@ where (stored.cue_id, stored.content_hash, stored.dataset, stored.erasure)
 
 insert into stored_cutouts by name
 select
-    new.* exclude (cue),
+    new.* exclude (cue, place),
     (select coalesce(max(cutout_id), 0) from stored_cutouts)
-        + row_number() over (order by new.cue, new.content_hash) as cutout_id
+        + row_number() over (order by new.place) as cutout_id
 from (
     select distinct on (cue, content_hash, dataset) new_cutouts.*, cue_id
     from new_cutouts

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 
 import numpy as np
 import pyarrow
@@ -21,11 +22,14 @@ from drawn import (
 from PIL import ExifTags, Image, ImageDraw
 from probes.test_probe import arms
 from pycocotools.mask import frPyObjects
+from stage_process import PATIENCE
 
 import spurlens
 from spurlens import Scope, SpurlensError
 from spurlens.imaging.shapes import Shape
+from spurlens.models.protocols import Pace
 from spurlens.running import examiner
+from spurlens.store.database.runs import Run
 
 pytestmark = pytest.mark.slow
 
@@ -120,6 +124,30 @@ def test_an_interrupted_run_goes_on_where_it_stopped(scenes):
     assert len(checked(scenes)) == 5
     spurlens.make_cutouts(scenes, ColourDetector(), witness=(witness := ColourWitness()))
     assert (len(checked(scenes)), witness.outlines) == (16, 11)
+
+
+def test_cut_outs_get_the_same_numbers_whichever_thread_or_save_comes_first(scenes, monkeypatch):
+    other = spurlens.Store(shutil.copy(scenes.path, scenes.path.with_name("other.duckdb")))
+    spurlens.make_cutouts(other, ColourDetector(), witness=ColourWitness())
+    first, overtaken, add = threading.Lock(), threading.Event(), Run.add
+
+    class Overtaken(ColourWitness):
+        pace = Pace(threads=2)
+
+        def outline(self, picture, box):
+            if first.acquire(blocking=False):
+                assert overtaken.wait(PATIENCE)
+            elif self.outlines == 5:
+                overtaken.set()
+            return super().outline(picture, box)
+
+    def add_and_save(run, *outcome):
+        add(run, *outcome)
+        run._flush("running")
+
+    monkeypatch.setattr(Run, "add", add_and_save)
+    spurlens.make_cutouts(scenes, ColourDetector(), witness=Overtaken())
+    assert len(checked(other)) == 16 and checked(scenes) == checked(other)
 
 
 def test_a_cue_that_was_never_scored_is_searched_for(scenes):

@@ -162,7 +162,7 @@ def _add(store: Store, files: Sequence[tuple[str, Path]], witness: WitnessChoice
             )
         )
     with store.write() as db:
-        cutouts.save(db, new)
+        cutouts.save(db, sorted(new, key=lambda each: (each.cue, each.content_hash)))
         for dataset, folder in datasets.folders(db).items():
             for before, now in (pair for pair in moved if pair[0] != pair[1]):
                 paths = (relative(each, store.located(folder)) for each in (before, now))

@@ -13,10 +13,10 @@ from spurlens.running.examiner import Examiner, Examiners
 from spurlens.running.execution import Outcome
 from spurlens.running.image_folders import require_pictures
 from spurlens.running.recording import recording
-from spurlens.running.runners import runner_for
+from spurlens.running.runners import run_in_order, runner_for
 from spurlens.stages.cutouts.examining import BoxJob, Examined, examine
 from spurlens.store import Session, Store, cutouts, identities
-from spurlens.store.answers.plans import as_it_is
+from spurlens.store.answers.plans import Job, as_it_is
 from spurlens.store.cutouts import BoxInPicture, NewCutout
 from spurlens.summary import Summary
 
@@ -95,16 +95,15 @@ class BoxChecker:
             ) as deliver:
 
                 def keep(outcome: Outcome) -> None:
-                    job = outcome.job
-                    assert isinstance(job, BoxJob)
                     passed = not outcome.problem and outcome.results[0].passed
-                    verdicts[_key(job.cue, job.found)] = passed
+                    verdicts[_key_of(outcome.job)] = passed
                     deliver(outcome)
 
                 while jobs := self._jobs(
                     [(own.cue, box) for own in rankings for box in own.next_to_check(verdicts)]
                 ):
-                    runner.run(examine, jobs, keep)
+                    # Cut-outs are numbered as they are saved, and pasted in that order.
+                    run_in_order(runner, examine, jobs, keep, _key_of)
         return True
 
     def _register(self, witness: Identity, jobs: Sequence[BoxJob]) -> int:
@@ -121,12 +120,17 @@ class BoxChecker:
         distinct = {_key(cue, found): (cue, found) for cue, found in boxes}
         return [
             BoxJob(**as_it_is(self.store, found), texts=[cue], found=found)
-            for cue, found in distinct.values()
+            for cue, found in sorted(distinct.values(), key=lambda e: (e[0], e[1].content_hash))
         ]
 
 
 def _key(cue: str, found: BoxInPicture) -> tuple[object, ...]:
     return cue, found.dataset, found.detector_id, found.image_id
+
+
+def _key_of(job: Job) -> tuple[object, ...]:
+    assert isinstance(job, BoxJob)
+    return _key(job.cue, job.found)
 
 
 def _save(witness_id: int | None, db: Session, outcomes: list[Outcome]) -> None:
