@@ -40,6 +40,8 @@ def made(tmp_path_factory, blank):
     pulled = TileJudge(MODEL, {("bus", "car"): 4})
     for judge, limit in ((pulled, None), (TileJudge(HOSTILE), 12)):
         spurlens.sweep(store, TileDetector(), judge, CLASSES, limit=limit, witness=TileWitness())
+    # So that one pair is tested and not confirmed.
+    spurlens.sweep(store, TileDetector(), pulled, Scope(["car"]), ["kite"], witness=TileWitness())
     return store
 
 

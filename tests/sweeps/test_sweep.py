@@ -213,8 +213,10 @@ def test_one_cue_gets_one_of_three_answers_on_sixty_pictures(swept):
     for cue, standing in [("laptop", "confirmed"), ("dog", "ruled out"), ("cat", "inconclusive")]:
         judge.pictures.clear()
         sweep(swept, judge, MOUSE, [cue])
-        assert 48 <= len(judge.pictures) <= 60
-        assert effect(swept, cue, model="new")["standing"] == standing
+        # Two cues can have the very same control, which is asked about once.
+        assert len(judge.pictures) <= 60
+        row = effect(swept, cue, model="new")
+        assert (row["standing"], row["pictures"]) == (standing, 24)
     assert "is ruled out" in effect(swept, "dog", model="new")["reason"]
     first = effect(swept, "cat", model="new")
     assert first["n_to_settle"] >= 48
