@@ -20,8 +20,8 @@ def show_findings(findings: Sequence["Finding"], found: "Overview", store: "Stor
     if not findings:
         return
     standings = Counter(finding.standing for finding in findings)
-    title = "Findings of audits" if found.swept.sweeps else "Findings"
-    say(f"{title}: " + ", ".join(f"{n} {name}" for name, n in standings.items()), bold=True)
+    counts = ", ".join(f"{n} {name}" for name, n in standings.items())
+    say(f"{found.heading}: {counts}", bold=True)
     for finding in findings:
         study = finding.short_title(findings)
         say(f"\n{finding.standing.upper()}  {finding.class_} / {finding.cue}  ({study})", bold=True)

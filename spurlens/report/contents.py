@@ -84,8 +84,7 @@ class Contents:
     @cached_property
     def distinct(self) -> list[FinishedAudit]:
         """A pair that a sweep has confirmed has its card there."""
-        ids = {each.audit_id for each in self.found.distinct}
-        return [each for each in self.audits if each.finding.audit_id in ids]
+        return [each for each in self.audits if not each.finding.confirmed_by_sweep]
 
     @cached_property
     def confirmed(self) -> list[FinishedAudit]:

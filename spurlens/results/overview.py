@@ -39,7 +39,12 @@ class Overview:
     @cached_property
     def distinct(self) -> list[Finding]:
         """The findings that are not also among the sweeps' confirmed pairs."""
-        return [each for each in self.findings if each.reason_code != "confirmed_by_sweep"]
+        return [each for each in self.findings if not each.confirmed_by_sweep]
+
+    @property
+    def heading(self) -> str:
+        """For a list of the findings, which leaves out the sweeps' pairs."""
+        return "Findings of audits" if self.swept.sweeps else "Findings"
 
     @property
     def pending(self) -> list[SizedAudit]:

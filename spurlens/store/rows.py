@@ -142,6 +142,10 @@ class Finding(CueOfAudit):
     def beyond_luck(self) -> bool:
         return self.standing not in ("unmeasured", "inconclusive")
 
+    @property
+    def confirmed_by_sweep(self) -> bool:
+        return self.reason_code == "confirmed_by_sweep"
+
 
 @dataclass(frozen=True)
 class Probe(InStudy):

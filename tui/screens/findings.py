@@ -116,8 +116,8 @@ class FindingsScreen(Page):
         rows += [Row(each, None) for each in (*self._found.pending, *self._found.skipped)]
         states = [row.state for row in rows]
         counts = ", ".join(f"{states.count(name)} {name}" for name in dict.fromkeys(states))
-        title = "Findings of audits  " if self._found.swept.sweeps else "Findings  "
-        self.write("#title", Text(title, "bold") + plain(counts) + _sweeps(self._found))
+        heading = Text(f"{self._found.heading}  ", "bold")
+        self.write("#title", heading + plain(counts) + _sweeps(self._found))
 
         words = class_name(self.query_one(Input).value).split()
         self._rows = [row for row in rows if _matches(row, words)]
